@@ -1,0 +1,186 @@
+// Package clickhouse is the connection to ClickHouse: statements, bulk reads
+// and writes by whole columns, and the layout of a cluster. It knows nothing
+// of assort's tables.
+package clickhouse
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"maps"
+	"net"
+	"time"
+
+	"github.com/ClickHouse/ch-go"
+	"github.com/ClickHouse/ch-go/chpool"
+	chgo "github.com/ClickHouse/clickhouse-go/v2"
+	"github.com/ClickHouse/clickhouse-go/v2/lib/driver"
+
+	"github.com/assort-dev/assort/internal/fault"
+	"github.com/assort-dev/assort/internal/sqltext"
+)
+
+const (
+	maxConnections = 32
+	dialTimeout    = 5 * time.Second
+	// A merge may be silent for long; callers bound the time through their context.
+	readTimeout = 6 * time.Hour
+)
+
+// Settings are ClickHouse settings by name.
+type Settings = map[string]any
+
+// baseSettings make room for statements over hundreds of tags and long lists.
+var baseSettings = Settings{
+	"max_query_size":            256 << 20,
+	"max_ast_elements":          5_000_000,
+	"max_expanded_ast_elements": 5_000_000,
+	"async_insert":              0,
+}
+
+// DB is a pool of connections to one database.
+type DB struct {
+	config Config
+	rows   driver.Conn
+	blocks *chpool.Pool
+}
+
+// Open connects, and creates the database if it is not there.
+func Open(ctx context.Context, config Config) (*DB, error) {
+	config.Database, config.User = cmp.Or(config.Database, "assort"), cmp.Or(config.User, "default")
+	db, err := Dial(ctx, config)
+	if err != nil {
+		return nil, err
+	}
+	if err := db.ensureDatabase(ctx); err != nil {
+		db.Close()
+		return nil, fmt.Errorf("connect to ClickHouse at %s: %w", config.Addresses[0], err)
+	}
+	return db, nil
+}
+
+// Dial prepares the pools without connecting.
+func Dial(ctx context.Context, config Config) (*DB, error) {
+	secure, err := config.tlsConfig()
+	if err != nil {
+		return nil, err
+	}
+	rows, err := chgo.Open(&chgo.Options{
+		Addr: config.Addresses, TLS: secure, Settings: baseSettings,
+		Auth:         chgo.Auth{Database: config.Database, Username: config.User, Password: config.Password},
+		MaxOpenConns: maxConnections, MaxIdleConns: maxConnections, DialTimeout: dialTimeout, ReadTimeout: readTimeout,
+	})
+	if err != nil {
+		return nil, fmt.Errorf("prepare the ClickHouse client: %w", err)
+	}
+	blocks, err := chpool.New(context.WithoutCancel(ctx), chpool.Options{MaxConns: maxConnections, ClientOptions: ch.Options{
+		Address: config.Addresses[0], Dialer: firstToAnswer{config.Addresses, secure},
+		Database: config.Database, User: config.User, Password: config.Password,
+	}})
+	if err != nil {
+		return nil, errors.Join(fmt.Errorf("prepare the ClickHouse client: %w", err), rows.Close())
+	}
+	return &DB{config: config, rows: rows, blocks: blocks}, nil
+}
+
+func (db *DB) ensureDatabase(ctx context.Context) error {
+	const unknownDatabase = 81
+	if err := db.Exec(ctx, "SELECT 1"); Code(err) != unknownDatabase {
+		return err
+	}
+	outside := db.config
+	outside.Database = "system"
+	admin, err := Dial(ctx, outside)
+	if err != nil {
+		return err
+	}
+	defer admin.Close()
+	return admin.Exec(ctx, "CREATE DATABASE IF NOT EXISTS "+sqltext.Name(db.config.Database)+" ENGINE = Atomic")
+}
+
+// Close ends all connections.
+func (db *DB) Close() {
+	db.blocks.Close()
+	_ = db.rows.Close() // nothing is left to lose
+}
+
+// SharesFiles reports whether the server can read this machine's files.
+func (db *DB) SharesFiles() bool { return db.config.SharesFiles }
+
+// Ping checks that the server answers.
+func (db *DB) Ping(ctx context.Context) error { return classify(ctx, db.rows.Ping(ctx)) }
+
+// Exec runs a statement that has no result.
+func (db *DB) Exec(ctx context.Context, sql string) error {
+	return classify(ctx, db.rows.Exec(queryContext(ctx), sql))
+}
+
+// Row scans a query's only row into dest.
+func (db *DB) Row(ctx context.Context, sql string, dest ...any) error {
+	return classify(ctx, db.rows.QueryRow(queryContext(ctx), sql).Scan(dest...))
+}
+
+// Each scans every row of a query into dest, and calls visit after each.
+func (db *DB) Each(ctx context.Context, sql string, visit func() error, dest ...any) error {
+	rows, err := db.rows.Query(queryContext(ctx), sql)
+	if err != nil {
+		return classify(ctx, err)
+	}
+	defer func() { _ = rows.Close() }() // Err reports the same failure
+	for rows.Next() {
+		if err := rows.Scan(dest...); err != nil {
+			return err
+		}
+		if err := visit(); err != nil {
+			return err
+		}
+	}
+	return classify(ctx, rows.Err())
+}
+
+type settingsKey struct{}
+
+// WithSettings returns a context whose statements run with these settings too.
+func WithSettings(ctx context.Context, settings Settings) context.Context {
+	merged := maps.Clone(settingsOf(ctx))
+	maps.Copy(merged, settings)
+	return context.WithValue(ctx, settingsKey{}, merged)
+}
+
+func settingsOf(ctx context.Context) Settings {
+	if settings, ok := ctx.Value(settingsKey{}).(Settings); ok {
+		return settings
+	}
+	return baseSettings
+}
+
+func queryContext(ctx context.Context) context.Context {
+	return chgo.Context(ctx, chgo.WithSettings(maps.Clone(settingsOf(ctx))))
+}
+
+// Code returns the server's code for an error, or 0 if it is not the server's.
+func Code(err error) int {
+	if exception, ok := errors.AsType[*chgo.Exception](err); ok {
+		return int(exception.Code)
+	}
+	if exception, ok := ch.AsException(err); ok {
+		return int(exception.Code)
+	}
+	return 0
+}
+
+// classify marks a lost connection as an outage.
+func classify(ctx context.Context, err error) error {
+	var broken *net.OpError
+	switch {
+	case err == nil:
+		return nil
+	case ctx.Err() != nil:
+		return context.Cause(ctx)
+	case errors.As(err, &broken), errors.Is(err, io.EOF), errors.Is(err, io.ErrUnexpectedEOF):
+		return fault.Unavailable("ClickHouse does not answer: %w", err)
+	}
+	return err
+}

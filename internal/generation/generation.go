@@ -1,0 +1,81 @@
+// Package generation describes the result of one build: a day's table and
+// indices, and the catalogue that says how to read them.
+//
+// A published generation never changes, so requests share it freely. Which one
+// is being served is the business of package meta.
+package generation
+
+import (
+	"strings"
+	"time"
+
+	"github.com/assort-dev/assort/tags"
+)
+
+// The columns of a day table besides its tags.
+const (
+	NumberColumn = "number" // UInt32: the product's number, the same in every generation
+	LeafColumn   = "leaf"   // UInt32: the product's position in Generation.Leaves
+	StampColumn  = "stamp"  // UInt64: a hash of the row as it left the merge
+	KeyColumn    = "key"    // String: where the key tag is stored
+)
+
+// Generation is one build's table and indices.
+type Generation struct {
+	Names     Names           `json:"names"`
+	Day       tags.Date       `json:"day"`
+	Zone      Zone            `json:"timezone"`
+	Products  uint64          `json:"products"`
+	Catalogue *tags.Catalogue `json:"catalogue"`
+	Leaves    []Leaf          `json:"leaves"`            // in order of path
+	Indices   []string        `json:"indices,omitempty"` // none where the search engine lacks this generation
+
+	// Readings says how each source's columns were read, by source and then by
+	// tags.Key of the column, so that the next build reads them alike.
+	Readings map[string]map[string]Reading `json:"readings,omitempty"`
+}
+
+// Table is the name of the day table.
+func (g *Generation) Table() string { return g.Names.Table(DayRole) }
+
+// Reading is how a column's cells were understood.
+type Reading struct {
+	Type         tags.Type `json:"type"`
+	Layout       string    `json:"layout,omitempty"`
+	DecimalComma bool      `json:"decimal_comma,omitempty"`
+	Separator    string    `json:"separator,omitempty"`
+}
+
+// Leaf is a category at the foot of the tree: the unit that is reconciled,
+// repaired and placed in an index. With no tree there is one, with no path.
+type Leaf struct {
+	Path   []string `json:"path"` // the value of each category tag as text; "" if missing
+	Source Tally    `json:"source"`
+	Index  int      `json:"index,omitempty"` // position in Generation.Indices
+}
+
+// Zone is a time zone that is stored by its name.
+type Zone struct{ *time.Location }
+
+// MarshalText writes the zone's name.
+func (z Zone) MarshalText() ([]byte, error) { return []byte(z.String()), nil }
+
+// UnmarshalText loads the zone of that name.
+func (z *Zone) UnmarshalText(name []byte) (err error) {
+	z.Location, err = time.LoadLocation(string(name))
+	return err
+}
+
+// Name returns the leaf's path as people read it.
+func (l Leaf) Name() string {
+	if len(l.Path) == 0 {
+		return "(all)"
+	}
+	levels := make([]string, len(l.Path))
+	for i, level := range l.Path {
+		if levels[i] = level; level == "" {
+			levels[i] = "(none)"
+		}
+	}
+	return strings.Join(levels, " > ")
+}

@@ -1,0 +1,81 @@
+package widetable
+
+import (
+	"time"
+
+	"github.com/assort-dev/assort/tags"
+	"github.com/assort-dev/assort/widetable/locate"
+)
+
+// ProductsSource is the name of the products file among the sources.
+const ProductsSource = "products"
+
+// Config says what goes into the wide table.
+type Config struct {
+	Products Products             `yaml:"products"`
+	Sources  []Source             `yaml:"sources"`
+	Tags     map[string]TagConfig `yaml:"tags"`
+	S3       locate.S3Config      `yaml:"s3"`
+}
+
+// Input is a set of files with a key column, and how to read them.
+type Input struct {
+	Path    string               `yaml:"path"`
+	Key     string               `yaml:"key"`
+	Ready   string               `yaml:"ready"`   // a marker file that says the export is complete
+	MaxAge  Span                 `yaml:"max_age"` // 0 for any age
+	Where   string               `yaml:"where"`   // a rule for the rows to keep
+	Drop    []string             `yaml:"drop"`    // columns to leave out
+	Columns map[string]TagConfig `yaml:"columns"`
+
+	Encoding  string `yaml:"encoding"`  // default UTF-8
+	Delimiter string `yaml:"delimiter"` // default: found from the file
+	Sheet     string `yaml:"sheet"`     // of a workbook
+}
+
+// Products is the file that says which products exist.
+type Products struct {
+	Input    `yaml:",inline"`
+	Category []string `yaml:"category"` // top level first
+	Title    string   `yaml:"title"`
+}
+
+// Source adds tags: its columns if it has one row per product, or else its
+// features.
+type Source struct {
+	Name     string `yaml:"name"`
+	Input    `yaml:",inline"`
+	Time     string             `yaml:"time"`
+	Lookup   []Input            `yaml:"lookup"`
+	Features map[string]Feature `yaml:"features"`
+}
+
+// Feature sums up a product's rows in a source.
+type Feature struct {
+	Fn     string `yaml:"fn"`
+	Of     string `yaml:"of"`
+	Where  string `yaml:"where"`
+	Window Span   `yaml:"window"` // whole days; 0 for all history
+}
+
+// TagConfig says what inference cannot know of a tag or a column.
+type TagConfig struct {
+	Type      tags.Type `yaml:"type"`
+	Separator string    `yaml:"separator"`
+	Format    string    `yaml:"format"`
+	Default   Literal   `yaml:"default"`
+	Formula   string    `yaml:"formula"`
+	Live      bool      `yaml:"live"`
+
+	Label       string `yaml:"label"`
+	Description string `yaml:"description"`
+	Group       string `yaml:"group"`
+	Unit        string `yaml:"unit"`
+}
+
+// Literal is a value in the config, kept as the cell that a file would hold,
+// so that 0.10 and 007 lose no digit. "" is no value.
+type Literal string
+
+// Span is a length of time, written as 90m, 36h, 30d or 4w.
+type Span time.Duration
