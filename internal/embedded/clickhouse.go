@@ -1,0 +1,147 @@
+package embedded
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"net"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strconv"
+	"time"
+
+	driver "github.com/ClickHouse/clickhouse-go/v2"
+)
+
+const clickHouseUser = "assort"
+
+// ShardsCluster is the name of the cluster that StartShards forms.
+const ShardsCluster = "shards"
+
+// ClickHouse is a running ClickHouse server. Its fields hold across restarts.
+type ClickHouse struct {
+	*supervisor
+
+	Address  string // host:port of the native protocol
+	User     string
+	Password string
+}
+
+// StartClickHouse installs ClickHouse if needed, starts it, and returns when it
+// serves. The context bounds only the start; the server runs until Stop.
+func StartClickHouse(ctx context.Context, options Options) (*ClickHouse, error) {
+	ports, err := freePorts(1)
+	if err != nil {
+		return nil, err
+	}
+	return startClickHouse(ctx, options, clickHouseConfig{Port: ports[0]})
+}
+
+// StartShards starts n servers, in numbered folders under options.Dir, as the
+// shards of ShardsCluster. They share one user and password.
+func StartShards(ctx context.Context, options Options, n int) ([]*ClickHouse, error) {
+	ports, err := freePorts(n)
+	if err != nil {
+		return nil, err
+	}
+	var shards []*ClickHouse
+	config := clickHouseConfig{ShardPorts: ports}
+	for i, port := range ports {
+		config.Port = port
+		shard, err := startClickHouse(ctx, Options{Dir: filepath.Join(options.Dir, strconv.Itoa(i+1)), Log: options.Log}, config)
+		if err != nil {
+			for _, started := range shards {
+				err = errors.Join(err, started.Stop())
+			}
+			return nil, err
+		}
+		config.Password = shard.Password
+		shards = append(shards, shard)
+	}
+	return shards, nil
+}
+
+func startClickHouse(ctx context.Context, options Options, config clickHouseConfig) (*ClickHouse, error) {
+	options, err := options.resolve(0o700)
+	if err != nil {
+		return nil, fmt.Errorf("prepare ClickHouse's folder: %w", err)
+	}
+	library, err := installClickHouse(ctx, options.Log)
+	if err != nil {
+		return nil, fmt.Errorf("install the embedded ClickHouse: %w", err)
+	}
+	server, err := launchClickHouse(ctx, options, library, config)
+	if err != nil {
+		return nil, fmt.Errorf("start ClickHouse: %w", err)
+	}
+	if err := server.Ready(ctx); err != nil {
+		return nil, errors.Join(err, server.Stop())
+	}
+	return server, nil
+}
+
+func launchClickHouse(ctx context.Context, options Options, library string, config clickHouseConfig) (*ClickHouse, error) {
+	program, err := self()
+	if err != nil {
+		return nil, err
+	}
+	held, err := claim(ctx, options)
+	if err != nil {
+		return nil, err
+	}
+	config.Dir = options.Dir
+	if config.Password == "" {
+		config.Password, err = keptPassword(filepath.Join(options.Dir, "password"))
+	}
+	if err == nil {
+		err = config.write()
+	}
+	if err != nil {
+		held.Close()
+		return nil, err
+	}
+
+	server := &ClickHouse{
+		Address:  net.JoinHostPort(loopback, strconv.Itoa(config.Port)),
+		User:     clickHouseUser,
+		Password: config.Password,
+	}
+	server.supervisor, err = supervise(options, held, engine{
+		name:  "ClickHouse",
+		probe: server.ping,
+		command: func(ctx context.Context) *exec.Cmd {
+			cmd := command(ctx, program, library, options.Dir)
+			cmd.Args[0] = hostName
+			cmd.Dir = filepath.Join(options.Dir, "files") // where file() looks for relative names
+			cmd.Env = []string{"HOME=" + options.Dir, "TZ=UTC", "JE_MALLOC_CONF=" + allocatorSettings}
+			return cmd
+		},
+	})
+	return server, err
+}
+
+// keptPassword reads the password from its file, generating it the first time.
+func keptPassword(path string) (string, error) {
+	kept, err := os.ReadFile(path)
+	if len(kept) > 0 || (err != nil && !errors.Is(err, os.ErrNotExist)) {
+		return string(kept), err
+	}
+	password := rand.Text()
+	return password, os.WriteFile(path, []byte(password), 0o600)
+}
+
+// ping logs in, so a stranger on the same port cannot pass for this server.
+func (c *ClickHouse) ping(ctx context.Context) error {
+	conn, err := driver.Open(&driver.Options{
+		Addr:        []string{c.Address},
+		Auth:        driver.Auth{Username: c.User, Password: c.Password},
+		DialTimeout: 5 * time.Second,
+	})
+	if err != nil {
+		return err
+	}
+	defer conn.Close()
+	return conn.Ping(ctx)
+}

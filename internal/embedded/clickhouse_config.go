@@ -1,0 +1,118 @@
+package embedded
+
+import (
+	"bytes"
+	"crypto/sha256"
+	"fmt"
+	"os"
+	"path/filepath"
+	"text/template"
+)
+
+// allocatorSettings hands freed memory back to the system within seconds.
+// Otherwise an idle server stays as large as its last build made it.
+const allocatorSettings = "background_thread:true,dirty_decay_ms:2000"
+
+type clickHouseConfig struct {
+	Dir        string
+	Port       int
+	Password   string
+	ShardPorts []int // of every server in the cluster; none for a lone server
+}
+
+// The files are templates over clickHouseConfig; "html" escapes for XML too.
+var clickHouseFiles = map[string]string{
+	"boot.sql": "SYSTEM START LISTEN TCP;\n",
+
+	"config.xml": `<clickhouse>
+  <path>{{html .Dir}}/db/</path>
+  <tmp_path>{{html .Dir}}/tmp/</tmp_path>
+  <users_config>{{html .Dir}}/users.xml</users_config>
+  <listen_host>` + loopback + `</listen_host>
+  <tcp_port>{{.Port}}</tcp_port>
+
+  <!-- The library's pools default to two threads or none. -->
+  <background_pool_size>16</background_pool_size>
+  <background_schedule_pool_size>16</background_schedule_pool_size>
+  <background_message_broker_schedule_pool_size>4</background_message_broker_schedule_pool_size>
+  <background_distributed_schedule_pool_size>4</background_distributed_schedule_pool_size>
+
+  <!-- The machine is shared with assort and the search engine. -->
+  <max_server_memory_usage_to_ram_ratio>0.7</max_server_memory_usage_to_ram_ratio>
+  <mark_cache_size>268435456</mark_cache_size>
+  <index_mark_cache_size>67108864</index_mark_cache_size>
+  <primary_index_cache_size>134217728</primary_index_cache_size>
+  <parquet_metadata_cache_size>67108864</parquet_metadata_cache_size>
+
+  <database_atomic_delay_before_drop_table_sec>0</database_atomic_delay_before_drop_table_sec>
+  <max_table_size_to_drop>0</max_table_size_to_drop>
+  <max_partition_size_to_drop>0</max_partition_size_to_drop>
+  <shutdown_wait_unfinished>1</shutdown_wait_unfinished>
+{{- if .ShardPorts}}
+
+  <remote_servers><` + ShardsCluster + `>
+  {{- range .ShardPorts}}
+    <shard><replica>
+      <host>` + loopback + `</host><port>{{.}}</port>
+      <user>` + clickHouseUser + `</user><password>{{html $.Password}}</password>
+    </replica></shard>
+  {{- end}}
+  </` + ShardsCluster + `></remote_servers>
+{{- end}}
+</clickhouse>
+`,
+
+	"users.xml": `<clickhouse>
+  <profiles>
+    <default/>
+    <boot><max_sessions_for_user>1</max_sessions_for_user></boot>
+    <assort>
+      <!-- A mapped source file that shrinks while being read would crash the server. -->
+      <storage_file_read_method>pread</storage_file_read_method>
+      <database_atomic_wait_for_drop_and_detach_synchronously>1</database_atomic_wait_for_drop_and_detach_synchronously>
+    </assort>
+  </profiles>
+  <users>
+    <!-- The host must log in without a password. It fills this user's only session, which keeps others out. -->
+    <default>
+      <password/>
+      <profile>boot</profile>
+      <networks><ip>` + loopback + `</ip></networks>
+      <grants><query>GRANT SYSTEM LISTEN ON *.*</query></grants>
+    </default>
+    <` + clickHouseUser + `>
+      <password_sha256_hex>{{.PasswordHash}}</password_sha256_hex>
+      <profile>assort</profile>
+      <networks><ip>` + loopback + `</ip></networks>
+    </` + clickHouseUser + `>
+  </users>
+</clickhouse>
+`,
+}
+
+// PasswordHash is the password as users.xml holds it.
+func (c clickHouseConfig) PasswordHash() string {
+	return fmt.Sprintf("%x", sha256.Sum256([]byte(c.Password)))
+}
+
+// write lays out the server's folder, and clears what a killed server spilled.
+func (c clickHouseConfig) write() error {
+	if err := os.RemoveAll(filepath.Join(c.Dir, "tmp")); err != nil {
+		return err
+	}
+	for _, folder := range []string{"db", "files", "tmp"} {
+		if err := os.MkdirAll(filepath.Join(c.Dir, folder), 0o700); err != nil {
+			return err
+		}
+	}
+	for name, source := range clickHouseFiles {
+		var text bytes.Buffer
+		if err := template.Must(template.New(name).Parse(source)).Execute(&text, c); err != nil {
+			return err
+		}
+		if err := os.WriteFile(filepath.Join(c.Dir, name), text.Bytes(), 0o600); err != nil {
+			return err
+		}
+	}
+	return nil
+}
