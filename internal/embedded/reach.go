@@ -9,7 +9,7 @@ import (
 const nobody = 65534
 
 const barredAdvice = "OpenSearch refuses to run as root, and other users may not enter this folder; " +
-	"run assort as an ordinary user, or put ASSORT_CACHE and the data folder somewhere such as /var/lib"
+	"run assort as an ordinary user, or let others pass through the folder with chmod o+x"
 
 // barrierAbove returns the outermost folder above path that other users may
 // not enter, or "" if there is none.
