@@ -44,6 +44,8 @@ type Storage struct {
 	Step       uint64   `json:"step,omitempty"`
 	Top        uint64   `json:"top,omitempty"`        // the greatest code of Steps
 	Dictionary []string `json:"dictionary,omitempty"` // in byte order
+	// Common is, for a flag or a Dictionary tag, an estimate of the code that most products have.
+	Common uint64 `json:"common,omitempty"`
 }
 
 // Coded reports whether the column holds codes, or lists of them.

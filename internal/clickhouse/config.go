@@ -24,7 +24,7 @@ type Config struct {
 
 	// SharesFiles says that the server can read this machine's files, so that
 	// they need not be sent to it.
-	SharesFiles bool `yaml:"-"`
+	SharesFiles bool `yaml:"shares_files"`
 }
 
 // Validate reports every fault in the settings.
