@@ -1,0 +1,110 @@
+// Package export writes rows as CSV, TSV, JSON Lines or xlsx, one at a time.
+//
+// Text stays text: a key keeps its leading zeros, and nothing becomes a
+// spreadsheet formula. Choosing the rows is the caller's job.
+package export
+
+import (
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/assort-dev/assort/internal/fault"
+)
+
+// Format is a kind of file, named by its extension.
+type Format string
+
+// The formats.
+const (
+	CSV       Format = "csv"
+	TSV       Format = "tsv"
+	JSONLines Format = "jsonl"
+	XLSX      Format = "xlsx"
+)
+
+// Rows passes each row to emit, which does not keep it. Values are as a JSON
+// decoder gives them: nil, bool, json.Number, string, or a list of strings.
+type Rows func(emit func(row []any) error) error
+
+// FormatOf returns the format that a file's name asks for.
+func FormatOf(path string) (Format, error) {
+	switch format := Format(strings.ToLower(strings.TrimPrefix(filepath.Ext(path), "."))); format {
+	case CSV, TSV, JSONLines, XLSX:
+		return format, nil
+	case "ndjson":
+		return JSONLines, nil
+	}
+	return "", fault.Invalid("cannot tell the format of %q; end its name with .csv, .tsv, .jsonl or .xlsx", path)
+}
+
+// Write writes the rows under the given column names.
+func Write(w io.Writer, format Format, columns []string, rows Rows) error {
+	switch format {
+	case CSV:
+		return writeSeparated(w, ',', columns, rows)
+	case TSV:
+		return writeSeparated(w, '\t', columns, rows)
+	case JSONLines:
+		return writeJSONLines(w, columns, rows)
+	case XLSX:
+		return writeWorkbook(w, columns, rows)
+	}
+	return fault.Invalid("unknown format %q; use csv, tsv, jsonl or xlsx", format)
+}
+
+// Replace makes the file at path from what write writes. Until that has
+// succeeded, whatever was there stays; its permissions carry over.
+func Replace(path string, write func(io.Writer) error) error {
+	if target, err := filepath.EvalSymlinks(path); err == nil {
+		path = target
+	}
+	mode := fs.FileMode(0o666)
+	if old, err := os.Stat(path); err == nil {
+		if mode = old.Mode(); !mode.IsRegular() {
+			return fault.Invalid("%s is not an ordinary file", path)
+		}
+	}
+	draft := filepath.Join(filepath.Dir(path), ".assort-"+rand.Text())
+	file, err := os.OpenFile(draft, os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)
+	if err != nil {
+		return fmt.Errorf("write %s: %w", path, errors.Unwrap(err))
+	}
+	defer os.Remove(draft)
+	if err := errors.Join(write(file), file.Sync(), file.Close()); err != nil {
+		return err
+	}
+	return os.Rename(draft, path)
+}
+
+// Text returns a value as one cell of text. A list's items are joined by |.
+func Text(value any) string {
+	switch value := value.(type) {
+	case nil:
+		return ""
+	case string:
+		return value
+	case []string:
+		return strings.Join(value, "|")
+	case []any:
+		items := make([]string, len(value))
+		for i, item := range value {
+			items[i] = Text(item)
+		}
+		return strings.Join(items, "|")
+	}
+	return fmt.Sprint(value)
+}
+
+func header(columns []string) []any {
+	row := make([]any, len(columns))
+	for i, name := range columns {
+		row[i] = name
+	}
+	return row
+}

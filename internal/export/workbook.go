@@ -1,0 +1,73 @@
+package export
+
+import (
+	"encoding/json"
+	"io"
+	"strconv"
+	"strings"
+	"unicode/utf16"
+
+	"github.com/xuri/excelize/v2"
+
+	"github.com/assort-dev/assort/internal/fault"
+)
+
+// sheetDigits is how many digits of a number a spreadsheet keeps.
+const sheetDigits = 15
+
+func writeWorkbook(w io.Writer, columns []string, rows Rows) error {
+	book := excelize.NewFile()
+	defer book.Close()
+	sheet, err := book.NewStreamWriter(book.GetSheetName(0))
+	if err != nil {
+		return err
+	}
+	line, cells := 0, make([]any, len(columns))
+	emit := func(row []any) error {
+		if line++; line > excelize.TotalRows {
+			return fault.Invalid("an xlsx sheet holds at most %d rows; write a .csv file instead", excelize.TotalRows)
+		}
+		for i, value := range row {
+			cells[i] = sheetValue(value)
+			if text, _ := cells[i].(string); overflowsCell(text) {
+				return fault.Invalid("row %d: %s is longer than the %d characters that an xlsx cell holds; write a .csv file instead",
+					line, columns[i], excelize.TotalCellChars)
+			}
+		}
+		return sheet.SetRow("A"+strconv.Itoa(line), cells)
+	}
+	if err := emit(header(columns)); err != nil {
+		return err
+	}
+	if err := rows(emit); err != nil {
+		return err
+	}
+	if err := sheet.Flush(); err != nil {
+		return err
+	}
+	return book.Write(w)
+}
+
+// sheetValue keeps as text a whole number that a spreadsheet would round, such
+// as a long barcode, and any other number that a float cannot hold.
+func sheetValue(value any) any {
+	switch value := value.(type) {
+	case nil, bool:
+		return value
+	case json.Number:
+		text := value.String()
+		number, err := value.Float64()
+		if err != nil {
+			return text
+		}
+		short := len(strings.TrimPrefix(text, "-")) <= sheetDigits
+		if short || strings.ContainsAny(text, "eE") || (strings.Contains(text, ".") && strconv.FormatFloat(number, 'f', -1, 64) == text) {
+			return number
+		}
+	}
+	return Text(value)
+}
+
+func overflowsCell(text string) bool {
+	return len(text) > excelize.TotalCellChars && len(utf16.Encode([]rune(text))) > excelize.TotalCellChars
+}
