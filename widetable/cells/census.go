@@ -61,7 +61,7 @@ func (t tally) String() string { return fmt.Sprintf("%q (%s)", t.cell, t.at) }
 // extent is the room that numbers need.
 type extent struct {
 	digits, scale int
-	fractional    bool // some were written with a mark or an exponent
+	fractional    bool // some were not written as an int would be
 	nonzero       int
 	finer         int // truly need more places than a decimal has
 }
@@ -77,7 +77,12 @@ func (e *extent) add(x *number) {
 		x.round(tags.MaxScale)
 	}
 	e.digits, e.scale = max(e.digits, x.point), max(e.scale, x.places())
-	e.fractional = e.fractional || x.marked || x.exponent
+	if x.exponent { // R writes a round million among whole numbers as 1e+06
+		_, whole := x.units(0)
+		e.fractional = e.fractional || !whole
+	} else if x.marked {
+		e.fractional = true
+	}
 }
 
 func (e *extent) merge(other extent) {

@@ -133,7 +133,7 @@ func (c *Census) decideNumbers(d *Decision, h Hints) error {
 	switch {
 	case inferred && (size.finer*2 > size.nonzero || size.digits+size.scale > maxDigits):
 		d.Type = tags.Float
-	case inferred && (size.fractional || size.digits > exactDigits+1), !d.Declared && d.Type == tags.Int && size.scale > 0:
+	case inferred && size.fractional, !d.Declared && d.Type == tags.Int && size.scale > 0:
 		d.Type = tags.Decimal
 	}
 	d.DecimalComma = mark == decimalComma

@@ -44,14 +44,14 @@ func meaningOf(cell string) meaning {
 	return plainWord
 }
 
-// isCode recognises identifiers that mix letters and digits, such as A17 and 12B.
+// isCode recognises identifiers that mix letters and digits, such as A17 and 12B, and bands such as 65+.
 func isCode(cell string) bool {
 	letter, digit := false, false
 	for i := range len(cell) {
 		switch b := cell[i]; {
 		case isDigit(b):
 			digit = true
-		case isLetter(b):
+		case isLetter(b) || b == '+' && i == len(cell)-1:
 			letter = true
 		case b != '-' && b != '_' && b != '.' && b != '/':
 			return false

@@ -33,7 +33,9 @@ func (b bucket) Stat(name string) (fs.FileInfo, error) {
 		return object{key: "./"}, nil
 	}
 	info, err := b.client.StatObject(b.ctx, b.name, name, minio.StatObjectOptions{})
-	if err != nil && minio.ToErrorResponse(err).Code != minio.NoSuchKey {
+	// A policy that allows listing only some prefixes answers "denied" for a key that is not there.
+	code := minio.ToErrorResponse(err).Code
+	if err != nil && code != minio.NoSuchKey && code != minio.AccessDenied {
 		return nil, err
 	}
 	// Some tools mark a folder with an empty object of the same name.
@@ -43,10 +45,10 @@ func (b bucket) Stat(name string) (fs.FileInfo, error) {
 			return object{key: name + "/"}, first.Err
 		}
 	}
-	if err != nil {
+	if code == minio.NoSuchKey {
 		return nil, fs.ErrNotExist
 	}
-	return newObject(info), nil
+	return newObject(info), err
 }
 
 func (b bucket) ReadDir(name string) ([]fs.DirEntry, error) {

@@ -73,7 +73,7 @@ func (c *csvRows) split(text string) (problem string, err error) {
 			}
 		}
 		if c.cells = cells; i == len(text) {
-			c.cells = append(cells, text[start:])
+			c.cells = append(c.cells, text[start:])
 			return "", nil
 		}
 		if text, problem, err = c.quoted(text[i+1:]); problem != "" || err != nil {
