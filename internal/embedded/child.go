@@ -24,7 +24,7 @@ const watchdogScript = `trap '' TERM; echo; read _; kill -TERM 0; (sleep "$1"; k
 type child struct {
 	cmd      *exec.Cmd
 	watchdog *exec.Cmd
-	lifeline io.Closer
+	lifeline io.Closer // the watchdog's input, open for as long as the child may live
 }
 
 // command prepares a process that is asked to stop when ctx ends.
@@ -53,7 +53,6 @@ func spawn(cmd *exec.Cmd, held *os.File, needs ...string) (*child, error) {
 	cmd.SysProcAttr.Setpgid, cmd.SysProcAttr.Pgid = true, c.watchdog.Process.Pid
 	cmd.ExtraFiles = []*os.File{alive, held}
 	if err := startReaching(cmd, needs); err != nil {
-		alive.Close()
 		c.endWatchdog()
 		return nil, err
 	}
@@ -89,6 +88,7 @@ func (c *child) wait() error {
 }
 
 func (c *child) endWatchdog() {
-	c.lifeline.Close()
-	_ = c.watchdog.Wait() // It always ends by its own SIGKILL.
+	// Until the watchdog is waited for, no other group can have its id.
+	_ = syscall.Kill(-c.watchdog.Process.Pid, syscall.SIGKILL)
+	_ = c.watchdog.Wait() // This closes its input, and can only report that kill.
 }

@@ -10,7 +10,7 @@ import (
 )
 
 // allocatorSettings hands freed memory back to the system within seconds.
-// Otherwise an idle server stays as large as its last build made it.
+// Otherwise an idle server keeps part of what its last query used.
 const allocatorSettings = "background_thread:true,dirty_decay_ms:2000"
 
 type clickHouseConfig struct {
@@ -47,7 +47,6 @@ var clickHouseFiles = map[string]string{
   <database_atomic_delay_before_drop_table_sec>0</database_atomic_delay_before_drop_table_sec>
   <max_table_size_to_drop>0</max_table_size_to_drop>
   <max_partition_size_to_drop>0</max_partition_size_to_drop>
-  <shutdown_wait_unfinished>1</shutdown_wait_unfinished>
 {{- if .ShardPorts}}
 
   <remote_servers><` + ShardsCluster + `>

@@ -22,6 +22,7 @@ func init() {
 	if len(os.Args) != 3 || os.Args[0] != hostName {
 		return
 	}
+	_ = os.WriteFile("/proc/self/comm", []byte("clickhouse"), 0) // for top, where there is a /proc
 	if err := host(os.Args[1], os.Args[2]); err != nil {
 		fmt.Fprintln(os.Stderr, err)
 		os.Exit(1)
