@@ -12,6 +12,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/assort-dev/assort/internal/fault"
 	"github.com/assort-dev/assort/internal/generation"
 	"github.com/assort-dev/assort/internal/vector"
 	"github.com/assort-dev/assort/rule"
@@ -51,11 +52,12 @@ type Cache interface {
 
 // ErrUnsupported marks a question that an engine cannot answer. The next
 // engine is asked, unless the caller forced this one.
-var ErrUnsupported = errors.New("this engine cannot answer")
+var ErrUnsupported = errors.New("the chosen engine cannot answer this")
 
 // Unsupported returns an ErrUnsupported with a reason that a user can act on.
+// It is also a fault.ErrInvalid, for when it reaches them.
 func Unsupported(format string, args ...any) error {
-	return fmt.Errorf("%w: %s", ErrUnsupported, fmt.Sprintf(format, args...))
+	return fault.Invalid("%w: %s", ErrUnsupported, fmt.Sprintf(format, args...))
 }
 
 // Stored is a value or list item as a day table holds it: Code if the tag's
@@ -113,7 +115,7 @@ type PageQuery struct {
 	Cond  rule.Cond
 	Order []Order   // no tag twice; none sorts by key alone
 	After *Position // nil for the first page; need not be a product's
-	Limit int       // from 1 to MaxLimit
+	Limit int       // from 1 to MaxLimit+1: one more than is shown tells whether a page follows
 }
 
 // Page answers a PageQuery.

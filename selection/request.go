@@ -88,7 +88,8 @@ type ValueCount struct {
 	Count uint64 `json:"count"`
 }
 
-// Bucket counts the products with a value from From to To, both included.
+// Bucket counts the products with a value from From up to To. Only the last
+// bucket includes its To.
 type Bucket struct {
 	From  any    `json:"from"`
 	To    any    `json:"to"`

@@ -2,9 +2,17 @@ package selection
 
 import (
 	"context"
+	"sync/atomic"
 
 	"github.com/assort-dev/assort/internal/clickhouse"
 	"github.com/assort-dev/assort/internal/generation"
+	"github.com/assort-dev/assort/selection/answers"
+)
+
+// The bytes kept of each kind of whole answer.
+const (
+	answerBytes = 48 << 20
+	valuesBytes = 4 << 20
 )
 
 // Generations finds published generations.
@@ -24,4 +32,42 @@ type Deps struct {
 	// an error if it is not up.
 	Search func(ctx context.Context, wait bool) (Engine, error)
 	Cache  Cache // nil for none
+}
+
+// Service answers selections and questions about tags.
+type Service struct {
+	deps  Deps
+	table DayTable
+
+	answers *answers.Store[*Answer]
+	details *answers.Store[*TagDetail]
+	values  *answers.Store[*ValueList]
+
+	searchFailed atomic.Int64 // when it last did, in Unix nanoseconds
+}
+
+// New returns a Service.
+func New(deps Deps) *Service {
+	return &Service{
+		deps:  deps,
+		table: DayTable{DB: deps.DB},
+		answers: answers.New(answerBytes, func(answer *Answer) int {
+			size := len(answer.Next) + answers.Size(answer.Columns) + len(answer.Funnel)*answers.Size(nil)
+			for _, item := range answer.Items {
+				size += answers.Size(item.Key) + answers.Size(item.Tags)
+			}
+			return size
+		}),
+		details: answers.New(valuesBytes, func(detail *TagDetail) int {
+			return valuesSize(detail.Top) + 4*len(detail.Histogram)*answers.Size(nil)
+		}),
+		values: answers.New(valuesBytes, func(list *ValueList) int { return valuesSize(list.Values) }),
+	}
+}
+
+func valuesSize(values []ValueCount) (size int) {
+	for _, value := range values {
+		size += 2 * answers.Size(value.Value)
+	}
+	return size
 }

@@ -1,0 +1,120 @@
+package selection
+
+import (
+	"slices"
+
+	"github.com/assort-dev/assort/internal/fault"
+	"github.com/assort-dev/assort/internal/generation"
+	"github.com/assort-dev/assort/rule"
+	"github.com/assort-dev/assort/tags"
+)
+
+// plan is a Request, checked against one generation.
+type plan struct {
+	gen      *generation.Generation
+	compiled *rule.Compiled
+	cond     rule.Cond   // lowered
+	steps    []rule.Cond // lowered; none unless a funnel is wanted
+	order    []Order
+	columns  []*tags.Tag
+	limit    int
+	after    *Position
+}
+
+func newPlan(gen *generation.Generation, request Request, from *cursor) (p *plan, err error) {
+	if request.Score != nil {
+		return nil, fault.Invalid("score is not available yet; sort by tags instead")
+	}
+	p = &plan{gen: gen}
+	if p.limit, err = CheckLimit(request.Limit, DefaultLimit, MaxLimit); err != nil {
+		return nil, err
+	}
+	if p.compiled, err = Compile(gen, request.Rule); err != nil {
+		return nil, err
+	}
+	p.cond = rule.Lower(p.compiled.Cond)
+	if request.Funnel {
+		for _, step := range p.compiled.Steps {
+			p.steps = append(p.steps, rule.Lower(step.Cond))
+		}
+	}
+	if p.order, err = resolveSort(gen.Catalogue, request.Sort); err != nil {
+		return nil, err
+	}
+	if err = p.resolveColumns(request.Columns); err != nil {
+		return nil, err
+	}
+	if from != nil {
+		p.after, err = from.resume(p.binding(), p.order)
+	}
+	return p, err
+}
+
+func resolveSort(catalogue *tags.Catalogue, entries []string) (order []Order, err error) {
+	for _, entry := range entries {
+		name, descending := ParseSort(entry)
+		tag, err := catalogue.Find(name)
+		switch {
+		case err != nil:
+			return nil, fault.Invalid("sort: %w", err)
+		case tag.Type == tags.List:
+			return nil, fault.Invalid("sort: %q is a list, and lists have no order; sort by a tag with one value for each product", tag.Name)
+		case sortLevel(order, tag) >= 0:
+			continue // its first mention settled every tie that it can
+		case len(order) == MaxSort:
+			return nil, fault.Invalid("sort has more than %d tags", MaxSort)
+		}
+		order = append(order, Order{Tag: tag, Descending: descending})
+	}
+	return order, nil
+}
+
+// sortLevel returns the position of a tag in an order, or -1.
+func sortLevel(order []Order, tag *tags.Tag) int {
+	return slices.IndexFunc(order, func(level Order) bool { return level.Tag == tag })
+}
+
+func (p *plan) resolveColumns(names []string) error {
+	catalogue := p.gen.Catalogue
+	if len(names) == 0 {
+		names = p.usualColumns()
+	}
+	shown := map[*tags.Tag]bool{}
+	show := func(more ...*tags.Tag) {
+		for _, tag := range more {
+			if !shown[tag] {
+				shown[tag], p.columns = true, append(p.columns, tag)
+			}
+		}
+	}
+	for _, name := range names {
+		if name != "*" {
+			tag, err := catalogue.Find(name)
+			if err != nil {
+				return fault.Invalid("columns: %w", err)
+			}
+			show(tag)
+		} else if len(p.columns) < len(catalogue.Tags) {
+			show(catalogue.Tags...)
+		}
+	}
+	if p.limit*len(p.columns) > MaxCells {
+		return fault.Invalid("%d products by %d columns is more than the %d values that a page holds; use a limit of %d or less, or fewer columns",
+			p.limit, len(p.columns), MaxCells, MaxCells/len(p.columns))
+	}
+	return nil
+}
+
+func (p *plan) usualColumns() []string {
+	catalogue := p.gen.Catalogue
+	names := append([]string{catalogue.Key, catalogue.Title}, catalogue.Category...)
+	for _, step := range p.compiled.Steps {
+		for _, tag := range rule.Tags(step.Cond) {
+			names = append(names, tag.Name)
+		}
+	}
+	for _, level := range p.order {
+		names = append(names, level.Tag.Name)
+	}
+	return slices.DeleteFunc(names, func(name string) bool { return name == "" })
+}

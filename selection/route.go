@@ -1,0 +1,108 @@
+package selection
+
+import (
+	"context"
+	"errors"
+	"log/slog"
+	"slices"
+	"time"
+
+	"github.com/assort-dev/assort/internal/fault"
+	"github.com/assort-dev/assort/internal/generation"
+	"github.com/assort-dev/assort/rule"
+)
+
+const (
+	// A search engine that hangs costs one wait of searchPatience, and is then
+	// left alone for searchRest.
+	searchPatience = 5 * time.Second
+	searchRest     = 15 * time.Second
+)
+
+// route evaluates a plan on the forced engine, or else on the fastest that can.
+func (s *Service) route(ctx context.Context, p *plan, forced string) (found matches, engine string, err error) {
+	if forced == EngineSearch {
+		search, err := s.deps.AwaitSearch(ctx, p.gen)
+		if err != nil {
+			return found, "", err
+		}
+		ctx, cancel := WithTimeLimit(ctx)
+		defer cancel()
+		found, err = p.evaluate(ctx, search)
+		return found, EngineSearch, err
+	}
+	ctx, cancel := WithTimeLimit(ctx)
+	defer cancel()
+	if forced == "" {
+		if s.deps.Cache != nil {
+			if found, err = p.evaluate(ctx, s.deps.Cache); !PassOn(ctx, EngineCache, err) {
+				return found, EngineCache, err
+			}
+		}
+		if found, err = s.trySearch(ctx, p); !PassOn(ctx, EngineSearch, err) {
+			return found, EngineSearch, err
+		}
+	}
+	found, err = p.evaluate(ctx, s.table)
+	return found, EngineClickHouse, err
+}
+
+// PassOn reports whether, after an engine that nobody forced returned err, the
+// next should be asked. It logs a failure, which the user will not see.
+func PassOn(ctx context.Context, engine string, err error) bool {
+	if err == nil || ctx.Err() != nil {
+		return false
+	}
+	if !errors.Is(err, ErrUnsupported) {
+		slog.WarnContext(ctx, "an engine failed, so the next is asked", "engine", engine, "error", err)
+	}
+	return true
+}
+
+// trySearch uses the search engine where it beats ClickHouse and is at hand.
+func (s *Service) trySearch(ctx context.Context, p *plan) (matches, error) {
+	resting := time.Since(time.Unix(0, s.searchFailed.Load())) < searchRest
+	if s.deps.Search == nil || len(p.gen.Indices) == 0 || resting || !searchesText(p.cond) {
+		return matches{}, ErrUnsupported
+	}
+	search, err := s.deps.Search(ctx, false)
+	if search == nil || err != nil {
+		return matches{}, ErrUnsupported
+	}
+	patient, cancel := context.WithTimeout(ctx, searchPatience)
+	defer cancel()
+	found, err := p.evaluate(patient, search)
+	if err != nil && ctx.Err() == nil && !errors.Is(err, ErrUnsupported) {
+		s.searchFailed.Store(time.Now().UnixNano())
+	}
+	return found, err
+}
+
+func searchesText(cond rule.Cond) bool {
+	switch cond := cond.(type) {
+	case rule.And:
+		return slices.ContainsFunc(cond, searchesText)
+	case rule.Or:
+		return slices.ContainsFunc(cond, searchesText)
+	case rule.Not:
+		return searchesText(cond.Cond)
+	case rule.Match:
+		return cond.Tag.Search.Text
+	}
+	return false
+}
+
+// AwaitSearch returns the search engine for a request that forces it.
+func (d Deps) AwaitSearch(ctx context.Context, gen *generation.Generation) (Engine, error) {
+	if d.Search == nil {
+		return nil, fault.Invalid("there is no search engine; leave `engine` out, or turn on `search` in the config and build again")
+	}
+	if len(gen.Indices) == 0 {
+		return nil, fault.Invalid("build %d was published without the search engine; leave `engine` out, or build again", gen.Names.Build)
+	}
+	search, err := d.Search(ctx, true)
+	if search == nil && err == nil {
+		err = fault.Unavailable("the search engine is not running; leave `engine` out")
+	}
+	return search, err
+}

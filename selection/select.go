@@ -1,0 +1,174 @@
+package selection
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	"github.com/assort-dev/assort/internal/fault"
+	"github.com/assort-dev/assort/internal/generation"
+	"github.com/assort-dev/assort/rule"
+	"github.com/assort-dev/assort/tags"
+)
+
+// Select answers a request.
+func (s *Service) Select(ctx context.Context, request Request) (*Answer, error) {
+	gen, from, err := s.locate(ctx, request.Cursor)
+	if err != nil {
+		return nil, err
+	}
+	scope := Scope{Pool: request.Pool, Day: request.Day, Engine: request.Engine, Cache: request.Cache}
+	if err := scope.Check(gen); err != nil {
+		return nil, err
+	}
+	compute := func(ctx context.Context) (*Answer, error) {
+		p, err := newPlan(gen, request, from)
+		if err != nil {
+			return nil, err
+		}
+		return s.answer(ctx, p, request)
+	}
+	if !scope.Stored() || request.Score != nil {
+		return compute(ctx)
+	}
+	return s.answers.Get(ctx, gen.Names.Build, request, compute)
+}
+
+// locate returns the generation that a cursor began on, or else the current one.
+func (s *Service) locate(ctx context.Context, encoded string) (*generation.Generation, *cursor, error) {
+	if encoded == "" {
+		gen, err := s.deps.Generations.Current(ctx)
+		return gen, nil, err
+	}
+	from, err := parseCursor(encoded)
+	if err != nil {
+		return nil, nil, err
+	}
+	gen, err := s.deps.Generations.ByID(ctx, from.build)
+	if errors.Is(err, fault.ErrGone) || errors.Is(err, fault.ErrNotFound) {
+		err = fault.Gone("the cursor has expired with build %d, where it began; leave it out to start again", from.build)
+	}
+	return gen, from, err
+}
+
+func (s *Service) answer(ctx context.Context, p *plan, request Request) (*Answer, error) {
+	found, engine, err := s.route(ctx, p, request.Engine)
+	if err != nil {
+		return nil, err
+	}
+	answer := &Answer{Count: found.Count, Day: p.gen.Day.String(), Engine: engine}
+	if request.Funnel {
+		answer.Funnel = make([]FunnelStep, len(p.steps))
+		for i, step := range p.compiled.Steps {
+			answer.Funnel[i] = FunnelStep{Condition: step.Text, Count: found.funnel[i]}
+		}
+	}
+	hits := found.Hits
+	if len(hits) > p.limit {
+		hits = hits[:p.limit]
+		answer.Next = cursor{build: p.gen.Names.Build, binding: p.binding(), Position: hits[p.limit-1].Position}.String()
+	}
+	answer.Columns = make([]string, len(p.columns))
+	for i, tag := range p.columns {
+		answer.Columns[i] = tag.Name
+	}
+	answer.Items, err = s.items(ctx, p, hits, request.Engine == "")
+	return answer, err
+}
+
+// matches is all that one engine says of a plan.
+type matches struct {
+	Page   // with one hit past the limit, if there is one
+	funnel []uint64
+}
+
+// evaluate asks an engine no more than the plan needs.
+func (p *plan) evaluate(ctx context.Context, engine Engine) (found matches, err error) {
+	paged := p.limit > 0 && p.cond != rule.Const(false)
+	if paged {
+		query := PageQuery{Cond: p.cond, Order: p.order, After: p.after, Limit: p.limit + 1}
+		if found.Page, err = engine.Page(ctx, p.gen, query); err != nil {
+			return found, err
+		}
+	}
+	steps := p.steps
+	if paged && len(steps) <= 1 {
+		found.funnel = []uint64{found.Count}
+		return found, nil
+	}
+	if len(steps) == 0 {
+		steps = []rule.Cond{p.cond}
+	}
+	found.funnel = make([]uint64, len(steps))
+	if end := slices.Index(steps, rule.Cond(rule.Const(false))); end >= 0 {
+		steps = steps[:end] // nothing is left from there on
+	}
+	if len(steps) > 0 {
+		counts, err := engine.Counts(ctx, p.gen, steps)
+		if err != nil {
+			return found, err
+		}
+		copy(found.funnel, counts)
+	}
+	found.Count = found.funnel[len(found.funnel)-1]
+	return found, nil
+}
+
+// items fills in the columns of a page, each from the cheapest place that has it.
+func (s *Service) items(ctx context.Context, p *plan, hits []Hit, useCache bool) ([]Item, error) {
+	items := make([]Item, len(hits))
+	if len(hits) == 0 {
+		return items, nil
+	}
+	for i, hit := range hits {
+		items[i] = Item{Key: hit.Key, Tags: make(map[string]any, len(p.columns))}
+	}
+	fetchers := []Fetcher{carried(p.order)}
+	if useCache && s.deps.Cache != nil {
+		fetchers = append(fetchers, s.deps.Cache)
+	}
+	wanted := p.columns
+	for _, fetcher := range append(fetchers, s.table) {
+		values, err := fetcher.Fetch(ctx, p.gen, hits, wanted)
+		if errors.Is(err, ErrUnsupported) {
+			continue
+		} else if err != nil {
+			return nil, err
+		}
+		var lacking []*tags.Tag
+		for t, tag := range wanted {
+			if values[t] == nil {
+				lacking = append(lacking, tag)
+			}
+			for i, value := range values[t] {
+				items[i].Tags[tag.Name] = tags.JSON(value, p.gen.Zone.Location)
+			}
+		}
+		if wanted = lacking; len(wanted) == 0 {
+			break
+		}
+	}
+	return items, nil
+}
+
+// carried fetches what hits already hold: their key and the tags of their order.
+type carried []Order
+
+func (c carried) Fetch(_ context.Context, _ *generation.Generation, hits []Hit, wanted []*tags.Tag) ([][]tags.Value, error) {
+	values := make([][]tags.Value, len(wanted))
+	for t, tag := range wanted {
+		level := sortLevel(c, tag)
+		if level < 0 && tag.Storage.Column != generation.KeyColumn {
+			continue
+		}
+		values[t] = make([]tags.Value, len(hits))
+		for i, hit := range hits {
+			if level < 0 {
+				values[t][i] = hit.Key
+			} else {
+				values[t][i] = hit.Sort[level].Decode(tag)
+			}
+		}
+	}
+	return values, nil
+}
