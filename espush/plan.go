@@ -1,0 +1,86 @@
+package espush
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/assort-dev/assort/internal/fault"
+	"github.com/assort-dev/assort/internal/generation"
+	"github.com/assort-dev/assort/internal/search"
+	"github.com/assort-dev/assort/tags"
+)
+
+const (
+	// smallCatalogue is the most cells (products × tags) at which every tag is
+	// indexed in full unasked.
+	smallCatalogue = 20_000_000
+	maxIndices     = 256
+)
+
+// Plan decides what the search engine holds of each tag, and which index holds
+// each category. It writes that into gen, so it must come before gen is shared.
+func Plan(gen *generation.Generation, config search.Config) error {
+	config = config.WithDefaults()
+	if err := chooseIndexing(gen, config.Index); err != nil {
+		return err
+	}
+	size := uint64(config.ProductsPerIndex)
+	count := max(1, min(int((gen.Products+size-1)/size), len(gen.Leaves), maxIndices))
+	gen.Indices = make([]string, count)
+	for i := range gen.Indices {
+		gen.Indices[i] = fmt.Sprintf("%s%d-%d", nameStart(config.Prefix, gen.Names.Instance), gen.Names.Build, i)
+	}
+	spread(gen.Leaves, count)
+	return nil
+}
+
+// nameStart is how the names of an instance's indices start. The build and the
+// index's position follow.
+func nameStart(prefix, instance string) string { return prefix + "-" + instance + "-b" }
+
+func chooseIndexing(gen *generation.Generation, wanted search.Tags) error {
+	catalogue := gen.Catalogue
+	inFull := map[*tags.Tag]bool{}
+	for _, name := range wanted.Names {
+		tag, err := catalogue.Find(name)
+		if err != nil {
+			return fault.Invalid("search.index: %w", err)
+		}
+		inFull[tag] = true
+	}
+	all := wanted.All || gen.Products*uint64(len(catalogue.Tags)) <= smallCatalogue
+	for _, tag := range catalogue.Tags {
+		coded := tag.Storage.Coded()
+		text := tag.Storage.Form == tags.Text && tag.Type == tags.String
+		switch {
+		case coded && tag.Type == tags.List:
+			tag.Search = tags.Indexing{Packed: true}
+		case all || inFull[tag]:
+			tag.Search = tags.Indexing{Field: true, Text: text}
+		case coded && (tag.Type == tags.Bool || tag.Storage.Form == tags.Dictionary):
+			tag.Search = tags.Indexing{Packed: true}
+		default:
+			named := func(name string) bool { return catalogue.Lookup(name) == tag }
+			tag.Search = tags.Indexing{
+				Field: named(catalogue.Key) || slices.ContainsFunc(catalogue.Category, named),
+				Text:  text && named(catalogue.Title),
+			}
+		}
+	}
+	return nil
+}
+
+// spread puts each leaf, largest first, into the index that holds least so far.
+func spread(leaves []generation.Leaf, indices int) {
+	bySize := make([]*generation.Leaf, len(leaves))
+	for i := range leaves {
+		bySize[i] = &leaves[i]
+	}
+	slices.SortStableFunc(bySize, func(a, b *generation.Leaf) int { return cmp.Compare(b.Source.Products, a.Source.Products) })
+	loads := make([]uint64, indices)
+	for _, leaf := range bySize {
+		leaf.Index = slices.Index(loads, slices.Min(loads))
+		loads[leaf.Index] += leaf.Source.Products
+	}
+}
