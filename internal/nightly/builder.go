@@ -1,0 +1,233 @@
+// Package nightly runs builds: the order of their steps, the checks that hold
+// one for a person, release and rollback, the schedule, and the sweeping up.
+//
+// Whatever goes wrong in a build, the generation being served stays as it was.
+// The steps themselves belong to widetable, chpush and espush, and the records
+// to meta.
+package nightly
+
+import (
+	"cmp"
+	"context"
+	"log/slog"
+	"sync"
+	"time"
+
+	"github.com/assort-dev/assort/internal/clickhouse"
+	"github.com/assort-dev/assort/internal/fault"
+	"github.com/assort-dev/assort/internal/generation"
+	"github.com/assort-dev/assort/internal/meta"
+	"github.com/assort-dev/assort/internal/search"
+	"github.com/assort-dev/assort/internal/webhook"
+	"github.com/assort-dev/assort/tags"
+	"github.com/assort-dev/assort/widetable"
+)
+
+// closeGrace is how long Close lets sweeps and webhooks go on.
+const closeGrace = 10 * time.Second
+
+// Deps is what a Builder works with.
+type Deps struct {
+	Store *meta.Store
+	DB    *clickhouse.DB
+
+	// Search returns the search engine, or nil and no error if there is none.
+	// With wait it starts the engine if need be and returns once it is ready.
+	// Without, it starts nothing and returns nil unless the engine is ready.
+	// A nil func means that there is no engine.
+	Search       func(ctx context.Context, wait bool) (*search.Client, error)
+	SearchConfig search.Config
+
+	Sources widetable.Config
+	Base    string         // the folder that the paths in Sources are relative to
+	Scratch string         // a folder for builds alone, which sweeps empty
+	Zone    *time.Location // default UTC
+
+	// OnPublish, if set, is told of each generation that goes into service, by
+	// a build, a release or a rollback. It should return quickly.
+	OnPublish func(*generation.Generation)
+	Log       *slog.Logger // default slog.Default()
+}
+
+// Request asks for a build.
+type Request struct {
+	Day   *tags.Date `json:"day,omitempty" format:"date" doc:"The business day to build; by default today."`
+	Force bool       `json:"force,omitempty" doc:"Publish even if a check would hold the build."`
+}
+
+// pace is how often the builder's background work happens.
+type pace struct {
+	leaseTerm time.Duration
+	report    time.Duration // between records of a running build's progress
+	markers   time.Duration // between looks for ready markers
+	sweep     time.Duration
+}
+
+// Builder runs one build at a time.
+type Builder struct {
+	deps     Deps
+	limits   limits
+	schedule *schedule       // nil for none
+	webhook  *webhook.Sender // nil for none
+	pace     pace
+
+	life      context.Context // of builds; ends when Close begins
+	stop      context.CancelFunc
+	afterlife context.Context // of sweeps and webhooks; ends closeGrace later
+	abandon   context.CancelFunc
+	work      sync.WaitGroup
+	sweeping  sync.Mutex
+
+	mu      sync.Mutex
+	running map[int64]chan struct{} // each is closed once its build has been swept up after
+}
+
+// New returns a builder, which does nothing until it is asked. A process that
+// has the data folder to itself calls Recover next.
+func New(config Config, deps Deps) (*Builder, error) {
+	if err := config.Validate(); err != nil {
+		return nil, err
+	}
+	deps.Zone, deps.Log = cmp.Or(deps.Zone, time.UTC), cmp.Or(deps.Log, slog.Default())
+	b := &Builder{
+		deps: deps, limits: config.Builds.limits(), running: map[int64]chan struct{}{},
+		pace: pace{leaseTerm: time.Minute, report: 250 * time.Millisecond, markers: 30 * time.Second, sweep: 10 * time.Minute},
+	}
+	var err error
+	if b.webhook, err = config.Builds.sender(); err != nil {
+		return nil, err
+	}
+	if config.Schedule != "" {
+		if b.schedule, err = parseSchedule(config.Schedule, deps.Zone); err != nil {
+			return nil, err
+		}
+	}
+	b.life, b.stop = context.WithCancel(context.Background())
+	b.afterlife, b.abandon = context.WithCancel(context.Background())
+	return b, nil
+}
+
+// Recover fails the build, if any, that an earlier process left running, without
+// waiting for its lease to run out. Only the owner of the data folder's lock may
+// call it, before its first build. The next sweep drops what that build left.
+func (b *Builder) Recover(ctx context.Context) error { return b.failInterrupted(ctx, true) }
+
+func (b *Builder) failInterrupted(ctx context.Context, alone bool) error {
+	ids, err := b.deps.Store.FailInterrupted(ctx, alone)
+	for _, id := range ids {
+		b.announce(id)
+	}
+	return err
+}
+
+// Start begins a build and returns its id at once; ctx does not bound the
+// build. While another build runs, in any process, the error is a conflict.
+func (b *Builder) Start(ctx context.Context, request Request) (id int64, err error) {
+	return b.start(ctx, request, meta.Report{})
+}
+
+func (b *Builder) start(ctx context.Context, request Request, report meta.Report) (int64, error) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	if b.life.Err() != nil {
+		return 0, fault.Unavailable("assort is stopping, and starts no more builds")
+	}
+	day := or(request.Day, b.today())
+	lease, err := b.deps.Store.Begin(ctx, day, report, b.pace.leaseTerm)
+	if err != nil {
+		return 0, err
+	}
+	done := make(chan struct{})
+	b.running[lease.Build] = done
+	r := &run{
+		Builder: b, lease: lease, day: day, force: request.Force,
+		names:   generation.Names{Instance: b.deps.Store.Instance(), Build: lease.Build},
+		journal: journal{report: report},
+	}
+	b.work.Go(func() {
+		r.execute()
+		b.mu.Lock()
+		defer b.mu.Unlock()
+		delete(b.running, lease.Build)
+		close(done)
+	})
+	return lease.Build, nil
+}
+
+func (b *Builder) today() tags.Date { return tags.DateOf(time.Now().In(b.deps.Zone)) }
+
+// Wait returns a build's record once it has ended, and this builder has swept
+// up after it.
+func (b *Builder) Wait(ctx context.Context, id int64) (*meta.Build, error) {
+	b.mu.Lock()
+	done := b.running[id]
+	b.mu.Unlock()
+	if done != nil {
+		select {
+		case <-done:
+		case <-ctx.Done():
+			return nil, ctx.Err()
+		}
+	}
+	for {
+		build, err := b.deps.Store.Build(ctx, id)
+		if err != nil || build.State != meta.Running {
+			return build, err
+		}
+		// Another process runs it, or did.
+		if err := sleep(ctx, b.pace.report); err != nil {
+			return nil, err
+		}
+		if err := b.failInterrupted(ctx, false); err != nil {
+			return nil, err
+		}
+	}
+}
+
+// Release publishes a held build, and returns its record. Without force it
+// refuses if another build has gone into service since that one began.
+func (b *Builder) Release(ctx context.Context, id int64, force bool) (*meta.Build, error) {
+	if err := b.deps.Store.Release(ctx, id, force, b.limits.cursorLifetime); err != nil {
+		return nil, err
+	}
+	b.deps.Log.Info("build released", "build", id)
+	b.switched()
+	return b.deps.Store.Build(ctx, id)
+}
+
+// Rollback serves the previous generation again, and returns its build's record.
+func (b *Builder) Rollback(ctx context.Context) (*meta.Build, error) {
+	id, err := b.deps.Store.Rollback(ctx, b.limits.cursorLifetime)
+	if err != nil {
+		return nil, err
+	}
+	b.deps.Log.Info("rolled back", "serving", id)
+	b.switched()
+	return b.deps.Store.Build(ctx, id)
+}
+
+func (b *Builder) switched() {
+	if gen, err := b.deps.Store.Current(b.afterlife); err == nil && b.deps.OnPublish != nil {
+		b.deps.OnPublish(gen)
+	}
+}
+
+// Close fails a running build, ends RunSchedule, and waits briefly for sweeps
+// and webhooks. Call it before the engines and the store are closed.
+func (b *Builder) Close() {
+	b.mu.Lock()
+	b.stop()
+	b.mu.Unlock()
+	defer b.abandon()
+	defer time.AfterFunc(closeGrace, b.abandon).Stop()
+	b.work.Wait()
+}
+
+func sleep(ctx context.Context, d time.Duration) error {
+	select {
+	case <-time.After(d):
+		return nil
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+}

@@ -1,0 +1,56 @@
+package nightly
+
+import (
+	"fmt"
+	"sync"
+	"time"
+
+	"github.com/assort-dev/assort/internal/meta"
+)
+
+// journal is a running build's report, which its steps write and its heartbeat reads.
+type journal struct {
+	mu      sync.Mutex
+	report  meta.Report // its slices are only appended to or replaced, so copies are safe to read
+	version int
+}
+
+func (j *journal) edit(change func(*meta.Report)) {
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	change(&j.report)
+	j.version++
+}
+
+func (j *journal) read() (report meta.Report, version int) {
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	return j.report, j.version
+}
+
+func (j *journal) progress(text string) { j.edit(func(r *meta.Report) { r.Progress = text }) }
+
+func (j *journal) warn(format string, args ...any) {
+	j.edit(func(r *meta.Report) { r.Warnings = append(r.Warnings, fmt.Sprintf(format, args...)) })
+}
+
+func (j *journal) enter(stage string) {
+	j.edit(func(r *meta.Report) { r.Stage, r.Progress = stage, "" })
+}
+
+// stage runs step as the build's present stage.
+func (j *journal) stage(name string, step func() error) error {
+	j.enter(name)
+	return j.timed(name, step)
+}
+
+// timed records how long step takes, and names it in any error.
+func (j *journal) timed(name string, step func() error) error {
+	start := time.Now()
+	if err := step(); err != nil {
+		return fmt.Errorf("%s: %w", name, err)
+	}
+	took := meta.Stage{Name: name, Seconds: float64(time.Since(start).Milliseconds()) / 1000}
+	j.edit(func(r *meta.Report) { r.Stages = append(r.Stages, took) })
+	return nil
+}

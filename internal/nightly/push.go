@@ -1,0 +1,170 @@
+package nightly
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/assort-dev/assort/chpush"
+	"github.com/assort-dev/assort/espush"
+	"github.com/assort-dev/assort/internal/generation"
+	"github.com/assort-dev/assort/internal/meta"
+	"github.com/assort-dev/assort/tags"
+	"github.com/assort-dev/assort/widetable"
+)
+
+// push fills and reconciles both engines, the search engine following the day
+// table as it loads.
+func (r *run) push(ctx context.Context, merge *widetable.Merge) ([]meta.Category, error) {
+	gen, db := merge.Generation, r.deps.DB
+	enabled := r.deps.Search != nil && or(r.deps.SearchConfig.Enabled, true)
+	err := r.stage("create tables", func() error {
+		if enabled {
+			if err := espush.Plan(gen, r.deps.SearchConfig); err != nil {
+				return err
+			}
+		}
+		return chpush.Create(ctx, db, gen)
+	})
+	if err != nil {
+		return nil, err
+	}
+
+	var inTable, inIndex generation.Reconciliation
+	var pusher *espush.Pusher
+	loaded := make(chan struct{})
+	ctx, cancel := context.WithCancelCause(ctx)
+	defer cancel(nil)
+	indexed := make(chan struct{})
+	go func() {
+		defer close(indexed)
+		if !enabled {
+			return
+		}
+		if err := r.guard(func() (err error) { pusher, err = r.index(ctx, gen, loaded); return err }); err != nil {
+			cancel(err)
+		}
+	}()
+	if err := r.guard(func() (err error) { inTable, err = r.load(ctx, merge, loaded); return err }); err != nil {
+		cancel(err)
+	} else if enabled {
+		r.enter("load search")
+	}
+	<-indexed
+	if ctx.Err() != nil {
+		return nil, context.Cause(ctx)
+	}
+
+	if pusher != nil {
+		err := r.stage("reconcile search", func() (err error) {
+			inIndex, err = pusher.Reconcile(ctx, gen, repairedLeaves(inTable))
+			return err
+		})
+		if err != nil {
+			if err := r.unlessUnreachable(ctx, err); err != nil {
+				return nil, err
+			}
+			inIndex = generation.Reconciliation{}
+		}
+		r.noteRepairs(inIndex)
+	}
+	if inIndex.Counts == nil {
+		withoutSearch(gen)
+	}
+	return categories(gen, inTable, inIndex), nil
+}
+
+func (r *run) load(ctx context.Context, merge *widetable.Merge, loaded chan<- struct{}) (found generation.Reconciliation, err error) {
+	gen, db := merge.Generation, r.deps.DB
+	if err := r.stage("load clickhouse", func() error { return chpush.Load(ctx, db, gen, merge) }); err != nil {
+		return found, err
+	}
+	close(loaded)
+	err = r.stage("reconcile clickhouse", func() (err error) {
+		found, err = chpush.Reconcile(ctx, db, gen, merge)
+		r.noteRepairs(found)
+		return err
+	})
+	if err != nil {
+		return found, err
+	}
+	return found, r.stage("measure tags", func() error { return chpush.Measure(ctx, db, gen) })
+}
+
+// index pushes the documents. It returns no pusher if the build has to go on
+// without the search engine.
+func (r *run) index(ctx context.Context, gen *generation.Generation, loaded <-chan struct{}) (*espush.Pusher, error) {
+	client, err := r.deps.Search(ctx, true)
+	if err == nil && client != nil {
+		err = client.Ping(ctx)
+	}
+	if err != nil {
+		return nil, r.doWithoutSearch(ctx, err)
+	}
+	if client == nil {
+		return nil, nil
+	}
+	pusher := espush.New(client, r.deps.DB)
+	err = r.timed("load search", func() error {
+		return pusher.Push(ctx, gen, loaded, func(docs uint64) {
+			r.progress(fmt.Sprintf("%s of %s products indexed", count(docs), count(gen.Products)))
+		})
+	})
+	if err != nil {
+		return nil, r.unlessUnreachable(ctx, err)
+	}
+	return pusher, nil
+}
+
+// unlessUnreachable returns err if the search engine still answers. One that
+// has gone away costs the day its indices, and not its build.
+func (r *run) unlessUnreachable(ctx context.Context, err error) error {
+	client, lost := r.deps.Search(ctx, false)
+	if lost == nil && client != nil && client.Ping(ctx) == nil {
+		return err
+	}
+	return r.doWithoutSearch(ctx, err)
+}
+
+func (r *run) doWithoutSearch(ctx context.Context, cause error) error {
+	if ctx.Err() != nil {
+		return errors.Join(cause, ctx.Err())
+	}
+	r.warn("the search engine could not be reached, so ClickHouse alone holds this build: %v", cause)
+	return nil
+}
+
+func (r *run) noteRepairs(found generation.Reconciliation) {
+	r.edit(func(report *meta.Report) { report.Repairs = append(report.Repairs, found.Repairs...) })
+}
+
+func repairedLeaves(found generation.Reconciliation) (leaves []uint32) {
+	for _, repair := range found.Repairs {
+		leaves = append(leaves, repair.Leaf)
+	}
+	slices.Sort(leaves)
+	return slices.Compact(leaves)
+}
+
+// withoutSearch undoes espush.Plan.
+func withoutSearch(gen *generation.Generation) {
+	gen.Indices = nil
+	for _, tag := range gen.Catalogue.Tags {
+		tag.Search = tags.Indexing{}
+	}
+	for i := range gen.Leaves {
+		gen.Leaves[i].Index = 0
+	}
+}
+
+func categories(gen *generation.Generation, inTable, inIndex generation.Reconciliation) []meta.Category {
+	rows := make([]meta.Category, len(gen.Leaves))
+	for i, leaf := range gen.Leaves {
+		rows[i] = meta.Category{Category: leaf.Name(), Source: leaf.Source.Products, ClickHouse: inTable.Counts[i]}
+		if inIndex.Counts != nil {
+			rows[i].Search = &inIndex.Counts[i]
+		}
+	}
+	return rows
+}

@@ -1,0 +1,133 @@
+package nightly
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"runtime/debug"
+	"sync"
+	"time"
+
+	"github.com/assort-dev/assort/internal/generation"
+	"github.com/assort-dev/assort/internal/meta"
+	"github.com/assort-dev/assort/tags"
+)
+
+// run is one build, from taking the lease to giving it up.
+type run struct {
+	*Builder
+	journal
+	lease *meta.Lease
+	names generation.Names
+	day   tags.Date
+	force bool
+}
+
+func (r *run) execute() {
+	r.deps.Log.Info("build started", "build", r.names.Build, "day", r.day)
+	ctx, cancel := context.WithCancelCause(r.life)
+	defer cancel(nil)
+	stopHeartbeat := r.heartbeat(cancel)
+
+	var outcome meta.Outcome
+	err := r.guard(func() (err error) {
+		outcome, err = r.build(ctx)
+		return err
+	})
+	if err == nil {
+		stopHeartbeat()
+		err = r.settle(ctx, outcome)
+	}
+	if err != nil {
+		// Engines word a cancellation in their own ways.
+		if r.life.Err() != nil {
+			err = errors.New("cancelled: assort was stopped before the build ended; build again")
+		} else if ctx.Err() != nil {
+			err = context.Cause(ctx)
+		}
+		r.discard(r.names.Build)
+		stopHeartbeat()
+		r.fail(err)
+	}
+	r.sweep()
+}
+
+// guard turns a panic into an error, so that it ends one build and not the server.
+func (r *run) guard(step func() error) (err error) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			r.deps.Log.Error("build panicked", "build", r.names.Build, "panic", cause, "stack", string(debug.Stack()))
+			err = fmt.Errorf("a fault in assort: %v", cause)
+		}
+	}()
+	return step()
+}
+
+// heartbeat renews the lease and records progress until it is stopped, and
+// cancels the build if the lease is lost.
+func (r *run) heartbeat(cancel context.CancelCauseFunc) (stop func()) {
+	ctx, end := context.WithCancel(r.afterlife)
+	var beating sync.WaitGroup
+	beating.Go(func() {
+		recorded, renewed := 0, time.Now()
+		for sleep(ctx, r.pace.report) == nil {
+			report, version := r.read()
+			if version == recorded && time.Since(renewed) < r.pace.leaseTerm/4 {
+				continue
+			}
+			switch err := r.lease.Renew(ctx, report); {
+			case err == nil:
+				recorded, renewed = version, time.Now()
+			case errors.Is(err, meta.ErrLeaseLost):
+				cancel(err)
+				return
+			case ctx.Err() == nil:
+				r.deps.Log.Warn("could not renew the build lease", "build", r.names.Build, "error", err)
+			}
+		}
+	})
+	return func() {
+		end()
+		beating.Wait()
+	}
+}
+
+// settle publishes the outcome or holds it.
+func (r *run) settle(ctx context.Context, outcome meta.Outcome) error {
+	r.enter("publish")
+	report := &outcome.Report
+	*report, _ = r.read()
+	report.Stage = ""
+	if len(report.Holds) == 0 || r.force {
+		err := r.lease.Publish(ctx, outcome, r.limits.cursorLifetime)
+		if err == nil {
+			r.announce(r.names.Build)
+			// The build stands whatever its listener does.
+			_ = r.guard(func() error { r.switched(); return nil })
+			return nil
+		}
+		if !errors.Is(err, meta.ErrOvertaken) {
+			return fmt.Errorf("publish: %w", err)
+		}
+		// Even force cannot have meant to undo what someone did after it was given.
+		report.Holds = append(report.Holds, meta.Hold{Check: "overtaken", Reason: "a release or rollback changed what is served while this build ran"})
+	}
+	report.Error = summary(report.Holds)
+	if err := r.lease.Hold(ctx, outcome, r.limits.heldLifetime); err != nil {
+		return fmt.Errorf("hold: %w", err)
+	}
+	r.announce(r.names.Build)
+	return nil
+}
+
+func (r *run) fail(cause error) {
+	report, _ := r.read()
+	report.Error, report.Holds = cause.Error(), nil
+	// Even past Close's grace, the record must not stay at running.
+	if err := r.lease.Fail(context.Background(), report); err != nil {
+		// Whoever has the lease next marks the build as interrupted, and announces that.
+		r.deps.Log.Error("build failed", "build", r.names.Build, "error", errors.Join(cause, err))
+		return
+	}
+	r.announce(r.names.Build)
+}
