@@ -35,11 +35,12 @@ type Hit struct {
 }
 
 // Search runs queries in one request. It returns whole answers to all of them,
-// or an error.
+// or an error. The engine's store of whole answers is passed by, as assort has
+// its own.
 func (c *Client) Search(ctx context.Context, queries ...Query) ([]Result, error) {
 	var lines []any
 	for _, query := range queries {
-		lines = append(lines, Object{"index": strings.Join(query.Indices, ",")}, query.Body)
+		lines = append(lines, Object{"index": strings.Join(query.Indices, ","), "request_cache": false}, query.Body)
 	}
 	var answer struct {
 		Responses []struct {

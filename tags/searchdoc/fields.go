@@ -67,6 +67,14 @@ func NumbersOf(tag *tags.Tag) Numbers {
 // Of returns the number that stands for a code.
 func (n Numbers) Of(code uint64) int64 { return int64(code - n.shift) }
 
+// Code is the inverse of Of. It takes either result of Last for missing.
+func (n Numbers) Code(number int64) uint64 {
+	if code := uint64(number) + n.shift; code != n.past {
+		return code
+	}
+	return 0
+}
+
 // Last returns a number that sorts after all that are written.
 func (n Numbers) Last(descending bool) int64 {
 	if descending {
