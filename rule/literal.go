@@ -176,10 +176,7 @@ func (c *compiler) timeMeaning(text string) (meaning, error) {
 		return meaning{}, errWrongType
 	}
 	if offset == "" {
-		var exists bool
-		if t, exists = firstInstant(t, c.Zone); !exists {
-			return meaning{}, fmt.Errorf("the clocks of %s skip %s; write a time that exists, or add an offset", c.Zone, QuoteText(lex.Shorten(text)))
-		}
+		t = firstInstant(t, c.Zone)
 	}
 	if strings.Trim(finer, "0") != "" {
 		return justBelow(bound{value: t.Add(time.Microsecond).UTC()}), nil
@@ -187,16 +184,20 @@ func (c *compiler) timeMeaning(text string) (meaning, error) {
 	return exactly(t.UTC()), nil
 }
 
-// firstInstant returns when the zone's clocks first show wall, which is given
-// as if in UTC. time.Date would pick either of two, depending on the zone.
-func firstInstant(wall time.Time, zone *time.Location) (t time.Time, exists bool) {
+// firstInstant returns when the zone's clocks first show wall, which is given as
+// if in UTC. A time that they skip is read by the offset before the change, as
+// it is in a file. time.Date would go either way, depending on the zone.
+func firstInstant(wall time.Time, zone *time.Location) time.Time {
 	const day = 24 * time.Hour
-	for _, near := range []time.Duration{-day, day} {
+	by := func(near time.Duration) (t time.Time, shown bool) {
 		_, offset := wall.Add(near).In(zone).Zone()
 		t = wall.Add(-time.Duration(offset) * time.Second)
-		if _, actual := t.In(zone).Zone(); actual == offset {
-			return t, true
-		}
+		_, actual := t.In(zone).Zone()
+		return t, actual == offset
 	}
-	return t, false
+	before, shownBefore := by(-day)
+	if after, shownAfter := by(day); shownAfter && !shownBefore {
+		return after
+	}
+	return before
 }
