@@ -1,0 +1,134 @@
+// Package selectiontest serves small catalogues from the real engines, for the
+// tests that hold every engine to the reference evaluator of package ruletest.
+// It is for tests only.
+package selectiontest
+
+import (
+	"context"
+	"flag"
+	"fmt"
+	"math/rand/v2"
+	"testing"
+
+	"github.com/assort-dev/assort/espush"
+	"github.com/assort-dev/assort/internal/clickhouse"
+	"github.com/assort-dev/assort/internal/enginetest"
+	"github.com/assort-dev/assort/internal/fault"
+	"github.com/assort-dev/assort/internal/generation"
+	"github.com/assort-dev/assort/internal/search"
+	"github.com/assort-dev/assort/rule/ruletest"
+	"github.com/assort-dev/assort/selection"
+	"github.com/assort-dev/assort/selection/searchengine"
+)
+
+var (
+	shops     = flag.Int("shops", 4, "how many random catalogues to load")
+	firstShop = flag.Int("first-shop", 1, "the seed of the first random catalogue")
+)
+
+// Fixture is a shop in ClickHouse, and perhaps in the search engine.
+type Fixture struct {
+	Shop *ruletest.Shop
+	Gen  *generation.Generation
+	Deps selection.Deps
+}
+
+// Route is one way to have a question answered.
+type Route struct {
+	Name   string
+	Deps   selection.Deps
+	Engine string // to force, if any
+}
+
+// Routes lists the ways that must all agree.
+func (f *Fixture) Routes(t *testing.T) []Route {
+	t.Helper()
+	// Some statements take another shape for catalogues too large to test on.
+	large := *f.Gen
+	large.Products = 1 << 30
+	return []Route{
+		{Name: "ClickHouse", Deps: f.Deps, Engine: selection.EngineClickHouse},
+		{Name: "ClickHouse as for a billion products", Deps: selection.Deps{Generations: &Served{&large}, DB: f.Deps.DB}},
+		{Name: "the search engine", Deps: f.Deps, Engine: selection.EngineSearch},
+	}
+}
+
+// EachShop runs a subtest for each of a few seeded catalogues, in both engines.
+// The flags -shops and -first-shop try others.
+func EachShop(t *testing.T, test func(t *testing.T, f *Fixture, random *rand.Rand)) {
+	for seed := *firstShop; seed < *firstShop+*shops; seed++ {
+		t.Run(fmt.Sprint("shop ", seed), func(t *testing.T) {
+			t.Parallel()
+			f := Load(t, ruletest.Shops().Example(seed))
+			f.Index(t)
+			test(t, f, rand.New(rand.NewPCG(uint64(seed), 0)))
+		})
+	}
+}
+
+// Load puts a shop into a day table of its own.
+func Load(t *testing.T, shop *ruletest.Shop) *Fixture {
+	t.Helper()
+	db, err := clickhouse.Open(t.Context(), enginetest.ClickHouse(t))
+	must(t, err)
+	t.Cleanup(db.Close)
+	gen := describe(shop)
+	must(t, store(t.Context(), db, gen, shop))
+	return &Fixture{Shop: shop, Gen: gen, Deps: selection.Deps{Generations: &Served{gen}, DB: db}}
+}
+
+// Index puts the shop into the search engine too, spread over two indices.
+func (f *Fixture) Index(t *testing.T) {
+	t.Helper()
+	url, prefix := enginetest.Search(t)
+	config := search.Config{URLs: []string{url}, Prefix: prefix, ProductsPerIndex: len(f.Shop.Rows)/2 + 1}
+	client, err := search.Open(config)
+	must(t, err)
+	t.Cleanup(client.Close)
+	must(t, espush.Plan(f.Gen, config))
+	loaded := make(chan struct{})
+	close(loaded)
+	pusher := espush.New(client, f.Deps.DB)
+	must(t, pusher.Push(t.Context(), f.Gen, loaded, func(uint64) {}))
+	_, err = pusher.Reconcile(t.Context(), f.Gen, nil)
+	must(t, err)
+	engine := searchengine.New(client)
+	f.Deps.Search = func(context.Context, bool) (selection.Engine, error) { return engine, nil }
+}
+
+// Pick draws up to most of the shop's columns, perhaps with repeats.
+func (f *Fixture) Pick(random *rand.Rand, most int) []ruletest.Column {
+	columns := make([]ruletest.Column, random.IntN(most+1))
+	for i := range columns {
+		columns[i] = f.Shop.Columns[random.IntN(len(f.Shop.Columns))]
+	}
+	return columns
+}
+
+// Served is a selection.Generations whose last generation is the current one.
+type Served []*generation.Generation
+
+// Current implements selection.Generations.
+func (s *Served) Current(context.Context) (*generation.Generation, error) {
+	if len(*s) == 0 {
+		return nil, fault.Conflict("nothing has been built")
+	}
+	return (*s)[len(*s)-1], nil
+}
+
+// ByID implements selection.Generations.
+func (s *Served) ByID(_ context.Context, build int64) (*generation.Generation, error) {
+	for _, gen := range *s {
+		if gen.Names.Build == build {
+			return gen, nil
+		}
+	}
+	return nil, fault.NotFound("no build %d", build)
+}
+
+func must(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
