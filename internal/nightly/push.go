@@ -120,8 +120,7 @@ func (r *run) index(ctx context.Context, gen *generation.Generation, loaded <-ch
 // unlessUnreachable returns err if the search engine still answers. One that
 // has gone away costs the day its indices, and not its build.
 func (r *run) unlessUnreachable(ctx context.Context, err error) error {
-	client, lost := r.deps.Search(ctx, false)
-	if lost == nil && client != nil && client.Ping(ctx) == nil {
+	if r.readySearch(ctx) != nil {
 		return err
 	}
 	return r.doWithoutSearch(ctx, err)

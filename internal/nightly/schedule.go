@@ -109,7 +109,7 @@ func (b *Builder) runScheduled(ctx context.Context, due time.Time) error {
 			}
 		}
 		// One that was forced past a hold may have read less than is there now.
-		if len(last) > 0 && last[0].Serving && last[0].Day == day && !last[0].Started.Before(due) && !last[0].Scheduled && len(last[0].Warnings) == 0 {
+		if len(last) > 0 && last[0].Serving && last[0].Day == day && !last[0].Started.Before(due) && len(last[0].Warnings) == 0 {
 			b.deps.Log.Info("the scheduled build is skipped: its day has just been built", "build", last[0].ID)
 			return nil
 		}

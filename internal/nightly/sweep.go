@@ -15,6 +15,7 @@ import (
 	"github.com/assort-dev/assort/internal/fault"
 	"github.com/assort-dev/assort/internal/generation"
 	"github.com/assort-dev/assort/internal/meta"
+	"github.com/assort-dev/assort/internal/search"
 )
 
 // sweepTimeout bounds a sweep. The next one carries on where it stopped.
@@ -71,14 +72,21 @@ func (b *Builder) drop(ctx context.Context, keep func(build int64, role string) 
 
 	b.logSweep(sweepScratch(b.deps.Scratch, func(build int64) bool { return keep(build, "scratch") }))
 	b.logSweep(chpush.Sweep(ctx, b.deps.DB, instance, keep))
-	if b.deps.Search == nil {
-		return
-	}
-	// An engine that is not running is not started for this; a later sweep will find it.
-	client, err := b.deps.Search(ctx, false)
-	if err == nil && client != nil {
+	// An engine that is not running is neither started nor waited for; a later sweep will find it.
+	if client := b.readySearch(ctx); client != nil {
 		b.logSweep(espush.New(client, b.deps.DB).Sweep(ctx, instance, func(build int64) bool { return keep(build, generation.DayRole) }))
 	}
+}
+
+// readySearch returns the search engine if it answers now, and else nil.
+func (b *Builder) readySearch(ctx context.Context) *search.Client {
+	if b.deps.Search == nil {
+		return nil
+	}
+	if client, err := b.deps.Search(ctx, false); err == nil && client != nil && client.Ping(ctx) == nil {
+		return client
+	}
+	return nil
 }
 
 func sweepScratch(dir string, keep func(build int64) bool) error {
