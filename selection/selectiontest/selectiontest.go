@@ -67,7 +67,7 @@ func EachShop(t *testing.T, test func(t *testing.T, f *Fixture, random *rand.Ran
 }
 
 // Load puts a shop into a day table of its own.
-func Load(t *testing.T, shop *ruletest.Shop) *Fixture {
+func Load(t testing.TB, shop *ruletest.Shop) *Fixture {
 	t.Helper()
 	db, err := clickhouse.Open(t.Context(), enginetest.ClickHouse(t))
 	must(t, err)
@@ -126,7 +126,7 @@ func (s *Served) ByID(_ context.Context, build int64) (*generation.Generation, e
 	return nil, fault.NotFound("no build %d", build)
 }
 
-func must(t *testing.T, err error) {
+func must(t testing.TB, err error) {
 	t.Helper()
 	if err != nil {
 		t.Fatal(err)
