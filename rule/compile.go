@@ -7,6 +7,7 @@ import (
 
 	"golang.org/x/text/unicode/norm"
 
+	"github.com/assort-dev/assort/internal/suggest"
 	"github.com/assort-dev/assort/rule/internal/lex"
 	"github.com/assort-dev/assort/tags"
 )
@@ -90,9 +91,9 @@ func (c *compiler) node(node Node) (Cond, error) {
 		return nil, c.errorf(n.Pool.Extent, "unknown pool %s", lex.Cite(n.Pool.Text))
 	}
 	test := node.(*Test)
-	tag, err := c.Catalogue.Find(test.Tag)
-	if err != nil {
-		return nil, c.errorf(test.TagAt, "%v", err)
+	tag := c.Catalogue.Lookup(test.Tag)
+	if tag == nil {
+		return nil, c.errorf(test.TagAt, "unknown tag %s%s", lex.Cite(test.Tag), suggest.Hint(test.Tag, c.Catalogue.Names()))
 	}
 	if advice := misuse(tag, test.Op); advice != "" {
 		return nil, c.errorf(test.Extent, "%s is %s; %s", lex.Cite(tag.Name), kinds[tag.Type].noun, advice)

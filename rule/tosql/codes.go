@@ -28,11 +28,14 @@ func codes(c rule.Codes) string {
 	}
 	var tests, singles []string
 	for _, span := range c.Spans {
-		if span.First == span.Last || len(c.Spans) > few && span.Last-span.First < longSpan {
+		switch {
+		case span.First == span.Last || len(c.Spans) > few && span.Last-span.First < longSpan:
 			for code := span.First; code <= span.Last; code++ {
 				singles = append(singles, strconv.FormatUint(code, 10))
 			}
-		} else {
+		case span.Last == greatest:
+			tests = append(tests, fmt.Sprintf("(%s >= %d)", subject, span.First))
+		default:
 			tests = append(tests, fmt.Sprintf("(%s BETWEEN %d AND %d)", subject, span.First, span.Last))
 		}
 	}
