@@ -45,11 +45,12 @@ func (p *parser) junction(or bool) Node {
 		} else {
 			node = p.operand()
 		}
-		if p.Accept(word) {
+		switch {
+		case p.Accept(word):
 			nodes = append(nodes, node)
-		} else if nodes == nil {
+		case nodes == nil:
 			return node
-		} else {
+		default:
 			return &Junction{Extent: p.since(start), Any: or, Nodes: append(nodes, node)}
 		}
 	}
