@@ -22,13 +22,16 @@ import (
 	"github.com/assort-dev/assort/tags"
 )
 
-const queriesPerShop = 50
+const queriesPerShop = 40
 
 func TestEveryEngineAgreesWithTheReference(t *testing.T) {
 	selectiontest.EachShop(t, func(t *testing.T, f *selectiontest.Fixture, random *rand.Rand) {
 		routes := f.Routes(t)
+		queries := cutQueries(f, random)
 		for range queriesPerShop {
-			query := randomQuery(f, random)
+			queries = append(queries, randomQuery(f, random))
+		}
+		for _, query := range queries {
 			want, overflows := expect(t, f, query)
 			for _, route := range routes {
 				query.Engine = route.Engine
@@ -44,6 +47,22 @@ func TestEveryEngineAgreesWithTheReference(t *testing.T) {
 			}
 		}
 	})
+}
+
+// cutQueries keep the first group by each figure, which an engine that cuts
+// must then order as Go does.
+func cutQueries(f *selectiontest.Fixture, random *rand.Rand) (queries []olap.Query) {
+	for _, column := range f.Shop.Columns {
+		for _, measure := range []olap.Measure{{Fn: "sum"}, {Fn: "avg"}, {Fn: "percentile", P: new(0.3)}, {Fn: "min"}} {
+			if measure.Name, measure.Of = "m", column.Name; column.Type.Numeric() {
+				queries = append(queries, olap.Query{
+					Dimensions: []string{[]string{"brand", "colours", "listed"}[random.IntN(3)]}, Measures: []olap.Measure{measure},
+					Sort: []string{[]string{"m", "-m"}[random.IntN(2)]}, Limit: new(1), Cache: new(false),
+				})
+			}
+		}
+	}
+	return queries
 }
 
 func randomQuery(f *selectiontest.Fixture, random *rand.Rand) olap.Query {

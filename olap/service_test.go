@@ -107,3 +107,15 @@ func TestTheRightGroupsSurviveACutByAFloatFigure(t *testing.T) {
 		check(t, service, fmt.Sprintf(query, "-m"), fmt.Sprintf(`[{"m":%v,"stock":2999}],{"m":%v},true`, want[1], want[2]))
 	}
 }
+
+func TestTheSearchEngineHandsOverMoreThanOnePageOfProducts(t *testing.T) {
+	shop := selectiontest.Grocer()
+	shop.Rows = nil
+	for i := range 12_000 {
+		shop.Rows = append(shop.Rows, ruletest.Row{ruletest.Key: fmt.Sprint(i), "stock": int64(i)})
+	}
+	f := selectiontest.Load(t, shop)
+	f.Index(t)
+	check(t, olap.New(f.Deps), `{"rule": "stock < 11000", "engine": "search", "limit": 0, "measures": [{"fn": "sum", "of": "stock"}]}`,
+		`[],{"sum_stock":60494500},true`)
+}
