@@ -1,0 +1,109 @@
+package main
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/assort-dev/assort/internal/app"
+	"github.com/assort-dev/assort/internal/client"
+	"github.com/assort-dev/assort/internal/meta"
+	"github.com/assort-dev/assort/internal/nightly"
+	"github.com/assort-dev/assort/tags"
+	webapi "github.com/assort-dev/assort/web/api"
+)
+
+const (
+	pollInterval = 100 * time.Millisecond
+	// progressInterval keeps a stage's running count from filling the screen.
+	progressInterval = 3 * time.Second
+)
+
+func (c *cli) buildCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:     "build",
+		Short:   "Read the sources, load and reconcile the engines, and publish",
+		Example: "  assort build\n  assort build --day 2026-03-01 --force",
+		Args:    cobra.NoArgs,
+	}
+	day := cmd.Flags().String("day", "", "the business `DAY` to build, as YYYY-MM-DD (default today)")
+	force := cmd.Flags().Bool("force", false, "publish even if a check would hold the build")
+	cmd.RunE = c.calling(app.Building, func(ctx context.Context, api *client.Client, _ []string) error {
+		request := nightly.Request{Force: *force}
+		if cmd.Flags().Changed("day") {
+			request.Day = new(tags.Date)
+			if err := request.Day.UnmarshalText([]byte(*day)); err != nil {
+				return fmt.Errorf("--day: %w", err)
+			}
+		}
+		return c.build(ctx, api, request)
+	})
+	return cmd
+}
+
+// build runs a build to its end and reports on it. Only a published one is a success.
+func (c *cli) build(ctx context.Context, api *client.Client, request nightly.Request) error {
+	var started webapi.StartedBuild
+	if err := api.Do(ctx, "/builds", request, &started); err != nil {
+		return err
+	}
+	build, answer, err := c.follow(ctx, api, started.ID)
+	if ctx.Err() != nil {
+		return fmt.Errorf("interrupted; build %d ends with this command, unless a server is running it", started.ID)
+	}
+	if err != nil {
+		return err
+	}
+	if err := c.showBuild(ctx, api, answer); err != nil {
+		return err
+	}
+	switch build.State {
+	case meta.Held:
+		return fmt.Errorf("build %d is held: %s\nTo publish it as it is: assort builds release %[1]d%[3]s", build.ID, build.Error, c.placeFlags())
+	case meta.Failed:
+		return fmt.Errorf("build %d failed: %s", build.ID, build.Error)
+	}
+	return nil
+}
+
+// follow tells of a build's stages until it ends.
+func (c *cli) follow(ctx context.Context, api *client.Client, id int64) (*meta.Build, json.RawMessage, error) {
+	var (
+		ended      int
+		last, said string
+		saidAt     time.Time
+	)
+	for {
+		var answer json.RawMessage
+		var build meta.Build
+		if err := api.Get(ctx, buildPath(id), &answer); err != nil {
+			return nil, nil, err
+		}
+		if err := client.Decode(answer, &build); err != nil {
+			return nil, nil, err
+		}
+		for ; ended < len(build.Stages); ended++ {
+			say(c.progress, "%s: done in %.1f s", build.Stages[ended].Name, build.Stages[ended].Seconds)
+		}
+		if build.State != meta.Running {
+			return &build, answer, nil
+		}
+		if build.Stage != last {
+			say(c.progress, "%s...", build.Stage)
+			last, saidAt = build.Stage, time.Now()
+		} else if build.Progress != "" && build.Progress != said && time.Since(saidAt) > progressInterval {
+			say(c.progress, "  %s", oneLine(build.Progress))
+			said, saidAt = build.Progress, time.Now()
+		}
+		select {
+		case <-ctx.Done():
+			return nil, nil, context.Cause(ctx)
+		case <-time.After(pollInterval):
+		}
+	}
+}
+
+func buildPath(id int64) string { return fmt.Sprint("/builds/", id) }

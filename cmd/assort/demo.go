@@ -1,0 +1,104 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/assort-dev/assort/internal/app"
+	"github.com/assort-dev/assort/internal/client"
+	"github.com/assort-dev/assort/internal/demo"
+	"github.com/assort-dev/assort/internal/nightly"
+	"github.com/assort-dev/assort/tags"
+)
+
+const (
+	demoFolder = "assort-demo"
+	// demoMark, in a data folder, says that a demo may publish there.
+	demoMark = "demo"
+)
+
+func (c *cli) demoCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:     "demo",
+		Short:   "Make a sample shop, build it and serve it",
+		Example: "  assort demo\n  assort demo --listen 127.0.0.1:9090",
+		Args:    cobra.NoArgs,
+	}
+	address := listenFlag(cmd)
+	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
+		listener, err := app.Listen(*address)
+		if err != nil {
+			return err
+		}
+		defer listener.Close()
+		today := tags.DateOf(time.Now().UTC())
+		if err := c.writeDemo(today, cmd.Flags().Changed("config")); err != nil {
+			return err
+		}
+		return c.serve(cmd.Context(), listener, func(ctx context.Context, server *app.App) error {
+			api := client.New(func(context.Context) (client.Endpoint, error) { return server.Endpoint, nil })
+			if err := c.build(ctx, api, nightly.Request{Day: &today, Force: true}); err != nil {
+				return err
+			}
+			token, err := server.Token(ctx, true)
+			if err == nil {
+				c.welcome(app.URL(listener), token)
+			}
+			return err
+		})
+	}
+	return cmd
+}
+
+// writeDemo writes the shop, and points the options at it.
+func (c *cli) writeDemo(today tags.Date, configGiven bool) error {
+	beside := filepath.Dir(filepath.Clean(c.options.Data))
+	if configGiven {
+		beside = filepath.Dir(c.options.Config)
+	}
+	if err := checkDemoData(c.options.Data); err != nil {
+		return err
+	}
+	// The place that --config names is used only if the shop may have it.
+	asked := configGiven && filepath.Base(c.options.Config) == defaultConfig
+	if !asked || demo.Write(beside, today) != nil {
+		c.options.Config = filepath.Join(beside, demoFolder, defaultConfig)
+		if err := demo.Write(filepath.Dir(c.options.Config), today); err != nil {
+			return err
+		}
+	}
+	say(c.progress, "The sample shop is in %s", filepath.Dir(c.options.Config))
+	if err := os.MkdirAll(c.options.DataDir(), 0o700); err != nil {
+		return err
+	}
+	return os.WriteFile(filepath.Join(c.options.DataDir(), demoMark), nil, 0o600)
+}
+
+// checkDemoData keeps the sample shop from being published over a real one.
+func checkDemoData(dir string) error {
+	if _, err := os.Stat(filepath.Join(dir, demoMark)); dir != "" && errors.Is(err, os.ErrNotExist) && app.HoldsData(dir) {
+		return fmt.Errorf("%s holds your own builds; give the demo another folder with --data", dir)
+	}
+	return nil
+}
+
+func (c *cli) welcome(url, token string) {
+	say(c.out, `
+The demo is ready. Ctrl-C stops it.
+
+  Open   %s
+  Token  %s
+
+Try these in another terminal:
+
+  assort select "%s" --funnel%s
+  assort query --by department --measure count,sum:revenue_30d%[4]s
+`, url, cmp.Or(token, "as set in "+app.TokenVariable), demo.Examples[0].Rule, c.placeFlags())
+}

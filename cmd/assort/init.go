@@ -1,0 +1,55 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+
+	"github.com/spf13/cobra"
+
+	"github.com/assort-dev/assort/internal/app"
+	"github.com/assort-dev/assort/internal/scaffold"
+)
+
+func (c *cli) initCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:     "init FILE...",
+		Short:   "Look at your files and write a commented assort.yaml",
+		Example: "  assort init products.csv stock.xlsx orders.parquet",
+		Args: func(_ *cobra.Command, files []string) error {
+			if len(files) == 0 {
+				return errors.New("name the files to look at, as in: assort init products.csv orders.csv")
+			}
+			return nil
+		},
+		RunE: func(cmd *cobra.Command, files []string) error {
+			path := c.options.Config
+			if _, err := os.Lstat(path); err == nil {
+				return fmt.Errorf("%s exists already, and is left as it is; remove it, or name another file with --config", path)
+			}
+			connect, stop := app.Scratch(cmd.Context(), c.options.Log)
+			text, err := scaffold.Config(cmd.Context(), files, filepath.Dir(path), connect)
+			if err := errors.Join(err, stop()); err != nil {
+				return err
+			}
+			if err := createFile(path, text); err != nil {
+				return err
+			}
+			say(c.out, "Wrote %s. Look it over, then run: assort build%s", path, c.placeFlags())
+			return nil
+		},
+	}
+}
+
+func createFile(path, text string) error {
+	if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
+		return err
+	}
+	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o644)
+	if err != nil {
+		return err
+	}
+	_, err = file.WriteString(text)
+	return errors.Join(err, file.Close())
+}

@@ -1,0 +1,147 @@
+// Command assort builds a product catalogue into its engines, and selects from it.
+//
+// Each command turns flags into a call of the API and prints the answer.
+// Finding or starting the process that answers is the job of package app.
+package main
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"io"
+	"log/slog"
+	"os"
+	"os/signal"
+	"regexp"
+	"runtime/debug"
+	"strings"
+	"syscall"
+
+	"github.com/spf13/cobra"
+
+	"github.com/assort-dev/assort/internal/app"
+	"github.com/assort-dev/assort/internal/client"
+)
+
+// version is set by the linker in a release.
+var version string
+
+const (
+	defaultConfig     = "assort.yaml"
+	interruptedStatus = 130
+)
+
+func main() {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	context.AfterFunc(ctx, stop) // a second signal ends the process at once
+
+	err := newRoot(os.Stdout, os.Stderr).ExecuteContext(ctx)
+	if err == nil {
+		return
+	}
+	say(os.Stderr, "assort: %v", err)
+	if problem, ok := errors.AsType[*client.Problem](err); ok && problem.Excerpt != "" {
+		say(os.Stderr, "%s", problem.Excerpt)
+	}
+	if ctx.Err() != nil {
+		os.Exit(interruptedStatus)
+	}
+	os.Exit(1)
+}
+
+// cli is what all commands share.
+type cli struct {
+	options  app.Options
+	json     bool
+	out      io.Writer // results
+	progress io.Writer
+}
+
+func newRoot(out, progress io.Writer) *cobra.Command {
+	c := &cli{out: out, progress: progress}
+	c.options.Version = currentVersion()
+	c.options.Log = slog.New(&noteHandler{out: progress})
+	slog.SetDefault(c.options.Log)
+	root := &cobra.Command{
+		Use:   "assort",
+		Short: "Select products by rules over their tags",
+		Example: `  assort demo                      see it work on a sample shop
+  assort init products.csv         describe your own files
+  assort build
+  assort select "price < 20 and in_stock"`,
+		Version:       c.options.Version,
+		SilenceUsage:  true,
+		SilenceErrors: true,
+	}
+	root.SetOut(out)
+	root.SetErr(progress)
+	flags := root.PersistentFlags()
+	flags.StringVar(&c.options.Config, "config", defaultConfig, "the configuration `FILE`")
+	flags.StringVar(&c.options.Data, "data", "", "the `DIR` for assort's own data (default .assort beside the config)")
+	flags.BoolVar(&c.json, "json", false, "print the API's answer")
+	root.AddCommand(c.demoCommand(), c.initCommand(), c.buildCommand(), c.selectCommand(), c.queryCommand(),
+		c.serveCommand(), c.tagsCommand(), c.buildsCommand(), c.tokenCommand())
+	return root
+}
+
+func currentVersion() string {
+	if version != "" {
+		return version
+	}
+	if build, ok := debug.ReadBuildInfo(); ok && build.Main.Version != "" {
+		return build.Main.Version
+	}
+	return "(devel)"
+}
+
+type action func(ctx context.Context, api *client.Client, args []string) error
+
+// calling runs a command with a client of the API.
+func (c *cli) calling(role app.Role, act action) func(*cobra.Command, []string) error {
+	return func(cmd *cobra.Command, args []string) error {
+		session := app.NewSession(c.options, role)
+		err := act(cmd.Context(), client.New(session.Locate), args)
+		return errors.Join(err, session.Close())
+	}
+}
+
+// show prints an answer as it came if --json is given, and else for a person.
+func show[T any](c *cli, answer json.RawMessage, forPerson func(*T)) error {
+	if c.json {
+		return printJSON(c.out, answer)
+	}
+	var decoded T
+	if err := client.Decode(answer, &decoded); err != nil {
+		return err
+	}
+	forPerson(&decoded)
+	return nil
+}
+
+// showPath gets a path under /api/v1 and shows the answer.
+func showPath[T any](ctx context.Context, c *cli, api *client.Client, path string, forPerson func(*T)) error {
+	var answer json.RawMessage
+	if err := api.Get(ctx, path, &answer); err != nil {
+		return err
+	}
+	return show(c, answer, forPerson)
+}
+
+var plainWord = regexp.MustCompile(`^[\w./@:+-]+$`)
+
+// placeFlags returns the flags that lead a suggested command to the same files.
+func (c *cli) placeFlags() (flags string) {
+	add := func(flag, value string) {
+		if !plainWord.MatchString(value) {
+			value = "'" + strings.ReplaceAll(value, "'", `'\''`) + "'"
+		}
+		flags += " --" + flag + " " + value
+	}
+	if c.options.Config != defaultConfig {
+		add("config", c.options.Config)
+	}
+	if c.options.Data != "" {
+		add("data", c.options.Data)
+	}
+	return flags
+}

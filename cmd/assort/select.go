@@ -1,0 +1,167 @@
+package main
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"io"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/assort-dev/assort/internal/app"
+	"github.com/assort-dev/assort/internal/client"
+	"github.com/assort-dev/assort/internal/export"
+	"github.com/assort-dev/assort/selection"
+)
+
+func (c *cli) selectCommand() *cobra.Command {
+	var (
+		request selection.Request
+		limit   int
+		out     string
+	)
+	cmd := &cobra.Command{
+		Use:   "select [RULE]",
+		Short: "Count the products that match a rule, and show the first",
+		Example: `  assort select "price < 20 and brand in ('Acme', 'Borg')" --funnel
+  assort select "stock > 0" --sort -revenue_30d,price --columns title,price --limit 5
+  assort select "title contains 'tea'" --out tea.xlsx`,
+		Args: func(_ *cobra.Command, args []string) error {
+			if len(args) > 1 {
+				return errors.New(`put the whole rule in double quotes, as in: assort select "price < 20"`)
+			}
+			return nil
+		},
+	}
+	cmd.RunE = c.calling(app.Reading, func(ctx context.Context, api *client.Client, args []string) error {
+		request.Rule = strings.Join(args, "")
+		if cmd.Flags().Changed("limit") {
+			request.Limit = &limit
+		}
+		// An answer does not say which tag is the key, and chosen columns may lack it.
+		var catalogue selection.TagList
+		if len(request.Columns) > 0 && (out != "" || !c.json) {
+			if err := api.Get(ctx, "/tags", &catalogue); err != nil {
+				return err
+			}
+		}
+		if out != "" {
+			return c.selectToFile(ctx, api, request, catalogue.Key, out)
+		}
+		var answer json.RawMessage
+		if err := api.Ask(ctx, "/select", request, &answer); err != nil {
+			return err
+		}
+		return show(c, answer, func(answer *selection.Answer) { c.printSelection(answer, catalogue.Key) })
+	})
+	flags := cmd.Flags()
+	flags.StringSliceVar(&request.Columns, "columns", nil, "the `TAGS` to show, or '*' for all")
+	flags.StringSliceVar(&request.Sort, "sort", nil, "the `TAGS` to sort by, each with a leading - for descending")
+	flags.IntVar(&limit, "limit", 0, "show `N` products, or with 0 only count (default 20, or with --out all)")
+	flags.BoolVar(&request.Funnel, "funnel", false, "count what is left after each top-level and")
+	flags.StringVar(&request.Engine, "engine", "", "force one `ENGINE`: clickhouse or search")
+	flags.StringVar(&out, "out", "", "write the matches to a .csv, .tsv, .jsonl or .xlsx `FILE`")
+	return cmd
+}
+
+func (c *cli) printSelection(answer *selection.Answer, key string) {
+	say(c.out, "%s on %s", count(answer.Count).of("product"), answer.Day)
+	if len(answer.Funnel) > 0 {
+		steps := make([][]any, len(answer.Funnel))
+		for i, step := range answer.Funnel {
+			steps[i] = []any{count(step.Count), step.Condition}
+		}
+		say(c.out, "")
+		printTable(c.out, []string{"left", "after"}, steps)
+	}
+	if len(answer.Items) == 0 {
+		return
+	}
+	layout := layoutOf(answer, key)
+	rows := make([][]any, len(answer.Items))
+	for i, item := range answer.Items {
+		rows[i] = layout.row(item)
+	}
+	say(c.out, "")
+	printTable(c.out, layout.headings, rows)
+	if rest := answer.Count - uint64(len(rows)); rest > 0 {
+		say(c.progress, "and %s more; --limit shows more, and --out FILE writes them all", count(rest))
+	}
+}
+
+// layout puts the key before the tags, unless it is one of them.
+type layout struct {
+	headings []string
+	addsKey  bool
+}
+
+func layoutOf(answer *selection.Answer, key string) layout {
+	if key == "" || slices.Contains(answer.Columns, key) {
+		return layout{headings: answer.Columns}
+	}
+	return layout{headings: append([]string{key}, answer.Columns...), addsKey: true}
+}
+
+func (l layout) row(item selection.Item) []any {
+	row := make([]any, len(l.headings))
+	for i, name := range l.headings {
+		row[i] = item.Tags[name]
+	}
+	if l.addsKey {
+		row[0] = item.Key
+	}
+	return row
+}
+
+// selectToFile follows the cursor, so the file is of one generation even if a
+// build is published meanwhile.
+func (c *cli) selectToFile(ctx context.Context, api *client.Client, request selection.Request, key, path string) error {
+	format, err := export.FormatOf(path)
+	if err != nil {
+		return err
+	}
+	wanted, written := request.Limit, 0
+	fetch := func(size int) (*selection.Answer, error) {
+		if wanted != nil {
+			size = min(size, *wanted-written)
+		}
+		request.Limit, request.Cache = &size, new(false)
+		var page selection.Answer
+		return &page, api.Ask(ctx, "/select", request, &page)
+	}
+	// The first page is small, since only its answer says how wide a row is.
+	first, err := fetch(selection.DefaultLimit)
+	if err != nil {
+		return err
+	}
+	layout := layoutOf(first, key)
+	const cellsPerPage = selection.MaxCells / 4
+	rows := func(emit func([]any) error) error {
+		for page := first; ; {
+			for _, item := range page.Items {
+				if err := emit(layout.row(item)); err != nil {
+					return err
+				}
+			}
+			if written += len(page.Items); page.Next == "" || (wanted != nil && written == *wanted) {
+				return nil
+			}
+			request.Cursor, request.Funnel = page.Next, false
+			if page, err = fetch(min(selection.MaxLimit, cellsPerPage/len(layout.headings))); err != nil {
+				return err
+			}
+		}
+	}
+	if err := export.Replace(path, func(w io.Writer) error { return export.Write(w, format, layout.headings, rows) }); err != nil {
+		return err
+	}
+	say(c.progress, "wrote %s to %s", count(written).of("product"), path)
+	first.Items, first.Next = []selection.Item{}, ""
+	summary, err := json.Marshal(first)
+	if err != nil {
+		return err
+	}
+	return show(c, summary, func(answer *selection.Answer) { c.printSelection(answer, key) })
+}

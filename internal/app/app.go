@@ -1,0 +1,199 @@
+// Package app puts assort together: it takes a data folder, starts the engines,
+// wires the packages to the API, and stops it all again.
+//
+// One process owns a data folder at a time, and every other command is its
+// client. What the commands print is the business of cmd/assort.
+package app
+
+import (
+	"cmp"
+	"context"
+	"crypto/rand"
+	"errors"
+	"log/slog"
+	"net"
+	"net/http"
+	"os"
+	"path/filepath"
+	"slices"
+	"sync"
+
+	"github.com/assort-dev/assort/internal/clickhouse"
+	"github.com/assort-dev/assort/internal/client"
+	"github.com/assort-dev/assort/internal/config"
+	"github.com/assort-dev/assort/internal/embedded"
+	"github.com/assort-dev/assort/internal/meta"
+	"github.com/assort-dev/assort/internal/nightly"
+	"github.com/assort-dev/assort/olap"
+	"github.com/assort-dev/assort/selection"
+	"github.com/assort-dev/assort/web/api"
+)
+
+const (
+	defaultData = ".assort"
+	storeFile   = "meta.db"
+)
+
+// Options says where assort's files are.
+type Options struct {
+	Config  string
+	Data    string // "" for .assort beside the config
+	Version string
+	Log     *slog.Logger
+}
+
+// DataDir returns the data folder.
+func (o Options) DataDir() string {
+	return cmp.Or(o.Data, filepath.Join(filepath.Dir(o.Config), defaultData))
+}
+
+// App is assort, running in the process that owns the data folder.
+type App struct {
+	// Endpoint is where commands reach it, with their private token.
+	Endpoint client.Endpoint
+
+	log     *slog.Logger
+	handler http.Handler
+	builder *nightly.Builder
+	search  *searchHost
+	tokens  *tokens
+	stops   []func() error
+}
+
+// open starts assort in a folder that it then owns until Close.
+func open(ctx context.Context, options Options, role Role, home *folder) (*App, error) {
+	a := &App{log: options.Log, Endpoint: client.Endpoint{Token: rand.Text()}}
+	a.onClose(home.lock.Close)
+	if err := a.wire(ctx, options, role, home); err != nil {
+		return nil, errors.Join(err, a.Close())
+	}
+	return a, nil
+}
+
+func (a *App) wire(ctx context.Context, options Options, role Role, home *folder) error {
+	settings, err := config.Load(options.Config)
+	if err != nil {
+		return err
+	}
+	a.onStop(paceCollector())
+
+	store, err := meta.Open(ctx, home.file(storeFile))
+	if err != nil {
+		return err
+	}
+	a.onClose(store.Close)
+	a.tokens = newTokens(store, a.Endpoint.Token)
+
+	if a.search, err = newSearchHost(settings.Search, embedded.Options{Dir: home.file("search"), Log: a.log}); err != nil {
+		return err
+	}
+	a.onClose(a.search.stop)
+	if role >= Building {
+		a.search.start()
+	}
+
+	db, err := a.openClickHouse(ctx, settings.ClickHouse, home.file("clickhouse"))
+	if err != nil {
+		return err
+	}
+
+	engines := selection.Deps{Generations: store, DB: db}
+	building := nightly.Deps{
+		Store: store, DB: db, SearchConfig: settings.Search, Sources: settings.Table,
+		Base: settings.Base, Scratch: home.file("scratch"), Zone: settings.Timezone.Location, Log: a.log,
+	}
+	if settings.Search.On() {
+		engines.Search, building.Search = a.search.Engine, a.search.Client
+	}
+
+	if a.builder, err = nightly.New(settings.Nightly, building); err != nil {
+		return err
+	}
+	a.onStop(a.builder.Close)
+	if err := a.builder.Recover(ctx); err != nil {
+		return err
+	}
+
+	a.handler = api.New(api.Deps{
+		Store: store, Builder: a.builder, Selection: selection.New(engines), Olap: olap.New(engines),
+		Tokens: a.tokens, Ready: a.readiness(db), Version: options.Version, Log: a.log,
+	})
+	return a.admitCommands(home, owner{Role: role, PID: os.Getpid(), Config: filepath.Join(settings.Base, filepath.Base(options.Config))})
+}
+
+func (a *App) openClickHouse(ctx context.Context, settings clickhouse.Config, dir string) (*clickhouse.DB, error) {
+	if len(settings.Addresses) == 0 {
+		server, err := embedded.StartClickHouse(ctx, embedded.Options{Dir: dir, Log: a.log})
+		if err != nil {
+			return nil, err
+		}
+		a.onClose(server.Stop)
+		settings = clickhouse.Config{
+			Addresses: []string{server.Address}, Database: settings.Database,
+			User: server.User, Password: server.Password, SharesFiles: true,
+		}
+	}
+	db, err := clickhouse.Open(ctx, settings)
+	if err != nil {
+		return nil, err
+	}
+	a.onStop(db.Close)
+	return db, nil
+}
+
+// readiness names no address, since anyone may ask.
+func (a *App) readiness(db *clickhouse.DB) func(context.Context) error {
+	return func(ctx context.Context) error {
+		if db.Ping(ctx) != nil {
+			return errors.New("ClickHouse does not answer")
+		}
+		if !a.search.hasAnswered(ctx) {
+			return errors.New("the search engine has not answered yet")
+		}
+		return nil
+	}
+}
+
+// admitCommands serves other processes, and this one's own command, on loopback.
+func (a *App) admitCommands(home *folder, self owner) error {
+	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	if err != nil {
+		return err
+	}
+	a.Endpoint.URL = "http://" + listener.Addr().String()
+	server := a.newServer()
+	go func() { _ = server.Serve(listener) }() // ends at drain
+	a.onStop(func() {
+		home.withdraw()
+		drain(server, commandGrace)
+	})
+	self.Endpoint = a.Endpoint
+	return home.announce(self)
+}
+
+func (a *App) onClose(stop func() error) { a.stops = append(a.stops, stop) }
+
+func (a *App) onStop(stop func()) { a.onClose(func() error { stop(); return nil }) }
+
+// Close stops everything in the reverse order of its start, and gives up the folder.
+func (a *App) Close() (err error) {
+	for _, stop := range slices.Backward(a.stops) {
+		err = errors.Join(err, stop())
+	}
+	a.stops = nil
+	return err
+}
+
+// Scratch returns a way to connect to a ClickHouse that keeps nothing and is
+// started on first use, for a command that has no data folder yet.
+func Scratch(ctx context.Context, log *slog.Logger) (connect func() (*clickhouse.DB, error), stop func() error) {
+	a := &App{log: log}
+	return sync.OnceValues(func() (*clickhouse.DB, error) {
+		dir, err := os.MkdirTemp("", "assort-")
+		if err != nil {
+			return nil, err
+		}
+		a.onClose(func() error { return os.RemoveAll(dir) })
+		return a.openClickHouse(ctx, clickhouse.Config{}, dir)
+	}), a.Close
+}

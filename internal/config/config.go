@@ -1,0 +1,133 @@
+// Package config reads assort.yaml into the settings of each package, and
+// reports everything that is wrong with it at once, by line.
+//
+// What a setting means, its default and its checks belong to the package that
+// uses it.
+package config
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"math"
+	"os"
+	"path/filepath"
+	"reflect"
+	"slices"
+	"time"
+	_ "time/tzdata" // so that zones work where the system has none
+
+	"github.com/dustin/go-humanize"
+	"go.yaml.in/yaml/v3"
+
+	"github.com/assort-dev/assort/internal/clickhouse"
+	"github.com/assort-dev/assort/internal/fault"
+	"github.com/assort-dev/assort/internal/nightly"
+	"github.com/assort-dev/assort/internal/search"
+	"github.com/assort-dev/assort/rule"
+	"github.com/assort-dev/assort/widetable"
+)
+
+const defaultCacheSize = 1_000_000_000
+
+// Config is all of assort's settings.
+type Config struct {
+	Timezone   Zone              `yaml:"timezone"`
+	Table      widetable.Config  `yaml:",inline"`
+	Require    string            `yaml:"require"` // a rule that binds the members of pools
+	Nightly    nightly.Config    `yaml:",inline"`
+	ClickHouse clickhouse.Config `yaml:"clickhouse"`
+	Search     search.Config     `yaml:"search"`
+	Cache      Cache             `yaml:"cache"`
+
+	// Base is the file's folder, which its paths are relative to.
+	Base string `yaml:"-"`
+}
+
+// Cache bounds a server's column cache.
+type Cache struct {
+	Size Bytes `yaml:"size"` // 0 for no cache
+}
+
+// Bytes is an amount of memory, written as 512MB or 2GiB.
+type Bytes int64
+
+// UnmarshalText reads an amount with its unit.
+func (b *Bytes) UnmarshalText(text []byte) error {
+	size, err := humanize.ParseBytes(string(text))
+	if err != nil || size > math.MaxInt64 {
+		return errors.New("needs a size such as 512MB or 2GB, or 0")
+	}
+	*b = Bytes(size)
+	return nil
+}
+
+// Zone is a time zone, written by its IANA name.
+type Zone struct{ *time.Location }
+
+// UnmarshalText loads the zone. "Local" would make a day depend on the machine.
+func (z *Zone) UnmarshalText(name []byte) error {
+	zone, err := time.LoadLocation(string(name))
+	if err != nil || zone == time.Local {
+		return fmt.Errorf("%q is not a time zone; use a name such as UTC, Europe/Madrid or Asia/Shanghai", name)
+	}
+	z.Location = zone
+	return nil
+}
+
+// Load reads and checks a file. If its contents are at fault, the error is a *Faults.
+func Load(path string) (*Config, error) {
+	text, err := os.ReadFile(path)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, fault.Invalid("there is no %s; write one with `assort init FILE...`, name yours with --config, or try `assort demo`", path)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("read the config: %w", err)
+	}
+	config := &Config{Timezone: Zone{time.UTC}, Cache: Cache{Size: defaultCacheSize}}
+	if config.Base, err = filepath.Abs(filepath.Dir(path)); err != nil {
+		return nil, err
+	}
+	d := &document{
+		faults: Faults{File: path},
+		nodes:  map[string]*yaml.Node{}, lines: map[string]int{},
+		written: map[*yaml.Node]string{}, unset: map[*yaml.Node]bool{},
+	}
+	if root := d.parse(text); root != nil {
+		d.decode(root, reflect.ValueOf(config).Elem(), "")
+		d.check(config)
+	}
+	if len(d.faults.List) > 0 {
+		slices.SortStableFunc(d.faults.List, func(a, b Fault) int { return a.Line - b.Line })
+		return nil, &d.faults
+	}
+	for _, file := range []*string{&config.ClickHouse.CAFile, &config.Search.CAFile} {
+		if *file != "" && !filepath.IsAbs(*file) {
+			*file = filepath.Join(config.Base, *file)
+		}
+	}
+	return config, nil
+}
+
+// check lets each package judge its own settings.
+func (d *document) check(config *Config) {
+	d.reportAll("", config.Table.Validate())
+	d.reportAll("", config.Nightly.Validate())
+	d.reportAll("clickhouse", config.ClickHouse.Validate())
+	d.reportAll("search", config.Search.Validate())
+	if _, err := rule.Parse(config.Require); err != nil {
+		d.report("require", err.Error())
+	}
+}
+
+func (d *document) reportAll(section string, err error) {
+	if joined, ok := err.(interface{ Unwrap() []error }); ok && !slices.Contains(joined.Unwrap(), fault.ErrInvalid) {
+		for _, one := range joined.Unwrap() {
+			d.reportAll(section, one)
+		}
+	} else if setting, ok := errors.AsType[*fault.SettingError](err); ok {
+		d.report(join(section, setting.Path), setting.Problem)
+	} else if err != nil {
+		d.report(section, err.Error())
+	}
+}

@@ -1,0 +1,131 @@
+// Package api is assort's HTTP surface: routes, the token check, problem
+// documents, health checks, metrics and the OpenAPI document.
+//
+// It holds no logic of its own, and does not listen: package app does.
+package api
+
+import (
+	"context"
+	"log/slog"
+	"net/http"
+	"path"
+	"reflect"
+	"strings"
+	"time"
+
+	"github.com/danielgtaylor/huma/v2"
+	"github.com/danielgtaylor/huma/v2/adapters/humagin"
+	"github.com/gin-gonic/gin"
+
+	"github.com/assort-dev/assort/internal/meta"
+	"github.com/assort-dev/assort/internal/nightly"
+	"github.com/assort-dev/assort/olap"
+	"github.com/assort-dev/assort/selection"
+)
+
+const (
+	prefix = "/api/v1"
+	// maxBody admits a rule that lists 100,000 keys.
+	maxBody     = 8 << 20
+	bodyTimeout = time.Minute
+)
+
+// Deps is what the API answers from.
+type Deps struct {
+	Store     *meta.Store
+	Builder   *nightly.Builder
+	Selection *selection.Service
+	Olap      *olap.Service
+	Tokens    Tokens
+	// Ready returns nil once the engines answer.
+	Ready   func(context.Context) error
+	Version string
+	Log     *slog.Logger
+}
+
+// Tokens checks and replaces the bearer token.
+type Tokens interface {
+	Valid(ctx context.Context, token string) (bool, error)
+	Renew(ctx context.Context) (string, error)
+}
+
+type server struct {
+	Deps
+	huma    huma.API
+	metrics *metrics
+}
+
+func init() {
+	gin.SetMode(gin.ReleaseMode)
+	huma.NewError = func(status int, message string, causes ...error) huma.StatusError {
+		return requestProblem(nil, status, message, causes...)
+	}
+	huma.NewErrorWithContext = requestProblem
+}
+
+// New returns the handler of every route.
+func New(deps Deps) http.Handler {
+	s := &server{Deps: deps, metrics: newMetrics(deps.Store)}
+
+	router := gin.New()
+	router.HandleMethodNotAllowed, router.RedirectTrailingSlash = true, false
+	// A tag's name may hold a slash, and gin's own unescaping takes + for a space.
+	router.UseEscapedPath, router.UnescapePathValues = true, false
+	router.Use(s.metrics.observe, s.survivePanic, s.guard)
+	router.NoRoute(noRoute)
+	router.NoMethod(noMethod)
+
+	s.huma = humagin.New(router, s.document())
+	s.routePublic(router)
+	s.routeBuilds()
+	s.routeRejects()
+	s.routeTags()
+	s.routeSelections()
+	s.routeToken()
+	return router
+}
+
+func (s *server) document() huma.Config {
+	config := huma.DefaultConfig("assort", s.Version)
+	config.Info.Description = "Select products by rules over their tags. Errors are RFC 9457 problem documents."
+	config.OpenAPIPath, config.DocsPath, config.SchemasPath = "/api/openapi", "", ""
+	config.CreateHooks = nil // they would add $schema to every answer
+	config.RejectUnknownQueryParameters = true
+	config.Components.Schemas = huma.NewMapRegistry("#/components/schemas/", schemaName)
+	config.Components.SecuritySchemes = map[string]*huma.SecurityScheme{"bearer": {Type: "http", Scheme: "bearer"}}
+	config.Security = []map[string][]string{{"bearer": {}}}
+	return config
+}
+
+// schemaName sets apart the names that mean nothing without their package.
+func schemaName(t reflect.Type, hint string) string {
+	name := huma.DefaultSchemaNamer(t, hint)
+	if name != "Answer" && name != "Request" {
+		return name
+	}
+	for t.Kind() == reflect.Pointer {
+		t = t.Elem()
+	}
+	owner := path.Base(t.PkgPath())
+	return strings.ToUpper(owner[:1]) + owner[1:] + name
+}
+
+type jsonBody[T any] struct{ Body T }
+
+// route registers an operation under /api/v1 that answers in JSON.
+func route[In, Out any](s *server, op huma.Operation, answer func(context.Context, *In) (Out, error)) {
+	op.Path = prefix + op.Path
+	op.MaxBodyBytes, op.BodyReadTimeout = maxBody, bodyTimeout
+	op.Metadata = map[string]any{registryKey: s.huma.OpenAPI().Components.Schemas}
+	huma.Register(s.huma, op, func(ctx context.Context, in *In) (*jsonBody[Out], error) {
+		out, err := answer(ctx, in)
+		if err != nil {
+			return nil, s.problemOf(ctx, op.OperationID, err)
+		}
+		return &jsonBody[Out]{out}, nil
+	})
+}
+
+func operation(method, path, id, summary string) huma.Operation {
+	return huma.Operation{Method: method, Path: path, OperationID: id, Summary: summary}
+}

@@ -1,0 +1,91 @@
+package api
+
+import (
+	"context"
+	"net/http"
+	"strconv"
+	"time"
+
+	"github.com/gin-gonic/gin"
+	"github.com/prometheus/client_golang/prometheus"
+	"github.com/prometheus/client_golang/prometheus/collectors"
+	"github.com/prometheus/client_golang/prometheus/promhttp"
+
+	"github.com/assort-dev/assort/internal/meta"
+)
+
+type metrics struct {
+	requests *prometheus.HistogramVec
+	handler  http.Handler
+}
+
+func newMetrics(store *meta.Store) *metrics {
+	requests := prometheus.NewHistogramVec(prometheus.HistogramOpts{
+		Name:    "assort_http_request_duration_seconds",
+		Help:    "Requests and the time taken to answer them.",
+		Buckets: []float64{.00025, .001, .005, .025, .1, .5, 2.5, 10},
+	}, []string{"method", "route", "status"})
+	registry := prometheus.NewRegistry()
+	registry.MustRegister(requests, buildCollector{store},
+		collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
+	return &metrics{requests, promhttp.HandlerFor(registry, promhttp.HandlerOpts{ErrorHandling: promhttp.ContinueOnError})}
+}
+
+// observe labels by the route's pattern alone, so that callers can neither
+// multiply the series nor leave a tag's name in them.
+func (m *metrics) observe(c *gin.Context) {
+	began := time.Now()
+	c.Next()
+	method, route := c.Request.Method, c.FullPath()
+	if route == "" {
+		method, route = "other", "other"
+	}
+	m.requests.WithLabelValues(method, route, strconv.Itoa(c.Writer.Status())).Observe(time.Since(began).Seconds())
+}
+
+var (
+	buildsTotal   = prometheus.NewDesc("assort_builds_total", "Builds begun in this data folder.", nil, nil)
+	buildState    = prometheus.NewDesc("assort_last_build_state", "1 for the state of the newest build.", []string{"state"}, nil)
+	buildSeconds  = prometheus.NewDesc("assort_last_build_duration_seconds", "How long the newest build took, once it has ended.", nil, nil)
+	servingDayUTC = prometheus.NewDesc("assort_serving_day_timestamp_seconds", "The start of the day being served.", nil, nil)
+)
+
+// buildCollector reads the store at each scrape, so its figures outlive a restart.
+type buildCollector struct{ store *meta.Store }
+
+func (buildCollector) Describe(out chan<- *prometheus.Desc) {
+	for _, desc := range []*prometheus.Desc{buildsTotal, buildState, buildSeconds, servingDayUTC} {
+		out <- desc
+	}
+}
+
+func (b buildCollector) Collect(out chan<- prometheus.Metric) {
+	ctx, cancel := context.WithTimeout(context.Background(), readyTimeout)
+	defer cancel()
+	gauge := func(desc *prometheus.Desc, value float64, labels ...string) {
+		out <- prometheus.MustNewConstMetric(desc, prometheus.GaugeValue, value, labels...)
+	}
+	if gen, err := b.store.Current(ctx); err == nil {
+		gauge(servingDayUTC, float64(gen.Day.Start(gen.Zone.Location).Unix()))
+	}
+	builds, err := b.store.Builds(ctx, 1)
+	if err != nil {
+		out <- prometheus.NewInvalidMetric(buildsTotal, err)
+		return
+	}
+	last := &meta.Build{}
+	if len(builds) > 0 {
+		last = builds[0]
+	}
+	out <- prometheus.MustNewConstMetric(buildsTotal, prometheus.CounterValue, float64(last.ID))
+	for _, state := range []meta.State{meta.Running, meta.Published, meta.Held, meta.Failed} {
+		if state == last.State {
+			gauge(buildState, 1, string(state))
+		} else {
+			gauge(buildState, 0, string(state))
+		}
+	}
+	if last.Finished != nil {
+		gauge(buildSeconds, last.Finished.Sub(last.Started).Seconds())
+	}
+}
