@@ -176,28 +176,10 @@ func (c *compiler) timeMeaning(text string) (meaning, error) {
 		return meaning{}, errWrongType
 	}
 	if offset == "" {
-		t = firstInstant(t, c.Zone)
+		t = time.Unix(tags.Instant(t.Unix(), c.Zone), int64(t.Nanosecond()))
 	}
 	if strings.Trim(finer, "0") != "" {
 		return justBelow(bound{value: t.Add(time.Microsecond).UTC()}), nil
 	}
 	return exactly(t.UTC()), nil
-}
-
-// firstInstant returns when the zone's clocks first show wall, which is given as
-// if in UTC. A time that they skip is read by the offset before the change, as
-// it is in a file. time.Date would go either way, depending on the zone.
-func firstInstant(wall time.Time, zone *time.Location) time.Time {
-	const day = 24 * time.Hour
-	by := func(near time.Duration) (t time.Time, shown bool) {
-		_, offset := wall.Add(near).In(zone).Zone()
-		t = wall.Add(-time.Duration(offset) * time.Second)
-		_, actual := t.In(zone).Zone()
-		return t, actual == offset
-	}
-	before, shownBefore := by(-day)
-	if after, shownAfter := by(day); shownAfter && !shownBefore {
-		return after
-	}
-	return before
 }

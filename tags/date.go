@@ -27,18 +27,22 @@ func ParseDate(s string) (Date, error) {
 
 // Start returns the day's first instant in zone.
 func (d Date) Start(zone *time.Location) time.Time {
-	year, month, day := d.utc().Date()
-	start := time.Date(year, month, day, 0, 0, 0, 0, zone)
-	// Where clocks change at midnight, midnight may not exist, or come twice.
-	changed, changes := start.ZoneBounds()
-	if DateOf(start) < d {
-		return changes
+	return time.Unix(Instant(int64(d)*secondsPerDay, zone), 0).In(zone)
+}
+
+// Instant finds when the zone's clocks showed wall, both in Unix seconds: the
+// first time if they did twice, and as if they had not yet changed if they
+// skipped it. time.Date promises neither.
+func Instant(wall int64, zone *time.Location) int64 {
+	offsetAt := func(instant int64) int64 {
+		_, offset := time.Unix(instant, 0).In(zone).Zone()
+		return int64(offset)
 	}
-	if before := changed.Add(-time.Second); !changed.IsZero() && DateOf(before) == d {
-		_, offset := before.Zone()
-		return d.utc().Add(-time.Duration(offset) * time.Second).In(zone)
+	before := offsetAt(wall - secondsPerDay)
+	if after := offsetAt(wall - before); after != before && offsetAt(wall-after) == after {
+		return wall - after
 	}
-	return start
+	return wall - before
 }
 
 func (d Date) utc() time.Time { return time.Unix(int64(d)*secondsPerDay, 0).UTC() }

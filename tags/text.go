@@ -1,6 +1,7 @@
 package tags
 
 import (
+	"fmt"
 	"strings"
 	"unicode/utf8"
 
@@ -12,12 +13,12 @@ import (
 // Clean returns text as it is stored: without outer spaces, in Unicode NFC.
 func Clean(s string) string { return norm.NFC.String(strings.TrimSpace(s)) }
 
-// CleanSQL is Clean over a ClickHouse expression. The characters are those of
-// unicode.IsSpace.
+// CleanSQL is Clean over a ClickHouse expression. The spaces are those of
+// unicode.IsSpace. Bytes that are no UTF-8 are left for the caller to find.
 func CleanSQL(expr string) string {
-	const spaces = `\t-\r \x{85}\x{A0}\x{1680}\x{2000}-\x{200A}\x{2028}\x{2029}\x{202F}\x{205F}\x{3000}`
-	edges := strings.ReplaceAll("^["+spaces+"]+|["+spaces+"]+$", `\`, `\\`)
-	return "normalizeUTF8NFC(replaceRegexpAll(" + expr + ", '" + edges + "', ''))"
+	const spaces = `\\t-\\r \\x85\\xA0\\x{1680}\\x{2000}-\\x{200A}\\x{2028}\\x{2029}\\x{202F}\\x{205F}\\x{3000}`
+	return fmt.Sprintf(`if(isASCII(%s) OR NOT isValidUTF8(%[1]s), trimBoth(%[1]s, ' \t\n\v\f\r'), `+
+		`normalizeUTF8NFC(replaceRegexpAll(toValidUTF8(%[1]s), '^[%[2]s]+|[%[2]s]+$', '')))`, expr, spaces)
 }
 
 // Key returns the form in which names of tags and columns are matched.

@@ -1,10 +1,17 @@
 package widetable
 
 import (
+	"fmt"
+	"regexp"
+	"strconv"
 	"time"
 
+	"go.yaml.in/yaml/v3"
+
 	"github.com/assort-dev/assort/tags"
+	"github.com/assort-dev/assort/widetable/cells"
 	"github.com/assort-dev/assort/widetable/locate"
+	"github.com/assort-dev/assort/widetable/records"
 )
 
 // ProductsSource is the name of the products file among the sources.
@@ -79,3 +86,46 @@ type Literal string
 
 // Span is a length of time, written as 90m, 36h, 30d or 4w.
 type Span time.Duration
+
+const fullDay = 24 * time.Hour
+
+// allSources returns the products, as a source, and then the others.
+func (c Config) allSources() []Source {
+	return append([]Source{{Name: ProductsSource, Input: c.Products.Input}}, c.Sources...)
+}
+
+func (s Source) hasFeatures() bool { return len(s.Features) > 0 }
+
+func (c TagConfig) reading() cells.Reading {
+	return cells.Reading{Type: c.Type, Layout: c.Format, Separator: c.Separator}
+}
+
+// UnmarshalYAML takes a plain value, or a list of them.
+func (l *Literal) UnmarshalYAML(node *yaml.Node) error {
+	if node.Kind == yaml.ScalarNode {
+		*l = Literal(node.Value)
+		return nil
+	}
+	var items []string
+	if err := node.Decode(&items); err != nil {
+		return err
+	}
+	for _, item := range items {
+		*l += Literal(records.ListMark + item)
+	}
+	return nil
+}
+
+var spanText = regexp.MustCompile(`^([1-9]\d{0,3}) ?([smhdw])$`)
+
+// UnmarshalText reads a number and a unit.
+func (s *Span) UnmarshalText(text []byte) error {
+	match := spanText.FindStringSubmatch(string(text))
+	if match == nil {
+		return fmt.Errorf("%q is not a length of time such as 90m, 36h, 30d or 4w", text)
+	}
+	units := map[string]time.Duration{"s": time.Second, "m": time.Minute, "h": time.Hour, "d": fullDay, "w": 7 * fullDay}
+	count, _ := strconv.Atoi(match[1])
+	*s = Span(time.Duration(count) * units[match[2]])
+	return nil
+}

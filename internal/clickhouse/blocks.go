@@ -1,11 +1,13 @@
 package clickhouse
 
 import (
+	"cmp"
 	"context"
 	"crypto/tls"
 	"errors"
 	"fmt"
 	"io"
+	"iter"
 	"net"
 
 	"github.com/ClickHouse/ch-go"
@@ -42,29 +44,40 @@ func (db *DB) Read(ctx context.Context, sql string, visit func(block []vector.Ve
 	return err
 }
 
-// Write inserts blocks of rows into a table. It calls fill to put each block
-// into columns, which it has emptied, until fill leaves them empty.
-func (db *DB) Write(ctx context.Context, table string, columns proto.Input, fill func() error) error {
-	// Inserts are not safe to repeat, so find a live connection first.
+// Write inserts rows into a table. produce appends them to columns, and calls
+// send whenever those hold enough for a block; what it leaves there is sent last.
+func (db *DB) Write(ctx context.Context, table string, columns proto.Input, produce func(send func() error) error) error {
+	// An insert is not safe to repeat, so clear away dead connections first.
 	if err := db.Read(ctx, "SELECT 1", func([]vector.Vector) error { return nil }); err != nil {
 		return err
 	}
-	var fillErr error
+	var produceErr error
+	next, stop := iter.Pull(func(yield func(struct{}) bool) {
+		produceErr = produce(func() error {
+			if !yield(struct{}{}) {
+				return errAbandoned
+			}
+			return nil
+		})
+	})
+	defer stop()
 	query := ch.Query{Body: columns.Into(table), Input: columns, Settings: blockSettings(ctx)}
 	query.OnInput = func(context.Context) error {
 		columns.Reset()
-		if fillErr = fill(); fillErr == nil && columns[0].Data.Rows() == 0 {
-			return io.EOF
+		// The library drops the rows of a first block that comes with io.EOF.
+		if _, more := next(); more || produceErr == nil && columns[0].Data.Rows() > 0 {
+			return nil
 		}
-		return fillErr
+		return cmp.Or(produceErr, io.EOF)
 	}
-	columns.Reset()
 	err := db.blocks.Do(ctx, query)
-	if fillErr != nil {
-		return fillErr
+	if produceErr != nil {
+		return produceErr
 	}
 	return classify(ctx, err)
 }
+
+var errAbandoned = errors.New("the insert was abandoned")
 
 func blockSettings(ctx context.Context) []ch.Setting {
 	var settings []ch.Setting

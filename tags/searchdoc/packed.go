@@ -1,6 +1,11 @@
 package searchdoc
 
-import "github.com/assort-dev/assort/tags"
+import (
+	"cmp"
+	"slices"
+
+	"github.com/assort-dev/assort/tags"
+)
 
 // fewCodes is the most values that a tag may have and still do without a term
 // for the commonest, since a query for that one must name all the others.
@@ -21,26 +26,28 @@ type Terms struct {
 // Packing returns the terms of every packed tag, by Field. All codes of all tags
 // are numbered in one run, which keeps most terms to two characters.
 func Packing(catalogue *tags.Catalogue) map[string]Terms {
-	packing := map[string]Terms{}
-	next := uint64(0)
+	packed := slices.DeleteFunc(slices.Clone(catalogue.Tags), func(tag *tags.Tag) bool { return !tag.Search.Packed })
 	// Tags with few codes come first, to get the short terms.
-	for _, few := range []bool{true, false} {
-		for _, tag := range catalogue.Tags {
-			_, last := tag.Storage.CodeSpan()
-			if !tag.Search.Packed || few != (last <= fewCodes) {
-				continue
-			}
-			terms := Terms{Last: last, first: next, omitted: last + 1}
-			if tag.Type == tags.List {
-				terms.omitted = 0
-			} else if few {
-				terms.omitted = tag.Storage.Common
-			}
-			packing[Field(tag)] = terms
-			next += last + 1
+	slices.SortStableFunc(packed, func(a, b *tags.Tag) int { return cmp.Compare(lastCode(a), lastCode(b)) })
+	packing := make(map[string]Terms, len(packed))
+	next := uint64(0)
+	for _, tag := range packed {
+		last := lastCode(tag)
+		terms := Terms{Last: last, first: next, omitted: last + 1}
+		if tag.Type == tags.List {
+			terms.omitted = 0
+		} else if last <= fewCodes {
+			terms.omitted = tag.Storage.Common
 		}
+		packing[Field(tag)] = terms
+		next += last + 1
 	}
 	return packing
+}
+
+func lastCode(tag *tags.Tag) uint64 {
+	_, last := tag.Storage.CodeSpan()
+	return last
 }
 
 // Omitted returns the code that has no term, if there is one. A product has it

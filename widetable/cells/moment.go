@@ -195,24 +195,9 @@ func (m *moment) date(zone *time.Location) tags.Date {
 func (m *moment) unixMicro(zone *time.Location) int64 {
 	seconds := m.wallClock().Unix() - int64(m.offset)
 	if !m.hasOffset && zone != time.UTC {
-		seconds = instantOf(seconds, zone)
+		seconds = tags.Instant(seconds, zone)
 	}
 	return seconds*microsPerSecond + int64(m.micros)
-}
-
-// instantOf finds when the zone's clocks showed wall: the first time if they
-// did twice, and as if they had not yet changed if they skipped it. time.Date
-// promises neither.
-func instantOf(wall int64, zone *time.Location) int64 {
-	offsetAt := func(instant int64) int64 {
-		_, offset := time.Unix(instant, 0).In(zone).Zone()
-		return int64(offset)
-	}
-	before := offsetAt(wall - secondsPerDay)
-	if after := offsetAt(wall - before); after != before && offsetAt(wall-after) == after {
-		return wall - after
-	}
-	return wall - before
 }
 
 // scanDigits reads what only a declared type tells from a number: YYYYMMDD,

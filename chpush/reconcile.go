@@ -1,0 +1,125 @@
+package chpush
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/assort-dev/assort/internal/clickhouse"
+	"github.com/assort-dev/assort/internal/generation"
+	"github.com/assort-dev/assort/internal/sqltext"
+)
+
+// engineName is how reports name this engine.
+const engineName = "clickhouse"
+
+// holding is what the table has of one category.
+type holding struct {
+	generation.Tally
+	altered uint64 // rows that no longer match their stamp
+}
+
+// Reconcile checks every category against its source, by count and by
+// checksums of keys and of rows. It repairs an excess by merging parts, and
+// whatever is still wrong by pushing that category again. If even that does
+// not mend it, the error names the category.
+func Reconcile(ctx context.Context, db *clickhouse.DB, gen *generation.Generation, source Source) (generation.Reconciliation, error) {
+	var result generation.Reconciliation
+	held, wrong, err := check(ctx, db, gen)
+	record := func(action string, leaves []uint32) {
+		for _, leaf := range leaves {
+			name, expected := describe(gen, leaf)
+			result.Repairs = append(result.Repairs, generation.Repair{
+				Engine: engineName, Leaf: leaf, Category: name, Expected: expected.Products, Found: held[leaf].Products, Action: action,
+			})
+		}
+	}
+	excess := slices.DeleteFunc(slices.Clone(wrong), func(leaf uint32) bool {
+		_, expected := describe(gen, leaf)
+		return held[leaf].Products <= expected.Products
+	})
+	if err == nil && len(excess) > 0 {
+		record(generation.Optimized, excess)
+		if err = onShards(ctx, db, gen, "OPTIMIZE TABLE %s FINAL"); err == nil {
+			held, wrong, err = check(ctx, db, gen)
+		}
+	}
+	if err == nil && len(wrong) > 0 {
+		record(generation.Pushed, wrong)
+		if err = pushAgain(ctx, db, gen, source, wrong); err == nil {
+			held, wrong, err = check(ctx, db, gen)
+		}
+	}
+	if err != nil {
+		return result, fmt.Errorf("reconcile ClickHouse: %w", err)
+	}
+	for leaf := range gen.Leaves {
+		result.Counts = append(result.Counts, held[uint32(leaf)].Products)
+	}
+	if len(wrong) > 0 {
+		name, expected := describe(gen, wrong[0])
+		return result, fmt.Errorf("%d categories in ClickHouse differ from the source even when pushed again; the first is %s, with %d rows for the source's %d",
+			len(wrong), name, held[wrong[0]].Products, expected.Products)
+	}
+	return result, nil
+}
+
+// describe returns a category's name and what it should hold, even for one that should not exist.
+func describe(gen *generation.Generation, leaf uint32) (string, generation.Tally) {
+	if int(leaf) >= len(gen.Leaves) {
+		return "(unknown)", generation.Tally{}
+	}
+	return gen.Leaves[leaf].Name(), gen.Leaves[leaf].Source
+}
+
+// check returns what the table holds, and the categories in which that is wrong.
+func check(ctx context.Context, db *clickhouse.DB, gen *generation.Generation) (held map[uint32]holding, wrong []uint32, err error) {
+	held = map[uint32]holding{}
+	for leaf := range gen.Leaves {
+		held[uint32(leaf)] = holding{}
+	}
+	var (
+		leaf  uint32
+		found holding
+	)
+	query := fmt.Sprintf("SELECT %s, count(), sum(%s), countIf(%s != %s) FROM %s GROUP BY %[1]s",
+		generation.LeafColumn, generation.KeyHashSQL, generation.StampColumn, stampSQL(gen), gen.Table())
+	err = db.Each(withScanSettings(ctx), query, func() error {
+		held[leaf] = found
+		return nil
+	}, &leaf, &found.Products, &found.Keys, &found.altered)
+	for _, leaf := range slices.Sorted(maps.Keys(held)) {
+		if _, expected := describe(gen, leaf); held[leaf] != (holding{Tally: expected}) {
+			wrong = append(wrong, leaf)
+		}
+	}
+	return held, wrong, err
+}
+
+// withScanSettings suits a query that reads every column once.
+func withScanSettings(ctx context.Context) context.Context {
+	return clickhouse.WithSettings(ctx, clickhouse.Settings{
+		"compile_expressions": 0, "compile_aggregate_expressions": 0, "max_read_buffer_size_local_fs": 64 << 10,
+	})
+}
+
+func pushAgain(ctx context.Context, db *clickhouse.DB, gen *generation.Generation, source Source, leaves []uint32) error {
+	list := sqltext.Join(leaves, func(leaf uint32) string { return fmt.Sprint(leaf) })
+	if err := onShards(ctx, db, gen, "DELETE FROM %s WHERE "+generation.LeafColumn+" IN ("+list+")"); err != nil {
+		return err
+	}
+	return push(ctx, db, gen, source, leaves)
+}
+
+// onShards runs a statement, whose %s is the table, on each copy of the rows
+// that no other server keeps in step.
+func onShards(ctx context.Context, db *clickhouse.DB, gen *generation.Generation, statement string) error {
+	ctx = clickhouse.WithSettings(ctx, clickhouse.Settings{"alter_sync": 2, "lightweight_deletes_sync": 2})
+	return db.EachNode(ctx, func(node clickhouse.Node) error {
+		if node.Replicated && node.Replica > 1 {
+			return nil
+		}
+		return node.Exec(ctx, fmt.Sprintf(statement, localTable(gen, db.Cluster())))
+	})
+}

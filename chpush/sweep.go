@@ -1,0 +1,38 @@
+package chpush
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/assort-dev/assort/internal/clickhouse"
+	"github.com/assort-dev/assort/internal/generation"
+)
+
+// Sweep drops, on every server, each table of the instance's builds that keep
+// does not claim. All the parts of a day table have generation.DayRole.
+func Sweep(ctx context.Context, db *clickhouse.DB, instance string, keep func(build int64, role string) bool) error {
+	ctx = clickhouse.WithSettings(ctx, clickhouse.Settings{"max_table_size_to_drop": 0})
+	return db.EachNode(ctx, func(node clickhouse.Node) error {
+		var (
+			table  string
+			doomed []string
+		)
+		err := node.Each(ctx, "SELECT name FROM system.tables WHERE database = currentDatabase()", func() error {
+			build, role, ours := generation.ParseTable(instance, table)
+			if role == shardRole {
+				role = generation.DayRole
+			}
+			if ours && !keep(build, role) {
+				doomed = append(doomed, table)
+			}
+			return nil
+		}, &table)
+		for i := 0; i < len(doomed) && err == nil; i++ {
+			err = node.Exec(ctx, "DROP TABLE IF EXISTS "+doomed[i]+" SYNC")
+		}
+		if err != nil {
+			return fmt.Errorf("drop old tables: %w", err)
+		}
+		return nil
+	})
+}

@@ -1,0 +1,198 @@
+package widetable
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/ClickHouse/ch-go/proto"
+
+	"github.com/assort-dev/assort/internal/clickhouse"
+	"github.com/assort-dev/assort/internal/fault"
+	"github.com/assort-dev/assort/internal/sqltext"
+	"github.com/assort-dev/assort/widetable/records"
+)
+
+// A columnar file is linked under its index as its name, and one that must be
+// staged is given the same two columns.
+const (
+	fileIndexSQL = "toUInt64(_file)"
+	rowNumberSQL = "assumeNotNull(_row_number)"
+)
+
+// maxUploadBytes bounds a file that must be sent, as the server holds it in memory to read it.
+const maxUploadBytes = 512 << 20
+
+// readSettings are those under which sources are read and joined: no cache that
+// could mistake one file for another, and a bound on memory past which work spills to disk.
+var readSettings = clickhouse.Settings{
+	"use_hive_partitioning":                      0,
+	"allow_archive_path_syntax":                  0,
+	"schema_inference_make_columns_nullable":     1,
+	"schema_inference_use_cache_for_file":        0,
+	"use_cache_for_count_from_files":             0,
+	"use_parquet_metadata_cache":                 0,
+	"print_pretty_type_names":                    0,
+	"input_format_parquet_local_time_as_utc":     0,
+	"input_format_parquet_enable_json_parsing":   0,
+	"input_format_parquet_memory_high_watermark": 512 << 20,
+	"max_bytes_before_external_group_by":         1 << 30,
+	"max_bytes_before_external_sort":             1 << 30,
+	"max_bytes_before_external_join":             1536 << 20,
+	"query_plan_join_swap_table":                 "false",
+	"join_use_nulls":                             0,
+	"compile_expressions":                        0,
+	"compile_aggregate_expressions":              0,
+}
+
+func withReadSettings(ctx context.Context) context.Context {
+	return clickhouse.WithSettings(ctx, readSettings)
+}
+
+// columnarFile is a Parquet or ORC file that ClickHouse can reach.
+type columnarFile struct {
+	fields []field
+	format records.Format
+	link   string // its path, if the server shares this machine's files
+	upload string // or else the table that holds its bytes
+}
+
+// openColumnar brings the columnar ones among files within ClickHouse's reach, and reads their schemas.
+func (b *build) openColumnar(ctx context.Context, files []*sourceFile) error {
+	folder := filepath.Join(b.Scratch, b.stagingName("files"))
+	for _, file := range files {
+		if file.format != records.Parquet && file.format != records.ORC {
+			continue
+		}
+		opened := &columnarFile{format: file.format}
+		var err error
+		if b.db.SharesFiles() {
+			// Under a name of our own, nothing in the user's is taken for a pattern.
+			opened.link = filepath.Join(folder, strconv.Itoa(file.index))
+			err = errors.Join(os.MkdirAll(folder, 0o700), os.Symlink(file.path, opened.link))
+		} else {
+			opened.upload, err = b.upload(ctx, file)
+		}
+		if err == nil {
+			err = opened.describe(ctx, b.db)
+		}
+		if err != nil {
+			return fmt.Errorf("%s: %w", file.Name, err)
+		}
+		file.columnar = opened
+	}
+	return nil
+}
+
+// upload sends a file through the native protocol, so that no second port is needed.
+func (b *build) upload(ctx context.Context, file *sourceFile) (table string, err error) {
+	const chunkBytes = 4 << 20
+	if file.Size > maxUploadBytes {
+		return "", fault.Invalid("a %s file for a ClickHouse on another machine may have at most %d MB; split it, or set clickhouse.shares_files if the server can read it",
+			file.format, maxUploadBytes>>20)
+	}
+	in, err := os.Open(file.path)
+	if err != nil {
+		return "", err
+	}
+	defer func() { _ = in.Close() }() // it was only read
+	name := b.stagingName("upload")
+	if err := b.db.Exec(ctx, "CREATE TABLE "+name+" (position UInt32, chunk String CODEC(NONE)) "+stagingEngine); err != nil {
+		return "", err
+	}
+	var (
+		positions proto.ColUInt32
+		chunks    proto.ColStr
+	)
+	err = b.db.Write(ctx, name, proto.Input{{Name: "position", Data: &positions}, {Name: "chunk", Data: &chunks}}, func(send func() error) error {
+		chunk := make([]byte, min(chunkBytes, file.Size+1))
+		for position := uint32(0); ; position++ {
+			n, err := io.ReadFull(in, chunk)
+			positions.Append(position)
+			chunks.AppendBytes(chunk[:n])
+			if errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
+				return nil
+			} else if err = errors.Join(err, send()); err != nil {
+				return err
+			}
+		}
+	})
+	return name, err
+}
+
+func (f *columnarFile) describe(ctx context.Context, db *clickhouse.DB) error {
+	var name, chType string
+	ctx = clickhouse.WithSettings(ctx, clickhouse.Settings{"describe_compact_output": 1})
+	err := db.Each(ctx, "DESCRIBE "+f.function(f.link, ""), func() error {
+		f.fields = append(f.fields, columnFields(f.format, name, chType)...)
+		return nil
+	}, &name, &chType)
+	if clickhouse.Code(err) != 0 {
+		return fault.Invalid("it cannot be read as %s: %w", f.format, err)
+	} else if err != nil {
+		return err
+	}
+	return checkFieldNames(f.fields)
+}
+
+// function returns the table function that reads the file, or all that path matches.
+func (f *columnarFile) function(path, structure string) string {
+	if structure != "" {
+		structure = ", " + sqltext.String(structure)
+	}
+	if f.link != "" {
+		return fmt.Sprintf("file(%s, %s%s)", sqltext.String(path), f.format, structure)
+	}
+	const bytes = "arrayStringConcat(arraySort((chunk, position) -> position, groupArray(chunk), groupArray(position)))"
+	return fmt.Sprintf("format(%s%s, (SELECT %s FROM %s))", f.format, structure, bytes, f.upload)
+}
+
+func structureOf(fields []field) string {
+	var requests []string
+	for _, f := range fields {
+		if !slices.Contains(requests, f.request) {
+			requests = append(requests, f.request)
+		}
+	}
+	return strings.Join(requests, ", ")
+}
+
+// numbersRows reports whether ClickHouse gives each row's number as it reads.
+// If not, the rows are counted in order, by one thread.
+func (f *columnarFile) numbersRows() bool { return f.link != "" && f.format == records.Parquet }
+
+// from returns what to select one file's fields from, with _row_number, under the returned context.
+func (f *columnarFile) from(ctx context.Context, fields []field) (context.Context, string) {
+	function := f.function(f.link, structureOf(fields))
+	if f.numbersRows() {
+		return ctx, function
+	}
+	ordered := clickhouse.Settings{"max_threads": 1, "input_format_parquet_preserve_order": 1}
+	return clickhouse.WithSettings(ctx, ordered), "(SELECT *, rowNumberInAllBlocks() AS _row_number FROM " + function + ")"
+}
+
+// columnarFrom returns what to select the fields of all files from.
+func (b *build) columnarFrom(ctx context.Context, files []*sourceFile, fields []field) (string, error) {
+	structure := structureOf(fields)
+	if first := files[0].columnar; first.numbersRows() {
+		return first.function(filepath.Join(filepath.Dir(first.link), "*"), structure), nil
+	}
+	name := b.stagingName("rows")
+	create := fmt.Sprintf("CREATE TABLE %s (%s, _row_number UInt64, _file UInt32) %s", name, structure, stagingEngine)
+	if err := b.db.Exec(clickhouse.WithSettings(ctx, clickhouse.Settings{"flatten_nested": 0}), create); err != nil {
+		return "", err
+	}
+	for _, file := range files {
+		ctx, from := file.columnar.from(ctx, fields)
+		if err := b.db.Exec(ctx, fmt.Sprintf("INSERT INTO %s SELECT *, %d FROM %s", name, file.index, from)); err != nil {
+			return "", fmt.Errorf("%s: %w", file.Name, err)
+		}
+	}
+	return name, nil
+}

@@ -1,0 +1,68 @@
+package widetable
+
+import (
+	"context"
+	"fmt"
+	"strings"
+
+	"github.com/assort-dev/assort/internal/fault"
+	"github.com/assort-dev/assort/internal/generation"
+	"github.com/assort-dev/assort/tags"
+)
+
+// addLookup reads a lookup and joins its columns to the rows of t. A row that
+// finds no match keeps its place, with those columns missing.
+func (b *build) addLookup(ctx context.Context, t *table, source Source, input Input) (generation.SourceReport, error) {
+	name := source.Name + "/" + input.Path
+	lookup, err := b.read(ctx, name, input, b.inputWishes(name, input, source))
+	if err != nil {
+		return generation.SourceReport{}, err
+	}
+	report, err := b.sift(ctx, lookup, input, true)
+	if err != nil {
+		return report, err
+	}
+	on, err := t.find("key, in source "+source.Name, input.Key, tags.String)
+	if err != nil {
+		return report, err
+	}
+	var added []*column
+	for _, c := range lookup.columns {
+		switch {
+		case tags.Key(c.Name) == tags.Key(input.Key):
+		case t.lookup(c.Name) == nil:
+			added = append(added, c)
+		case !c.folder:
+			return report, fault.Invalid("source %s has a column %q already; list one of the two under `drop`", source.Name, c.Name)
+		}
+	}
+
+	var left, right []string
+	lookupKey := b.alias(&right, lookup.key)
+	t.key, t.position = b.alias(&left, t.key), b.alias(&left, t.position)
+	t.reason, t.text = b.alias(&left, t.reason), b.alias(&left, t.text)
+	b.aliasColumns(&left, t.columns)
+	b.aliasColumns(&right, added)
+	t.from = fmt.Sprintf("(SELECT * FROM (%s) AS facts LEFT ANY JOIN (%s) AS lookup ON %s = %s)",
+		t.query(strings.Join(left, ", ")), lookup.query(strings.Join(right, ", ")), on.sql(), lookupKey)
+	t.columns, t.filters = append(t.columns, added...), nil
+	return report, nil
+}
+
+// alias adds an expression to a select list, and returns the name that it has there.
+func (b *build) alias(list *[]string, expr string) string {
+	name := fmt.Sprintf("%s%d", aliasPrefix, b.serial.Add(1))
+	*list = append(*list, expr+" AS "+name)
+	return name
+}
+
+// aliasColumns adds columns to a select list, and points them at their names
+// there. ClickHouse computes only those that are used.
+func (b *build) aliasColumns(list *[]string, columns []*column) {
+	for _, c := range columns {
+		c.Storage.Column = b.alias(list, c.sql())
+		if c.raw != "" {
+			c.raw = b.alias(list, c.raw)
+		}
+	}
+}

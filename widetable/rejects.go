@@ -1,0 +1,72 @@
+package widetable
+
+import (
+	"context"
+	"fmt"
+	"regexp"
+	"strconv"
+	"strings"
+
+	"github.com/assort-dev/assort/internal/clickhouse"
+	"github.com/assort-dev/assort/internal/fault"
+	"github.com/assort-dev/assort/internal/generation"
+	"github.com/assort-dev/assort/internal/sqltext"
+	"github.com/assort-dev/assort/widetable/locate"
+)
+
+// Reject is a row that a build could not use.
+type Reject struct {
+	Source string // for a lookup, its source's name, a slash and its path
+	File   string
+	Line   uint64 // in a Parquet or ORC file, the row's number from 1
+	Reason string
+	Row    string
+}
+
+func (b *build) createRejects(ctx context.Context) error {
+	return b.db.Exec(ctx, "CREATE TABLE "+b.Names.Table(generation.RejectsRole)+` (source LowCardinality(String), position UInt64,
+		file LowCardinality(String), reason String, text String CODEC(ZSTD)) ENGINE = MergeTree ORDER BY (source, position)`)
+}
+
+// keepRejects stores the rows of t that meet a condition, with a reason.
+func (b *build) keepRejects(ctx context.Context, t *table, reason, condition string) error {
+	files := sqltext.Join(t.files, func(f locate.File) string { return sqltext.String(f.Name) })
+	values := fmt.Sprintf("%s, %s, [%s][bitShiftRight(%[2]s, %[4]d) + 1], toValidUTF8(%s), toValidUTF8(%s)",
+		sqltext.String(t.name), t.position, files, lineBits, reason, t.text)
+	if err := b.db.Exec(ctx, "INSERT INTO "+b.Names.Table(generation.RejectsRole)+" "+t.query(values, condition)); err != nil {
+		return fmt.Errorf("keep rejected rows: %w", t.readError(err))
+	}
+	return nil
+}
+
+// Rejects visits the rows that a build rejected, by source, file and line.
+// With a source's name it visits only that source's and its lookups'.
+func Rejects(ctx context.Context, db *clickhouse.DB, names generation.Names, source string, visit func(Reject) error) error {
+	const unknownTable = 60
+	query := fmt.Sprintf("SELECT source, file, position %% %d, reason, text FROM %s", 1<<lineBits, names.Table(generation.RejectsRole))
+	if source != "" {
+		query += fmt.Sprintf(" WHERE source = %s OR startsWith(source, %s)", sqltext.String(source), sqltext.String(source+"/"))
+	}
+	var r Reject
+	err := db.Each(ctx, query+" ORDER BY source, position", func() error { return visit(r) }, &r.Source, &r.File, &r.Line, &r.Reason, &r.Row)
+	if clickhouse.Code(err) == unknownTable {
+		return fault.Gone("no rejected rows are kept for build %d", names.Build)
+	}
+	return err
+}
+
+// linkInError finds where ClickHouse names the link to a columnar file, and all that it adds.
+var linkInError = regexp.MustCompile(`(?s):? \(in file/uri .*?/(\d+)\).*`)
+
+// readError names the user's file in an error from reading it in place.
+func (t *table) readError(err error) error {
+	match := linkInError.FindStringSubmatch(err.Error())
+	if match == nil {
+		return err
+	}
+	index, _ := strconv.Atoi(match[1])
+	if index >= len(t.files) {
+		return err
+	}
+	return fault.Invalid("%s cannot be read: %s", t.files[index].Name, strings.TrimSuffix(err.Error(), match[0]))
+}
