@@ -6,19 +6,11 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"math/rand/v2"
-	"time"
 
 	"github.com/elastic/go-elasticsearch/v8/esapi"
 
 	"github.com/assort-dev/assort/internal/fault"
 	"github.com/assort-dev/assort/internal/search"
-)
-
-const (
-	bulkTimeout = 3 * time.Minute
-	firstPause  = 50 * time.Millisecond
-	longPause   = 5 * time.Second
 )
 
 // batch is the body of one bulk request.
@@ -48,7 +40,7 @@ func (b *batch) id(i int) string {
 // deliver sends a batch until the engine has taken every item. Sending one
 // twice does no harm, since it has the same _id.
 func (p *Pusher) deliver(ctx context.Context, index string, items *batch) error {
-	return p.retry(ctx, func() error {
+	return p.retry(ctx, requestLimit, func(ctx context.Context) error {
 		var answer struct {
 			Errors bool
 			Items  json.RawMessage // read only if there are errors
@@ -57,7 +49,7 @@ func (p *Pusher) deliver(ctx context.Context, index string, items *batch) error 
 			Index: index, Body: bytes.NewReader(items.body),
 			FilterPath: []string{"errors", "items.*.status", "items.*.error"},
 		}
-		if err := p.client.DoWithin(ctx, bulkTimeout, request, &answer); err != nil || !answer.Errors {
+		if err := p.client.Do(ctx, request, &answer); err != nil || !answer.Errors {
 			return err
 		}
 		return items.keepRefused(answer.Items)
@@ -92,29 +84,4 @@ func (b *batch) keepRefused(answer json.RawMessage) error {
 	}
 	*b = again
 	return reason
-}
-
-// retry repeats try, with growing pauses, while the engine is unavailable and
-// patience lasts.
-func (p *Pusher) retry(ctx context.Context, try func() error) error {
-	var waited time.Duration
-	for pause := firstPause; ; pause = min(2*pause, longPause) {
-		started := time.Now()
-		err := try()
-		if !errors.Is(err, fault.ErrUnavailable) {
-			return err
-		}
-		if pause != firstPause {
-			waited += time.Since(started) // a first try that hung has still earned a second
-		}
-		if waited >= p.patience {
-			return fmt.Errorf("gave up after %s: %w", waited.Round(time.Second), err)
-		}
-		select {
-		case <-ctx.Done():
-			return context.Cause(ctx)
-		case <-time.After(pause/2 + rand.N(pause)):
-			waited += pause
-		}
-	}
 }

@@ -84,7 +84,7 @@ func (p *Pusher) eachBucket(ctx context.Context, index string, visit func(bucket
 				Buckets []bucket
 			}
 		}
-		err := p.retry(ctx, func() error {
+		err := p.retry(ctx, requestLimit, func(ctx context.Context) error {
 			results, err := p.client.Search(ctx, query)
 			if err != nil {
 				return err

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"regexp"
 	"strconv"
+	"time"
 
 	"github.com/elastic/go-elasticsearch/v8/esapi"
 
@@ -14,8 +15,12 @@ import (
 	"github.com/assort-dev/assort/tags/searchdoc"
 )
 
-// productsPerShard divides an index that one large category has overfilled.
-const productsPerShard = 20_000_000
+const (
+	// productsPerShard divides an index that one large category has overfilled.
+	productsPerShard = 20_000_000
+	// maxHits leaves room for the longest page and the one product past it.
+	maxHits = 20_000
+)
 
 type object = search.Object
 
@@ -30,11 +35,13 @@ func definition(gen *generation.Generation, index int) object {
 	properties := fields(gen.Catalogue)
 	return object{
 		"settings": object{
-			"number_of_shards":           products/productsPerShard + 1,
-			"number_of_replicas":         0,
-			"refresh_interval":           "-1",
-			"translog.durability":        "async",
-			"mapping.total_fields.limit": len(properties) + 100, // the engine counts some fields of its own
+			"number_of_shards":               products/productsPerShard + 1,
+			"number_of_replicas":             0,
+			"max_result_window":              maxHits,
+			"refresh_interval":               "-1",
+			"translog.durability":            "async",
+			"mapping.total_fields.limit":     len(properties) + 100, // the engine counts some fields of its own
+			"merge.policy.segments_per_tier": 50,                    // merging is left to Compact, after the build
 			"analysis": object{
 				"tokenizer": object{"characters": object{"type": "ngram", "min_gram": 1, "max_gram": 1}},
 				"analyzer":  object{"characters": object{"type": "custom", "tokenizer": "characters"}},
@@ -68,7 +75,7 @@ func fields(catalogue *tags.Catalogue) object {
 // create makes one of gen's indices, empty, in place of any of that name.
 func (p *Pusher) create(ctx context.Context, gen *generation.Generation, index int) error {
 	name := gen.Indices[index]
-	err := p.retry(ctx, func() error {
+	err := p.retry(ctx, requestLimit, func(ctx context.Context) error {
 		if err := p.drop(ctx, name); err != nil {
 			return err
 		}
@@ -86,7 +93,7 @@ func (p *Pusher) restore(ctx context.Context, gen *generation.Generation) error 
 	for i, name := range gen.Indices {
 		var found map[string]struct{ Mappings struct{ Dynamic string } }
 		request := esapi.IndicesGetMappingRequest{Index: []string{name}, IgnoreUnavailable: new(true), FilterPath: []string{"*.mappings.dynamic"}}
-		if err := p.retry(ctx, func() error { return p.client.Do(ctx, request, &found) }); err != nil {
+		if err := p.retry(ctx, requestLimit, func(ctx context.Context) error { return p.client.Do(ctx, request, &found) }); err != nil {
 			return fmt.Errorf("read the mapping of index %s: %w", name, err)
 		}
 		if found[name].Mappings.Dynamic == "strict" {
@@ -101,7 +108,7 @@ func (p *Pusher) restore(ctx context.Context, gen *generation.Generation) error 
 
 // refresh makes all that was written to an index visible.
 func (p *Pusher) refresh(ctx context.Context, name string) error {
-	return p.onAllShards(ctx, esapi.IndicesRefreshRequest{Index: []string{name}})
+	return p.onAllShards(ctx, requestLimit, esapi.IndicesRefreshRequest{Index: []string{name}})
 }
 
 // seal makes what was loaded visible and durable, and undoes the settings that
@@ -111,10 +118,10 @@ func (p *Pusher) seal(ctx context.Context, gen *generation.Generation) error {
 	for _, name := range gen.Indices {
 		err := p.refresh(ctx, name)
 		if err == nil {
-			err = p.onAllShards(ctx, esapi.IndicesFlushRequest{Index: []string{name}})
+			err = p.onAllShards(ctx, requestLimit, esapi.IndicesFlushRequest{Index: []string{name}})
 		}
 		if err == nil {
-			err = p.retry(ctx, func() error {
+			err = p.retry(ctx, requestLimit, func(ctx context.Context) error {
 				return p.client.Do(ctx, esapi.IndicesPutSettingsRequest{Index: []string{name}, Body: search.Body(serving)}, nil)
 			})
 		}
@@ -125,8 +132,8 @@ func (p *Pusher) seal(ctx context.Context, gen *generation.Generation) error {
 	return nil
 }
 
-func (p *Pusher) onAllShards(ctx context.Context, request esapi.Request) error {
-	return p.retry(ctx, func() error {
+func (p *Pusher) onAllShards(ctx context.Context, limit time.Duration, request esapi.Request) error {
+	return p.retry(ctx, limit, func(ctx context.Context) error {
 		var outcome search.Outcome
 		if err := p.client.Do(ctx, request, &outcome); err != nil {
 			return err
@@ -141,6 +148,8 @@ func (p *Pusher) drop(ctx context.Context, name string) error {
 
 // Sweep deletes the instance's indices, but for those of the builds to keep.
 func (p *Pusher) Sweep(ctx context.Context, instance string, keep func(build int64) bool) error {
+	ctx, cancel := search.Within(ctx, requestLimit)
+	defer cancel()
 	start := nameStart(p.client.Config().Prefix, instance)
 	var found map[string]struct{}
 	request := esapi.IndicesGetSettingsRequest{Index: []string{start + "*"}, Name: []string{"index.uuid"}, ExpandWildcards: "all"}

@@ -101,7 +101,9 @@ type rowPusher struct {
 // push sends the rows that meet an SQL condition and whose number is wanted.
 func (r *rowPusher) push(ctx context.Context, where string, wanted func(number uint32) bool) error {
 	var items *batch
-	sql := fmt.Sprintf("SELECT %s FROM %s WHERE %s", strings.Join(r.renderer.columns, ", "), r.table, where)
+	// A row of no known leaf is damage that the day table's own repair will remove.
+	sql := fmt.Sprintf("SELECT %s FROM %s WHERE (%s) AND %s < %d",
+		strings.Join(r.renderer.columns, ", "), r.table, where, generation.LeafColumn, len(r.renderer.actions))
 	err := r.db.Read(clickhouse.WithSettings(ctx, readSettings), sql, func(block []vector.Vector) (err error) {
 		for row, number := range block[numberAt].U32 {
 			if !wanted(number) {

@@ -94,7 +94,7 @@ func (p *Pusher) repair(ctx context.Context, gen *generation.Generation, leaves 
 }
 
 func (p *Pusher) delete(ctx context.Context, index string, query object) error {
-	return p.retry(ctx, func() error {
+	return p.retry(ctx, indexLimit, func(ctx context.Context) error {
 		var answer struct {
 			search.Outcome
 			Failures []struct{ Cause *search.Cause }

@@ -97,9 +97,6 @@ func valueWriter(tag *tags.Tag) func([]byte, *vector.Vector, int) []byte {
 // item appends a row's action line and document.
 func (r *renderer) item(out []byte, block []vector.Vector, row int) ([]byte, error) {
 	key, leaf := block[keyAt].Text(row), block[leafAt].Uint(row)
-	if leaf >= uint64(len(r.actions)) {
-		return nil, fmt.Errorf("product %q is in category %d of only %d", key, leaf, len(r.actions))
-	}
 	out = append(out, r.actions[leaf]...)
 	out = appendString(out, searchdoc.ID(key))
 	out = append(out, "}}\n"+`{"`+searchdoc.KindField+`":"`+searchdoc.Product+`","`+searchdoc.NumberField+`":`...)

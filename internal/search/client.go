@@ -58,13 +58,15 @@ func Open(config Config) (*Client, error) {
 		IdleConnTimeout:     time.Minute,
 		DisableCompression:  true, // answers are small, and the engine's time is dear
 	}
-	transport, err := elastictransport.New(elastictransport.Config{
-		URLs: nodes, Username: config.User, Password: config.Password, APIKey: config.APIKey,
-		Transport: connections,
+	transport, err := elastictransport.NewClient(
+		elastictransport.WithURLs(nodes...),
+		elastictransport.WithBasicAuth(config.User, config.Password),
+		elastictransport.WithAPIKey(config.APIKey),
+		elastictransport.WithTransport(connections),
 		// One turn for each node, and one more for a connection that died while idle.
-		MaxRetries:   len(nodes),
-		RetryOnError: func(request *http.Request, _ error) bool { return request.Context().Err() == nil },
-	})
+		elastictransport.WithMaxRetries(len(nodes)),
+		elastictransport.WithRetryOnError(func(request *http.Request, _ error) bool { return request.Context().Err() == nil }),
+	)
 	if err != nil {
 		return nil, fmt.Errorf("prepare the search engine's client: %w", err)
 	}
@@ -79,7 +81,9 @@ func (c *Client) Close() { c.connections.CloseIdleConnections() }
 
 // Ping checks that the engine answers and accepts the credentials.
 func (c *Client) Ping(ctx context.Context) error {
-	return c.DoWithin(ctx, connectTimeout, esapi.InfoRequest{}, nil)
+	ctx, cancel := Within(ctx, connectTimeout)
+	defer cancel()
+	return c.Do(ctx, esapi.InfoRequest{}, nil)
 }
 
 // Do sends a request and decodes the answer into answer, unless that is nil.
@@ -105,11 +109,9 @@ func (c *Client) Do(ctx context.Context, request esapi.Request, answer any) erro
 	return nil
 }
 
-// DoWithin is Do that takes a silence of limit for an outage.
-func (c *Client) DoWithin(ctx context.Context, limit time.Duration, request esapi.Request, answer any) error {
-	ctx, cancel := context.WithTimeoutCause(ctx, limit, fault.Unavailable("the search engine did not answer within %s", limit))
-	defer cancel()
-	return c.Do(ctx, request, answer)
+// Within returns a context that takes a silence of limit for an outage.
+func Within(ctx context.Context, limit time.Duration) (context.Context, context.CancelFunc) {
+	return context.WithTimeoutCause(ctx, limit, fault.Unavailable("the search engine did not answer within %s", limit))
 }
 
 // Body returns values as a request's body, one to a line. They must be of
