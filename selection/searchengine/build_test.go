@@ -1,6 +1,7 @@
 package searchengine_test
 
 import (
+	"slices"
 	"testing"
 
 	"github.com/assort-dev/assort/espush"
@@ -11,15 +12,18 @@ import (
 	"github.com/assort-dev/assort/rule"
 	"github.com/assort-dev/assort/rule/ruletest"
 	"github.com/assort-dev/assort/selection/searchengine"
+	"github.com/assort-dev/assort/tags"
 	"github.com/assort-dev/assort/widetable"
 )
 
 // Choosing indices relies on how a build spells the paths of categories.
 func TestRealBuildIsAnsweredFromSeveralIndices(t *testing.T) {
 	shop, db := ruletest.Shops().Example(3), buildtest.Open(t)
+	// The other types are tested on tables that are written directly.
+	shop.Columns = slices.DeleteFunc(shop.Columns, func(c ruletest.Column) bool { return c.Type != tags.String && c.Type != tags.Bool })
 	config := widetable.Config{Tags: map[string]widetable.TagConfig{}}
 	config.Products.Path, config.Products.Key = "products.jsonl", ruletest.Key
-	config.Products.Title, config.Products.Category = ruletest.Title, []string{ruletest.Category, "brand", "clearance"}
+	config.Products.Title, config.Products.Category = ruletest.Title, []string{ruletest.Category, "brand"}
 	for name, kind := range shop.Types() {
 		config.Tags[name] = widetable.TagConfig{Type: kind}
 	}
