@@ -59,7 +59,7 @@ func (x *number) scan(cell string, mark byte) bool {
 		return false
 	}
 	x.dropZeros()
-	return x.point <= 308 // of a float64
+	return x.point <= 308 || x.point == 309 && string(x.digits[:x.n]) <= "17976931348623158" // the greatest float64
 }
 
 // scanWhole reads the digits before the mark and counts them, or gives -1 if they are grouped wrongly.
