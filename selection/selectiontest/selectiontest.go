@@ -11,6 +11,7 @@ import (
 	"testing"
 
 	"github.com/assort-dev/assort/espush"
+	"github.com/assort-dev/assort/internal/buildtest"
 	"github.com/assort-dev/assort/internal/clickhouse"
 	"github.com/assort-dev/assort/internal/enginetest"
 	"github.com/assort-dev/assort/internal/fault"
@@ -19,6 +20,8 @@ import (
 	"github.com/assort-dev/assort/rule/ruletest"
 	"github.com/assort-dev/assort/selection"
 	"github.com/assort-dev/assort/selection/searchengine"
+	"github.com/assort-dev/assort/tags"
+	"github.com/assort-dev/assort/widetable"
 )
 
 var (
@@ -54,26 +57,50 @@ func (f *Fixture) Routes(t *testing.T) []Route {
 }
 
 // EachShop runs a subtest for each of a few seeded catalogues, in both engines.
-// The flags -shops and -first-shop try others.
+// The first goes through a real build, onto a cluster of two shards. The flags
+// -shops and -first-shop try others.
 func EachShop(t *testing.T, test func(t *testing.T, f *Fixture, random *rand.Rand)) {
 	for seed := *firstShop; seed < *firstShop+*shops; seed++ {
+		load := Load
+		if seed == *firstShop {
+			load = buildOnShards
+		}
 		t.Run(fmt.Sprint("shop ", seed), func(t *testing.T) {
 			t.Parallel()
-			f := Load(t, ruletest.Shops().Example(seed))
+			f := load(t, ruletest.Shops().Example(seed))
 			f.Index(t)
 			test(t, f, rand.New(rand.NewPCG(uint64(seed), 0)))
 		})
 	}
 }
 
-// Load puts a shop into a day table of its own.
+// Load writes a shop straight into a day table of its own, which is quicker
+// than a build and uses every form of storage.
 func Load(t testing.TB, shop *ruletest.Shop) *Fixture {
 	t.Helper()
-	db, err := clickhouse.Open(t.Context(), enginetest.ClickHouse(t))
-	must(t, err)
-	t.Cleanup(db.Close)
-	gen := describe(shop)
+	db, gen := buildtest.Open(t), describe(shop)
 	must(t, store(t.Context(), db, gen, shop))
+	return newFixture(shop, db, gen)
+}
+
+func buildOnShards(t testing.TB, shop *ruletest.Shop) *Fixture {
+	t.Helper()
+	config := widetable.Config{Tags: map[string]widetable.TagConfig{}, Products: widetable.Products{
+		Input: widetable.Input{Path: "products.csv", Key: ruletest.Key}, Title: ruletest.Title, Category: []string{ruletest.Category},
+	}}
+	for name, declared := range shop.Types() {
+		tag := widetable.TagConfig{Type: declared}
+		if declared == tags.List {
+			tag.Separator = ruletest.Separator
+		}
+		config.Tags[name] = tag
+	}
+	db := buildtest.Connect(t, enginetest.Shards(t, 2))
+	files := map[string]string{config.Products.Path: shop.CSV()}
+	return newFixture(shop, db, buildtest.Build(t, db, buildtest.Shop{Config: config, Files: files, Day: shop.Day, Zone: shop.Zone}))
+}
+
+func newFixture(shop *ruletest.Shop, db *clickhouse.DB, gen *generation.Generation) *Fixture {
 	return &Fixture{Shop: shop, Gen: gen, Deps: selection.Deps{Generations: &Served{gen}, DB: db}}
 }
 
