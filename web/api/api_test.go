@@ -106,7 +106,7 @@ func TestAnswersAndProblems(t *testing.T) {
 		{"an unknown route", "GET /api/v1/nothing", "", 404, "no route"},
 		{"an unknown build", "GET /api/v1/builds/9/rejects", "", 404, "no build 9"},
 		{"the wrong method", "GET /api/v1/select", "", 405, "POST"},
-		{"nothing to roll back to", "POST /api/v1/builds/rollback", "", 409, "roll"},
+		{"nothing to roll back to", "POST /api/v1/builds/rollback", "", 409, "nothing to go back to"},
 		{"a panic", "POST /api/v1/token", "", 500, "renewing is broken"},
 
 		{"a build needs no body", "POST /api/v1/builds", "", 202, `{"id":2}`},

@@ -1,0 +1,73 @@
+package e2e
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"strconv"
+	"strings"
+	"syscall"
+	"testing"
+
+	"github.com/assort-dev/assort/internal/demo"
+	"github.com/assort-dev/assort/internal/enginetest"
+)
+
+var shownToken = regexp.MustCompile(`assort_\w+`)
+
+func TestDemoRunsOnItsOwnEnginesAndLeavesNoProcess(t *testing.T) {
+	enginetest.Search(t) // where the test engines run, the embedded ones are installed
+	shop := emptyShop(t)
+	shop.token = ""
+	server := shop.serve("demo")
+	server.token = shownToken.FindString(server.stdout.String())
+
+	const config = "assort-demo/assort.yaml"
+	rule := demo.Examples[0].Rule
+	wantText(t, server.stdout.String(), rule, "--config "+config)
+	count := server.call("POST /select", object{"rule": rule})["count"]
+	if fmt.Sprint(count) == "0" {
+		t.Errorf("the suggested rule selects nothing")
+	}
+	want := fmt.Sprintf("{count: %v}", count)
+	for _, engine := range engines {
+		wantFields(t, engine, shop.json("select", rule, "--engine", engine, "--config", config), want)
+	}
+	wantText(t, shop.run("query", "--by", "department", "--measure", "count,sum:revenue_30d", "--config", config), "(total)")
+	for name, want := range map[string]os.FileMode{"": 0o700, "owner.json": 0o600} {
+		if info, err := os.Stat(filepath.Join(shop.dir, "assort-demo", ".assort", name)); err != nil || info.Mode().Perm() != want {
+			t.Errorf(".assort/%s is not private: %v, %v", name, info, err)
+		}
+	}
+
+	listed, err := exec.Command("pgrep", "-P", strconv.Itoa(server.cmd.Process.Pid)).Output()
+	children := strings.Fields(string(listed))
+	if err != nil || len(children) < 2 {
+		t.Fatalf("found the children %v (%v); want both engines", children, err)
+	}
+	if code := server.end(syscall.SIGTERM); code != 0 {
+		t.Errorf("SIGTERM ended the demo with %d:\n%s", code, &server.stderr)
+	}
+	for _, child := range children {
+		pid, err := strconv.Atoi(child)
+		must(t, err)
+		if err := syscall.Kill(pid, 0); !errors.Is(err, syscall.ESRCH) {
+			t.Errorf("process %d outlived the demo", pid)
+		}
+	}
+
+	alone := shop.start("select", rule, "--limit", "0", "--json", "--config", config)
+	wantText(t, alone.succeed(), fmt.Sprintf(`"count":%v,`, count))
+	if said := alone.stderr.String(); said != "" {
+		t.Errorf("a selection on its own has nothing to start or say, but said:\n%s", said)
+	}
+}
+
+func TestDemoNeverPublishesOverRealData(t *testing.T) {
+	shop := smallShop(t)
+	shop.run("build")
+	wantText(t, shop.refuse("demo", "--data", ".assort", "--listen", "127.0.0.1:0"), "your own builds")
+}
