@@ -96,11 +96,11 @@ func TestFailedBuildLeavesYesterdayServedAndNoDebris(t *testing.T) {
 
 func TestSecondBuildIsRefusedInAnyProcessAndCloseFailsTheFirst(t *testing.T) {
 	s := newShop(t)
-	arrived, _ := s.pauseBuilds()
+	await, _ := s.pauseBuilds()
 	first := s.open().Builder
 	first.pace.leaseTerm = 2 * time.Second
 	id := must(first.Start(t.Context(), Request{}))
-	<-arrived
+	await()
 	time.Sleep(first.pace.leaseTerm) // only the heartbeat keeps the lease now
 
 	second := s.open().Builder
@@ -124,19 +124,26 @@ func TestSecondBuildIsRefusedInAnyProcessAndCloseFailsTheFirst(t *testing.T) {
 }
 
 func TestBuildThatLosesItsLeasePublishesNothing(t *testing.T) {
-	for name, report := range map[string]time.Duration{"heartbeat notices": 20 * time.Millisecond, "publish notices": time.Hour} {
+	for name, stalled := range map[string]bool{"running build is stopped by its heartbeat": false, "stalled build is stopped at the publish": true} {
 		t.Run(name, func(t *testing.T) {
 			s := newShop(t)
-			arrived, resume := s.pauseBuilds()
+			await, resume := s.pauseBuilds()
 			slow := s.open().Builder
-			slow.pace.leaseTerm, slow.pace.report = -time.Second, report
+			if stalled {
+				slow.pace.leaseTerm, slow.pace.report = 2*time.Second, time.Hour
+			}
 			id := must(slow.Start(t.Context(), Request{}))
-			<-arrived
+			await()
 
 			s.deps.Search = nil
 			s.write("products.csv", products(21))
-			s.open().build(Request{}, meta.Published)
-			if report == time.Hour {
+			if s.open(); stalled {
+				s.ended(id, meta.Failed) // once the lease has run out
+			} else {
+				check(t, s.Recover(t.Context()))
+			}
+			s.build(Request{}, meta.Published)
+			if stalled {
 				close(resume)
 			}
 			if build := must(slow.Wait(t.Context(), id)); build.State != meta.Failed {
@@ -151,13 +158,15 @@ func TestBuildThatLosesItsLeasePublishesNothing(t *testing.T) {
 
 func TestBuildDoesNotUndoAReleaseMadeWhileItRan(t *testing.T) {
 	s := newShop(t)
-	arrived, resume := s.pauseBuilds()
+	await, resume := s.pauseBuilds()
 	s.write("products.csv", products(20)+"p0,Tea,1\n")
-	go func() { resume <- <-arrived }()
-	held := s.open().build(Request{}, meta.Held)
+	first := must(s.open().Start(t.Context(), Request{}))
+	await()
+	resume <- struct{}{}
+	held := s.ended(first, meta.Held)
 
 	id := must(s.Start(t.Context(), Request{Force: true}))
-	<-arrived
+	await()
 	must(s.Release(t.Context(), held.ID, false))
 	close(resume)
 	same(t, "checks", checks(s.ended(id, meta.Held).Holds), []string{"rejects", "overtaken"})

@@ -44,11 +44,11 @@ func (j *journal) stage(name string, step func() error) error {
 	return j.timed(name, step)
 }
 
-// timed records how long step takes, and names it in any error.
+// timed records how long step takes, if it succeeds.
 func (j *journal) timed(name string, step func() error) error {
 	start := time.Now()
 	if err := step(); err != nil {
-		return fmt.Errorf("%s: %w", name, err)
+		return err
 	}
 	took := meta.Stage{Name: name, Seconds: float64(time.Since(start).Milliseconds()) / 1000}
 	j.edit(func(r *meta.Report) { r.Stages = append(r.Stages, took) })

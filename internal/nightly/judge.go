@@ -41,10 +41,9 @@ func (t trial) judge(report *meta.Report) {
 		t.hold("late", "source %q has no ready marker, so its export may be incomplete", name)
 	}
 	for _, source := range t.sources {
-		subject := fmt.Sprintf("source %q", source.Name)
-		t.judgeInput(subject, source)
+		t.judgeInput("source", source)
 		for _, lookup := range source.Lookups {
-			t.judgeInput(fmt.Sprintf("lookup %q of %s", lookup.Name, subject), lookup)
+			t.judgeInput("lookup", lookup)
 		}
 		if source.Fingerprint != "" && source.Fingerprint == findSource(t.baseSources, source.Name).Fingerprint {
 			report.Unchanged = append(report.Unchanged, source.Name)
@@ -64,7 +63,8 @@ func (t trial) judge(report *meta.Report) {
 	}
 }
 
-func (t trial) judgeInput(subject string, input generation.SourceReport) {
+func (t trial) judgeInput(kind string, input generation.SourceReport) {
+	subject := fmt.Sprintf("%s %q", kind, input.Name)
 	if input.Rows == 0 {
 		t.hold("empty", "%s has no rows", subject)
 	}

@@ -2,17 +2,15 @@ package nightly
 
 import (
 	"context"
+	"errors"
 	"slices"
 
-	"github.com/assort-dev/assort/internal/clickhouse"
 	"github.com/assort-dev/assort/internal/fault"
 	"github.com/assort-dev/assort/internal/generation"
 	"github.com/assort-dev/assort/internal/meta"
 	"github.com/assort-dev/assort/internal/suggest"
 	"github.com/assort-dev/assort/widetable"
 )
-
-const unknownTable = 60 // ClickHouse's code
 
 // Rejects visits the rows that a build rejected, of one source or, given "", of all.
 func (b *Builder) Rejects(ctx context.Context, id int64, source string, visit func(widetable.Reject) error) error {
@@ -29,7 +27,7 @@ func (b *Builder) Rejects(ctx context.Context, id int64, source string, visit fu
 	}
 	err = widetable.Rejects(ctx, b.deps.DB, generation.Names{Instance: b.deps.Store.Instance(), Build: id}, source, visit)
 	switch {
-	case clickhouse.Code(err) != unknownTable:
+	case !errors.Is(err, fault.ErrGone):
 		return err
 	case len(build.Sources) == 0:
 		return fault.NotFound("build %d failed before it had read its sources, and has no rejects", id)

@@ -44,9 +44,9 @@ func TestScheduledRunThatMeetsAManualBuild(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			s := newShop(t)
-			arrived, resume := s.pauseBuilds()
+			await, resume := s.pauseBuilds()
 			must(s.open().Start(t.Context(), Request{}))
-			<-arrived
+			await()
 			done := make(chan error)
 			go func() { done <- s.runScheduled(t.Context(), s.builds()[0].Started.Add(c.due)) }()
 			eventually(t, "the run waits", func() bool { return s.logged("waits for another") })

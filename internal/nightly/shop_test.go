@@ -144,10 +144,11 @@ func (s *shop) withSearch() *shop {
 	return s
 }
 
-// pauseBuilds stops each build midway, with its tables made, until it is sent
-// on its way. It tells of each arrival.
-func (s *shop) pauseBuilds() (arrived, resume chan struct{}) {
-	arrived, resume = make(chan struct{}, 10), make(chan struct{})
+// pauseBuilds stops each build midway, with its tables made, until resume
+// sends it on its way. await returns once one more build has got that far.
+func (s *shop) pauseBuilds() (await func(), resume chan struct{}) {
+	arrived := make(chan struct{}, 10)
+	resume = make(chan struct{})
 	s.deps.Search = func(ctx context.Context, wait bool) (*search.Client, error) {
 		if wait {
 			arrived <- struct{}{}
@@ -159,7 +160,15 @@ func (s *shop) pauseBuilds() (arrived, resume chan struct{}) {
 		}
 		return s.client, nil
 	}
-	return arrived, resume
+	return func() {
+		eventually(s.t, "a build pauses", func() bool {
+			if s.logged("build failed") && len(arrived) == 0 {
+				s.t.Fatal(s.builds()[0].Error)
+			}
+			return len(arrived) > 0
+		})
+		<-arrived
+	}, resume
 }
 
 // open starts a builder as a process of its own would, and makes it the shop's.

@@ -7,7 +7,6 @@ import (
 	"os"
 	"path/filepath"
 	"strconv"
-	"strings"
 	"time"
 
 	"github.com/assort-dev/assort/chpush"
@@ -34,21 +33,21 @@ func (b *Builder) sweep() {
 }
 
 func (b *Builder) sweepUnder(ctx context.Context, lease *meta.Lease) {
-	b.logSweep(b.failInterrupted(ctx, false))
 	// The grace is for a request that began just before its cursor expired.
 	kept, err := lease.Prune(ctx, b.limits.keepHeld, b.limits.cursorLifetime/10)
 	if err != nil {
 		b.logSweep(err)
 		return
 	}
+	b.logSweep(b.failInterrupted(ctx, false))
 	b.drop(ctx, func(build int64, role string) bool {
 		switch {
 		case build > kept.Newest:
 			return true
-		case strings.HasPrefix(role, generation.RejectsRole):
+		case role == generation.RejectsRole:
 			return kept.Generations[build] || build > kept.Newest-int64(b.limits.keepRejects)
 		default:
-			return kept.Generations[build] && strings.HasPrefix(role, generation.DayRole)
+			return kept.Generations[build] && role == generation.DayRole
 		}
 	})
 }
@@ -57,7 +56,7 @@ func (b *Builder) sweepUnder(ctx context.Context, lease *meta.Lease) {
 // lease, since no other build has its names.
 func (b *Builder) discard(failed int64) {
 	b.drop(b.afterlife, func(build int64, role string) bool {
-		return build != failed || strings.HasPrefix(role, generation.RejectsRole)
+		return build != failed || role == generation.RejectsRole
 	})
 }
 
