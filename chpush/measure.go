@@ -16,7 +16,8 @@ func Measure(ctx context.Context, db *clickhouse.DB, gen *generation.Generation)
 		if !tag.Storage.Coded() || tag.Type == tags.List {
 			return fmt.Sprintf("[countIf(%s), 0, 0]", tag.MissingSQL())
 		}
-		return fmt.Sprintf("[countIf(%s), minIf(%s, %[2]s != 0), max(%[2]s)]", tag.MissingSQL(), tag.Storage.Column)
+		// Less one, the 0 of a missing value wraps round to the top, and so needs no test.
+		return fmt.Sprintf("[countIf(%s), toUInt%d(min(toUInt%[2]d(%s - 1)) + 1), max(%[3]s)]", tag.MissingSQL(), tag.Storage.Bits, tag.Storage.Column)
 	})
 	var figures [][]uint64
 	if err := db.Row(withScanSettings(ctx), fmt.Sprintf("SELECT [%s] FROM %s", measures, gen.Table()), &figures); err != nil {

@@ -76,7 +76,7 @@ const tableSettings = "max_bytes_to_merge_at_max_space_in_pool = 0, parts_to_del
 // codec packs codes into the bits that they use, which leaves little for a general compressor to do.
 func codec(tag *tags.Tag) string {
 	if tag.Storage.Coded() && tag.Storage.Form != tags.FloatBits && tag.Type != tags.List {
-		return "T64, LZ4"
+		return "T64, ZSTD(1)"
 	}
 	return "ZSTD(1)"
 }

@@ -46,6 +46,8 @@ var readSettings = clickhouse.Settings{
 	"max_bytes_before_external_sort":             1 << 30,
 	"max_bytes_before_external_join":             1536 << 20,
 	"query_plan_join_swap_table":                 "false",
+	"max_joined_block_size_bytes":                32 << 20,
+	"input_format_null_as_default":               1,
 	"join_use_nulls":                             0,
 	"compile_expressions":                        0,
 	"compile_aggregate_expressions":              0,

@@ -7,6 +7,7 @@ import (
 	"math/big"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"golang.org/x/sync/errgroup"
 
@@ -45,9 +46,7 @@ func (b *build) narrow(ctx context.Context, p *plan) error {
 			}
 			e.column.set(tags.Float, 0, expr)
 		}
-		if err := e.store(nil, true); err != nil {
-			return err
-		}
+		e.store(nil, false)
 	}
 	return nil
 }
@@ -69,21 +68,17 @@ func (b *build) narrowPart(ctx context.Context, p *plan, source *part) error {
 		// Text that seldom repeats gains nothing from a dictionary.
 		repeats := e.tag.Type == tags.List || uint64(len(profiles[i]))*2 <= source.report.Loaded+4
 		searched := e.tag.Name == p.catalogue.Key || e.tag.Name == p.catalogue.Title
-		if err := e.store(profiles[i], repeats && !searched); err != nil {
-			return err
-		}
+		e.store(profiles[i], repeats && !searched)
+	}
+	if err := b.checkText(ctx, source, entries); err != nil {
+		return err
 	}
 	return b.findCommonCodes(ctx, source, entries)
 }
 
-// The first string of a profile of text says what the rest is.
-const (
-	profileFew    = "few"    // every spelling follows
-	profileMany   = "many"   // too many or too long for a dictionary
-	profileBinary = "binary" // not text at all
-)
-
-// profileSQL returns an aggregate, an array of strings, that tells store what it needs to know.
+// profileSQL returns an aggregate, an array of strings, that tells store what it needs to know:
+// of a whole type, the least and greatest units and whether any is off the likely
+// step; of text, every spelling and the empty one, or nothing if they are too many.
 func (e *entry) profileSQL() string {
 	c := e.column
 	switch {
@@ -98,13 +93,13 @@ func (e *entry) profileSQL() string {
 		}
 		return fmt.Sprintf("if(count(%s) = 0, [], [ifNull(toString(min(%[1]s)), ''), ifNull(toString(max(%[1]s)), ''), ifNull(toString(%s), '')])", c.sql(), uneven)
 	}
-	text, collect, valid := cmp.Or(c.raw, c.sql()), "groupUniqArray", "min(isValidUTF8(%s))"
+	collect := "groupUniqArray"
 	if c.Type == tags.List {
-		collect, valid = "groupUniqArrayArray", "min(arrayAll(item -> isValidUTF8(item), %s))"
+		collect = "groupUniqArrayArray"
 	}
-	spellings := fmt.Sprintf("%s(%d)(%s)", collect, maxDictionaryValues+1, text)
-	return fmt.Sprintf("multiIf(count() > 0 AND NOT %s, ['%s'], length(%s) > %d OR length(arrayStringConcat(%[3]s)) > %[5]d, ['%s'], arrayPushFront(%[3]s, '%[7]s'))",
-		fmt.Sprintf(valid, text), profileBinary, spellings, maxDictionaryValues, maxDictionaryBytes, profileMany, profileFew)
+	spellings := fmt.Sprintf("%s(%d)(%s)", collect, maxDictionaryValues+1, cmp.Or(c.raw, c.sql()))
+	return fmt.Sprintf("if(length(%s) > %d OR length(arrayStringConcat(%[1]s)) > %[3]d, [], arrayPushFront(%[1]s, ''))",
+		spellings, maxDictionaryValues, maxDictionaryBytes)
 }
 
 // likelyStep is the coarser unit that the values may all be multiples of: whole seconds, or cents.
@@ -121,7 +116,7 @@ func (e *entry) likelyStep() uint64 {
 }
 
 // store chooses the tag's storage from its profile, which is nil if it has no source.
-func (e *entry) store(profile []string, mayCode bool) error {
+func (e *entry) store(profile []string, mayCode bool) {
 	c, name := e.column, e.tag.Storage.Column
 	value := c.sql()
 	switch {
@@ -131,17 +126,14 @@ func (e *entry) store(profile []string, mayCode bool) error {
 		e.tag.Storage = tags.Storage{Form: tags.FloatBits, Bits: 64}
 	case c.Type.Whole():
 		e.storeSteps(profile)
-	case len(profile) > 0 && profile[0] == profileBinary:
-		return fault.Invalid("column %s holds bytes that are not UTF-8 text; list it under `drop`", c.Name)
-	case mayCode && (len(profile) == 0 || profile[0] == profileFew):
-		e.storeDictionary(profile[min(1, len(profile)):])
+	case mayCode && len(profile) > 0 && !slices.ContainsFunc(profile, func(s string) bool { return !utf8.ValidString(s) }):
+		e.storeDictionary(slices.Compact(slices.Sorted(slices.Values(profile))))
 		e.tag.Storage.Column = name
-		return nil
+		return
 	default:
 		e.tag.Storage = tags.Storage{Form: tags.Text}
 	}
 	e.tag.Storage.Column, e.encoded = name, e.tag.EncodeSQL(value)
-	return nil
 }
 
 func (e *entry) storeSteps(profile []string) {
@@ -186,6 +178,29 @@ func (e *entry) storeDictionary(spellings []string) {
 	if e.tag.Type == tags.List && e.column.raw != "" {
 		e.encoded = tidyListSQL(e.encoded, "0")
 	}
+}
+
+// checkText refuses a column of a columnar file that is to be stored as text, and is not.
+func (b *build) checkText(ctx context.Context, source *part, entries []*entry) error {
+	entries = slices.DeleteFunc(slices.Clone(entries), func(e *entry) bool { return e.tag.Storage.Form != tags.Text })
+	if len(entries) == 0 {
+		return nil
+	}
+	counts := sqltext.Join(entries, func(e *entry) string {
+		text := cmp.Or(e.column.raw, e.column.sql())
+		if e.tag.Type == tags.List {
+			text = "arrayStringConcat(" + text + ", ' ')"
+		}
+		return "countIf(NOT isValidUTF8(" + text + "))"
+	})
+	var invalid []uint64
+	if err := b.db.Row(ctx, source.query("["+counts+"]"), &invalid); err != nil {
+		return source.readError(err)
+	}
+	if i := slices.IndexFunc(invalid, func(n uint64) bool { return n > 0 }); i >= 0 {
+		return fault.Invalid("column %s holds bytes that are not UTF-8 text; list it under `drop`", entries[i].tag.Name)
+	}
+	return nil
 }
 
 // findCommonCodes estimates, from the first rows, the code that each flag and

@@ -38,9 +38,12 @@ func columnFields(format records.Format, name, chType string) []field {
 	for i, f := range fields {
 		if format == records.ORC && f.name != name { // its reader gives structs only whole
 			fields[i].request, fields[i].value = sqltext.Name(name)+" "+chType, fmt.Sprintf("CAST(%s, %s)", f.value, sqltext.String(f.readAs))
-		} else {
-			fields[i].request, fields[i].value = sqltext.Name(f.name)+" "+f.readAs, sqltext.Name(f.name)
+			continue
 		}
+		if f.readAs == "Nullable(String)" { // NULL is then read as the empty string, for free
+			fields[i].readAs = "String"
+		}
+		fields[i].request, fields[i].value = sqltext.Name(f.name)+" "+fields[i].readAs, sqltext.Name(f.name)
 	}
 	return fields
 }
@@ -55,6 +58,9 @@ func fieldsOf(name, value, chType string) []field {
 	case base == "Array":
 		item := fieldsOf(name, value, unwrap(chType, base))
 		f.readAs, f.kind = chType, tags.List
+		if chType == "Array(Nullable(String))" && f.value == sqltext.Name(name) {
+			f.readAs = "Array(String)"
+		}
 		if len(item) != 1 || item[0].name != name || item[0].kind == tags.List || item[0].nested {
 			f.kind, f.nested = tags.String, true
 		}
@@ -155,8 +161,12 @@ func (f field) column(zone *time.Location) *column {
 func (f field) rawText() string {
 	stored := f.value
 	switch {
+	case f.readAs == "String":
+		return stored
 	case f.nested:
 		return fmt.Sprintf("if(empty(%s), '', toJSONString(%[1]s))", stored)
+	case f.readAs == "Array(String)":
+		return stored
 	case f.kind == tags.List:
 		return "arrayMap(item -> ifNull(toString(item), ''), " + stored + ")"
 	}
