@@ -17,11 +17,12 @@ func TestHeldAndFailedBuildsCallTheWebhookBeforeCloseReturns(t *testing.T) {
 	var calls atomic.Int32
 	receiver := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		var e event
-		if json.NewDecoder(r.Body).Decode(&e) != nil || r.Header.Get(webhook.SignatureHeader) == "" {
+		switch {
+		case json.NewDecoder(r.Body).Decode(&e) != nil || r.Header.Get(webhook.SignatureHeader) == "":
 			w.WriteHeader(http.StatusBadRequest)
-		} else if e.Event == "build.failed" && calls.Add(1) <= 2 {
+		case e.Event == "build.failed" && calls.Add(1) <= 2:
 			w.WriteHeader(http.StatusServiceUnavailable)
-		} else {
+		default:
 			events <- e
 		}
 	}))
