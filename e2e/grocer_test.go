@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"cmp"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -27,6 +28,7 @@ func TestGrocerGivesTheKnownValuesEveryWay(t *testing.T) {
 
 	built := shop.json("build", "--day", "2018-01-01")
 	server := shop.serve("serve")
+	server.awaitCache()
 	for _, report := range []object{built, server.call("GET /builds/1", nil)} {
 		wantFields(t, "the build", report, `{state: published, day: "2018-01-01", products: 92331, sources: [
 			{name: products, rows: 92331, loaded: 92331, rejected: 0},
@@ -80,7 +82,7 @@ func TestGrocerGivesTheKnownValuesEveryWay(t *testing.T) {
 				"API":     server.call("POST /"+q.command[0], q.body),
 			} {
 				wantFields(t, fmt.Sprint(way, q.body), answer, q.want)
-				if engine != "" && answer["engine"] != engine {
+				if answer["engine"] != cmp.Or(engine, "cache") {
 					t.Errorf("%s %v was answered by %v", way, q.body, answer["engine"])
 				}
 			}

@@ -92,7 +92,17 @@ func (s *server) build(day string) (report object) {
 		report = s.call(fmt.Sprint("GET /builds/", id), nil)
 		return report["state"] != "running"
 	})
+	s.awaitCache()
 	return report
+}
+
+// awaitCache makes sure that the default route tests the column cache.
+func (s *server) awaitCache() {
+	s.t.Helper()
+	s.await("the cache is warm", func() bool {
+		_, metrics := s.send("GET /metrics", nil)
+		return strings.Contains(metrics, "\nassort_cache_warming 0\n")
+	})
 }
 
 // wantFields checks an answer against a YAML description of it.

@@ -80,7 +80,7 @@ func newRoot(out, progress io.Writer) *cobra.Command {
 	flags.StringVar(&c.options.Data, "data", "", "the `DIR` for assort's own data (default .assort beside the config)")
 	flags.BoolVar(&c.json, "json", false, "print the API's answer")
 	root.AddCommand(c.demoCommand(), c.initCommand(), c.buildCommand(), c.selectCommand(), c.queryCommand(),
-		c.serveCommand(), c.tagsCommand(), c.buildsCommand(), c.tokenCommand())
+		c.serveCommand(), c.tagsCommand(), c.buildsCommand(), c.tokenCommand(), c.benchCommand())
 	return root
 }
 

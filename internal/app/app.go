@@ -26,6 +26,7 @@ import (
 	"github.com/assort-dev/assort/internal/nightly"
 	"github.com/assort-dev/assort/olap"
 	"github.com/assort-dev/assort/selection"
+	"github.com/assort-dev/assort/selection/columns"
 	"github.com/assort-dev/assort/web/api"
 )
 
@@ -105,6 +106,16 @@ func (a *App) wire(ctx context.Context, options Options, role Role, home *folder
 	if settings.Search.On() {
 		engines.Search, building.Search = a.search.Engine, a.search.Client
 	}
+	// A command would be gone before its cache had paid for the filling.
+	var cache *columns.Cache
+	if role == Serving && settings.Cache.Size > 0 {
+		cache = columns.New(settings.Cache, db)
+		a.onStop(cache.Close)
+		engines.Cache, building.OnPublish = cache, cache.Warm
+		if served, err := store.Current(ctx); err == nil {
+			cache.Warm(served)
+		}
+	}
 
 	if a.builder, err = nightly.New(settings.Nightly, building); err != nil {
 		return err
@@ -116,7 +127,7 @@ func (a *App) wire(ctx context.Context, options Options, role Role, home *folder
 
 	a.handler = api.New(api.Deps{
 		Store: store, Builder: a.builder, Selection: selection.New(engines), Olap: olap.New(engines),
-		Tokens: a.tokens, Ready: a.readiness(db), Version: options.Version, Log: a.log,
+		Cache: cache, Tokens: a.tokens, Ready: a.readiness(db), Version: options.Version, Log: a.log,
 	})
 	return a.admitCommands(home, owner{Role: role, PID: os.Getpid(), Config: filepath.Join(settings.Base, filepath.Base(options.Config))})
 }

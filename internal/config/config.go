@@ -9,7 +9,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"math"
 	"os"
 	"path/filepath"
 	"reflect"
@@ -17,7 +16,6 @@ import (
 	"time"
 	_ "time/tzdata" // so that zones work where the system has none
 
-	"github.com/dustin/go-humanize"
 	"go.yaml.in/yaml/v3"
 
 	"github.com/assort-dev/assort/internal/clickhouse"
@@ -25,10 +23,9 @@ import (
 	"github.com/assort-dev/assort/internal/nightly"
 	"github.com/assort-dev/assort/internal/search"
 	"github.com/assort-dev/assort/rule"
+	"github.com/assort-dev/assort/selection/columns"
 	"github.com/assort-dev/assort/widetable"
 )
-
-const defaultCacheSize = 1_000_000_000
 
 // Config is all of assort's settings.
 type Config struct {
@@ -38,28 +35,10 @@ type Config struct {
 	Nightly    nightly.Config    `yaml:",inline"`
 	ClickHouse clickhouse.Config `yaml:"clickhouse"`
 	Search     search.Config     `yaml:"search"`
-	Cache      Cache             `yaml:"cache"`
+	Cache      columns.Config    `yaml:"cache"`
 
 	// Base is the file's folder, which its paths are relative to.
 	Base string `yaml:"-"`
-}
-
-// Cache bounds a server's column cache.
-type Cache struct {
-	Size Bytes `yaml:"size"` // 0 for no cache
-}
-
-// Bytes is an amount of memory, written as 512MB or 2GiB.
-type Bytes int64
-
-// UnmarshalText reads an amount with its unit.
-func (b *Bytes) UnmarshalText(text []byte) error {
-	size, err := humanize.ParseBytes(string(text))
-	if err != nil || size > math.MaxInt64 {
-		return errors.New("needs a size such as 512MB or 2GB, or 0")
-	}
-	*b = Bytes(size)
-	return nil
 }
 
 // Zone is a time zone, written by its IANA name.
@@ -84,7 +63,7 @@ func Load(path string) (*Config, error) {
 	if err != nil {
 		return nil, fmt.Errorf("read the config: %w", err)
 	}
-	config := &Config{Timezone: Zone{time.UTC}, Cache: Cache{Size: defaultCacheSize}}
+	config := &Config{Timezone: Zone{time.UTC}, Cache: columns.DefaultConfig()}
 	if config.Base, err = filepath.Abs(filepath.Dir(path)); err != nil {
 		return nil, err
 	}
@@ -115,6 +94,7 @@ func (d *document) check(config *Config) {
 	d.reportAll("", config.Nightly.Validate())
 	d.reportAll("clickhouse", config.ClickHouse.Validate())
 	d.reportAll("search", config.Search.Validate())
+	d.reportAll("cache", config.Cache.Validate())
 	if _, err := rule.Parse(config.Require); err != nil {
 		d.report("require", err.Error())
 	}

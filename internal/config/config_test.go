@@ -51,13 +51,13 @@ cache: {size: 2MB}
 		config.Timezone.String(), config.Table.Products.Key, config.Table.Products.Category,
 		more.Name, more.Path, time.Duration(more.MaxAge), string(config.Table.Tags["price"].Default), *config.Nightly.Builds.KeepHeld,
 		config.ClickHouse.Addresses, config.ClickHouse.Password, config.ClickHouse.CAFile,
-		config.Search.Index.All, config.Search.On(), config.Cache.Size,
+		config.Search.Index.All, config.Search.On(), int(config.Cache.Size),
 	}
 	want := []any{
 		"Asia/Shanghai", "007", []string{"department"},
 		"more", "${HOME}/{day}.csv", 36 * time.Hour, "0.10", 5,
 		[]string{"db:9000"}, password, filepath.Join(config.Base, "ca.pem"),
-		true, false, Bytes(2_000_000),
+		true, false, 2_000_000,
 	}
 	if diff := cmp.Diff(want, got); diff != "" {
 		t.Errorf("(-want +got):\n%s", diff)

@@ -21,6 +21,7 @@ import (
 	"github.com/assort-dev/assort/internal/nightly"
 	"github.com/assort-dev/assort/olap"
 	"github.com/assort-dev/assort/selection"
+	"github.com/assort-dev/assort/selection/columns"
 )
 
 const (
@@ -36,6 +37,7 @@ type Deps struct {
 	Builder   *nightly.Builder
 	Selection *selection.Service
 	Olap      *olap.Service
+	Cache     *columns.Cache // for metrics; nil if there is none
 	Tokens    Tokens
 	// Ready returns nil once the engines answer.
 	Ready   func(context.Context) error
@@ -65,7 +67,7 @@ func init() {
 
 // New returns the handler of every route.
 func New(deps Deps) http.Handler {
-	s := &server{Deps: deps, metrics: newMetrics(deps.Store)}
+	s := &server{Deps: deps, metrics: newMetrics(deps.Store, deps.Cache)}
 
 	router := gin.New()
 	router.HandleMethodNotAllowed, router.RedirectTrailingSlash = true, false

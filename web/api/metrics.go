@@ -12,6 +12,7 @@ import (
 	"github.com/prometheus/client_golang/prometheus/promhttp"
 
 	"github.com/assort-dev/assort/internal/meta"
+	"github.com/assort-dev/assort/selection/columns"
 )
 
 type metrics struct {
@@ -19,7 +20,7 @@ type metrics struct {
 	handler  http.Handler
 }
 
-func newMetrics(store *meta.Store) *metrics {
+func newMetrics(store *meta.Store, cache *columns.Cache) *metrics {
 	requests := prometheus.NewHistogramVec(prometheus.HistogramOpts{
 		Name:    "assort_http_request_duration_seconds",
 		Help:    "Requests and the time taken to answer them.",
@@ -28,6 +29,9 @@ func newMetrics(store *meta.Store) *metrics {
 	registry := prometheus.NewRegistry()
 	registry.MustRegister(requests, buildCollector{store},
 		collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
+	if cache != nil {
+		registry.MustRegister(cacheCollectors(cache)...)
+	}
 	return &metrics{requests, promhttp.HandlerFor(registry, promhttp.HandlerOpts{ErrorHandling: promhttp.ContinueOnError})}
 }
 
@@ -44,17 +48,17 @@ func (m *metrics) observe(c *gin.Context) {
 }
 
 var (
-	buildsTotal   = prometheus.NewDesc("assort_builds_total", "Builds begun in this data folder.", nil, nil)
-	buildState    = prometheus.NewDesc("assort_last_build_state", "1 for the state of the newest build.", []string{"state"}, nil)
-	buildSeconds  = prometheus.NewDesc("assort_last_build_duration_seconds", "How long the newest build took, once it has ended.", nil, nil)
-	servingDayUTC = prometheus.NewDesc("assort_serving_day_timestamp_seconds", "The start of the day being served.", nil, nil)
+	buildsTotal  = prometheus.NewDesc("assort_builds_total", "Builds begun in this data folder.", nil, nil)
+	buildState   = prometheus.NewDesc("assort_last_build_state", "1 for the state of the newest build.", []string{"state"}, nil)
+	buildSeconds = prometheus.NewDesc("assort_last_build_duration_seconds", "How long the newest build took, once it has ended.", nil, nil)
+	servingDay   = prometheus.NewDesc("assort_serving_day_timestamp_seconds", "The start of the day being served.", nil, nil)
 )
 
 // buildCollector reads the store at each scrape, so its figures outlive a restart.
 type buildCollector struct{ store *meta.Store }
 
 func (buildCollector) Describe(out chan<- *prometheus.Desc) {
-	for _, desc := range []*prometheus.Desc{buildsTotal, buildState, buildSeconds, servingDayUTC} {
+	for _, desc := range []*prometheus.Desc{buildsTotal, buildState, buildSeconds, servingDay} {
 		out <- desc
 	}
 }
@@ -66,7 +70,7 @@ func (b buildCollector) Collect(out chan<- prometheus.Metric) {
 		out <- prometheus.MustNewConstMetric(desc, prometheus.GaugeValue, value, labels...)
 	}
 	if gen, err := b.store.Current(ctx); err == nil {
-		gauge(servingDayUTC, float64(gen.Day.Start(gen.Zone.Location).Unix()))
+		gauge(servingDay, float64(gen.Day.Start(gen.Zone.Location).Unix()))
 	}
 	builds, err := b.store.Builds(ctx, 1)
 	if err != nil {
@@ -79,13 +83,29 @@ func (b buildCollector) Collect(out chan<- prometheus.Metric) {
 	}
 	out <- prometheus.MustNewConstMetric(buildsTotal, prometheus.CounterValue, float64(last.ID))
 	for _, state := range []meta.State{meta.Running, meta.Published, meta.Held, meta.Failed} {
-		if state == last.State {
-			gauge(buildState, 1, string(state))
-		} else {
-			gauge(buildState, 0, string(state))
-		}
+		gauge(buildState, oneIf(state == last.State), string(state))
 	}
 	if last.Finished != nil {
 		gauge(buildSeconds, last.Finished.Sub(last.Started).Seconds())
 	}
+}
+
+func cacheCollectors(cache *columns.Cache) []prometheus.Collector {
+	return []prometheus.Collector{
+		prometheus.NewGaugeFunc(prometheus.GaugeOpts{Name: "assort_cache_bytes", Help: "Memory that the column cache holds."},
+			func() float64 { return float64(cache.Stats().Bytes) }),
+		prometheus.NewGaugeFunc(prometheus.GaugeOpts{Name: "assort_cache_warming", Help: "1 while it is filled from a new generation."},
+			func() float64 { return oneIf(cache.Stats().Warming) }),
+		prometheus.NewCounterFunc(prometheus.CounterOpts{Name: "assort_cache_hits_total", Help: "Questions that it answered."},
+			func() float64 { return float64(cache.Stats().Hits) }),
+		prometheus.NewCounterFunc(prometheus.CounterOpts{Name: "assort_cache_misses_total", Help: "Questions that it lacked a column for."},
+			func() float64 { return float64(cache.Stats().Misses) }),
+	}
+}
+
+func oneIf(condition bool) float64 {
+	if condition {
+		return 1
+	}
+	return 0
 }
