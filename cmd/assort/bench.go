@@ -22,7 +22,7 @@ func (c *cli) benchCommand() *cobra.Command {
 one wide ClickHouse table and one search index on the same embedded engines.
 Every answer is checked against theirs. It reads no config and none of your data.
 
-The default size takes about a quarter of an hour, 10 GB of memory and 10 GB of disk.`,
+At the default size the baseline needs several gigabytes of memory and of disk.`,
 		Example: `  assort bench --products 100000
   assort bench --work bench --parts queries,repeat    reuse the files and the baseline
   assort bench --products 10000000 --tags 50 --no-baseline --json`,

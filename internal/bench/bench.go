@@ -144,7 +144,7 @@ func (r *run) measure(ctx context.Context) error {
 		{asking || r.wants(Load, Build), "preparing the catalogue", func(ctx context.Context) error { return r.generate(ctx, r.files) }},
 		{r.wants(Load), "loading ClickHouse alone", r.measureLoad},
 		{asking || r.wants(Build), "building with assort", r.measureBuild},
-		{asking || r.wants(Load, Build), "preparing the baseline", r.loadBaseline},
+		{!r.NoBaseline && (asking || r.wants(Build)), "preparing the baseline", r.loadBaseline},
 		{asking, "using each tag for the first time", r.touchTags},
 		{asking, "warming up", r.warmUp},
 		{r.wants(Queries), "asking new questions", r.measureQueries},

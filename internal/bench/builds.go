@@ -85,9 +85,6 @@ func (r *run) measureBuild(ctx context.Context) error {
 
 // loadBaseline keeps an earlier run's table and index, unless their load is to be timed.
 func (r *run) loadBaseline(ctx context.Context) error {
-	if r.NoBaseline {
-		return nil
-	}
 	if held, err := r.holding(ctx, baseline.Name); err != nil || held.documents == uint64(r.Products) && !r.wants(Build) {
 		return err
 	}

@@ -17,15 +17,17 @@ import (
 	"github.com/assort-dev/assort/tags"
 )
 
-// bulkBytes is the size of a bulk request that the official clients default to.
-const bulkBytes = 5 << 20
+const (
+	bulkBytes = 5_000_000 // as in the Go client's bulk indexer
+	// More at once could pass the tenth of its heap at which the engine refuses them.
+	mostBulks = 8
+)
 
 type object = search.Object
 
 var fieldTypes = map[tags.Type]object{
 	tags.Bool: {"type": "boolean"}, tags.Int: {"type": "long"}, tags.Float: {"type": "double"}, tags.Day: {"type": "date"},
-	tags.String: {"type": "keyword"}, tags.List: {"type": "keyword"},
-	tags.Decimal: {"type": "double"}, // scaled_float is smaller, but rounds the bounds of a range its own way
+	tags.Decimal: {"type": "double"}, tags.String: {"type": "keyword"}, tags.List: {"type": "keyword"},
 }
 
 // Index is the search engine half of the stack.
@@ -74,7 +76,7 @@ func definition(columns []synthetic.Column) object {
 // copy has ClickHouse render the documents, and keeps a bulk request going for each core, and one waiting.
 func (x Index) copy(ctx context.Context, files Files, db *clickhouse.DB) error {
 	senders, ctx := errgroup.WithContext(ctx)
-	senders.SetLimit(runtime.NumCPU() + 1)
+	senders.SetLimit(min(runtime.NumCPU()+1, mostBulks))
 	var body []byte
 	send := func() {
 		full := body

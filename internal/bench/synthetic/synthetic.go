@@ -24,9 +24,11 @@ const Day tags.Date = 20513
 
 // The limits of a Spec, and its usual size.
 const (
-	MinProducts, MaxProducts = 100, 1_000_000_000
-	MinTags, MaxTags         = 20, 2000
-	UsualTags                = 490
+	MinProducts = 100
+	MaxProducts = 1_000_000_000
+	MinTags     = 20
+	MaxTags     = 2000
+	UsualTags   = 490
 )
 
 // The files, without their extension. The first three have a row a product.
