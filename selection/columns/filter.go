@@ -1,0 +1,218 @@
+package columns
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/assort-dev/assort/internal/generation"
+	"github.com/assort-dev/assort/rule"
+	"github.com/assort-dev/assort/selection/columns/internal/bitset"
+	"github.com/assort-dev/assort/selection/columns/internal/sliced"
+	"github.com/assort-dev/assort/selection/columns/internal/texts"
+	"github.com/assort-dev/assort/tags"
+)
+
+// view is the columns that one question has borrowed. Once its context has
+// ended, filters give up and leave sets wrong.
+type view struct {
+	*layout
+	ctx     context.Context
+	columns map[part]column
+}
+
+// filter removes from a set the rows that fail a condition.
+type filter struct {
+	keep func(bitset.Set)
+	cost int // in passes over a set
+}
+
+// What tests cost that do not run on planes. Those that read rows one by one come last.
+const (
+	keyCost  = 1
+	itemCost = 4
+	textCost = 1000
+)
+
+// Counts implements selection.Engine.
+func (c *Cache) Counts(ctx context.Context, gen *generation.Generation, steps []rule.Cond) ([]uint64, error) {
+	v, err := c.borrowAll(ctx, gen, appendParts(nil, steps...))
+	if err != nil {
+		return nil, err
+	}
+	set := v.spare()
+	defer v.release(set)
+	set.Fill(v.rows())
+	counts := make([]uint64, len(steps))
+	for i, step := range steps {
+		v.compile(step).keep(*set)
+		if counts[i] = uint64(set.Count()); counts[i] == 0 || ctx.Err() != nil {
+			break
+		}
+	}
+	return counts, context.Cause(ctx)
+}
+
+// appendParts appends the parts that conditions read.
+func appendParts(parts []part, conds ...rule.Cond) []part {
+	for _, cond := range conds {
+		switch c := cond.(type) {
+		case rule.And:
+			parts = appendParts(parts, c...)
+		case rule.Or:
+			parts = appendParts(parts, c...)
+		case rule.Not:
+			parts = appendParts(parts, c.Cond)
+		case rule.Match:
+			parts = append(parts, part{tag: c.Tag, search: true})
+		default:
+			for _, tag := range rule.Tags(c) {
+				parts = append(parts, part{tag: tag})
+			}
+		}
+	}
+	return parts
+}
+
+// matching lends the set of rows where a condition holds, until release.
+func (v *view) matching(cond rule.Cond) *bitset.Set {
+	set := v.spare()
+	set.Fill(v.rows())
+	v.compile(cond).keep(*set)
+	return set
+}
+
+func (v *view) compile(cond rule.Cond) filter {
+	switch c := cond.(type) {
+	case rule.Const:
+		return filter{keep: func(set bitset.Set) {
+			if !c {
+				clear(set)
+			}
+		}}
+	case rule.And:
+		return v.all(c, v.compile)
+	case rule.Or:
+		return v.not(v.all(c, v.compileNot))
+	case rule.Not:
+		return v.compileNot(c.Cond)
+	case rule.Codes:
+		return v.codes(c, false)
+	case rule.Match:
+		index := v.columns[part{tag: c.Tag, search: true}].(*texts.Index)
+		return v.withSpare(textCost, func(set, spare bitset.Set) { index.Keep(set, c.Place, c.Text, spare) })
+	case rule.Present:
+		return v.textRange(rule.Range{Tag: c.Tag})
+	case rule.Range:
+		return v.textRange(c)
+	case rule.In:
+		return v.textIn(c)
+	}
+	panic(fmt.Sprintf("columns: no filter for %T", cond))
+}
+
+func (v *view) compileNot(cond rule.Cond) filter {
+	switch c := cond.(type) {
+	case rule.Not:
+		return v.compile(c.Cond)
+	case rule.Or:
+		return v.all(c, v.compileNot)
+	case rule.Codes:
+		if c.Tag.Type != tags.List {
+			return v.codes(c, true)
+		}
+	}
+	return v.not(v.compile(cond))
+}
+
+// all runs the cheapest first, since each skips the rows that are out already.
+func (v *view) all(conds []rule.Cond, compile func(rule.Cond) filter) filter {
+	filters, cost := make([]filter, len(conds)), 0
+	for i, cond := range conds {
+		filters[i] = compile(cond)
+		cost += filters[i].cost
+	}
+	slices.SortStableFunc(filters, func(a, b filter) int { return a.cost - b.cost })
+	return filter{cost: cost, keep: func(set bitset.Set) {
+		for i := 0; i < len(filters) && v.ctx.Err() == nil; i++ {
+			filters[i].keep(set)
+		}
+	}}
+}
+
+func (v *view) not(f filter) filter {
+	return v.withSpare(f.cost+2, func(set, passing bitset.Set) {
+		copy(passing, set)
+		f.keep(passing)
+		set.AndNot(passing)
+	})
+}
+
+func (v *view) withSpare(cost int, keep func(set, spare bitset.Set)) filter {
+	return filter{cost: cost, keep: func(set bitset.Set) {
+		spare := v.spare()
+		defer v.release(spare)
+		keep(set, *spare)
+	}}
+}
+
+// codes can negate only a test of a tag that is not a list.
+func (v *view) codes(c rule.Codes, negate bool) filter {
+	if l, ok := v.columns[part{tag: c.Tag}].(*list); ok {
+		return v.withSpare(itemCost*len(c.Spans), func(set, spare bitset.Set) { l.keep(set, c.Spans, spare) })
+	}
+	f := v.coded(c.Tag).Filter(c.Spans, negate)
+	return filter{cost: f.Cost(), keep: f.Keep}
+}
+
+func (v *view) coded(tag *tags.Tag) *sliced.Column { return v.columns[part{tag: tag}].(*sliced.Column) }
+
+func (v *view) text(tag *tags.Tag) *texts.Column {
+	if p := (part{tag: tag}); !p.isLayout() {
+		return v.columns[p].(*texts.Column)
+	}
+	return &v.keys
+}
+
+func (v *view) textRange(r rule.Range) filter {
+	// The least text that is not missing is one zero byte.
+	from, _ := r.From.(string)
+	from = max(from, "\x00")
+	to, bounded := r.To.(string)
+	text := v.text(r.Tag)
+	if text == &v.keys {
+		end := v.rows()
+		if bounded {
+			end = v.seek(to)
+		}
+		return filter{cost: keyCost, keep: func(set bitset.Set) { set.Clip(v.seek(from), end) }}
+	}
+	return filter{cost: textCost, keep: func(set bitset.Set) {
+		set.Retain(func(row int) bool {
+			value := text.At(row)
+			return string(value) >= from && (!bounded || string(value) < to)
+		})
+	}}
+}
+
+func (v *view) textIn(in rule.In) filter {
+	text := v.text(in.Tag)
+	if text == &v.keys {
+		return v.withSpare(keyCost, func(set, named bitset.Set) {
+			clear(named)
+			for _, key := range in.Values {
+				if row := v.seek(key.(string)); row < v.rows() && string(text.At(row)) == key.(string) {
+					named.Add(row)
+				}
+			}
+			set.And(named)
+		})
+	}
+	wanted := make(map[string]bool, len(in.Values))
+	for _, value := range in.Values {
+		wanted[value.(string)] = true
+	}
+	return filter{cost: textCost, keep: func(set bitset.Set) {
+		set.Retain(func(row int) bool { return wanted[string(text.At(row))] })
+	}}
+}
