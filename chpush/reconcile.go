@@ -3,7 +3,6 @@ package chpush
 import (
 	"context"
 	"fmt"
-	"maps"
 	"slices"
 
 	"github.com/assort-dev/assort/internal/clickhouse"
@@ -14,16 +13,10 @@ import (
 // engineName is how reports name this engine.
 const engineName = "clickhouse"
 
-// holding is what the table has of one category.
-type holding struct {
-	generation.Tally
-	altered uint64 // rows that no longer match their stamp
-}
-
 // Reconcile checks every category against its source, by count and by
 // checksums of keys and of rows. It repairs an excess by merging parts, and
 // whatever is still wrong by pushing that category again. If even that does
-// not mend it, the error names the category.
+// not mend it, the error names the category. It also fills in each tag's Stats.
 func Reconcile(ctx context.Context, db *clickhouse.DB, gen *generation.Generation, source Source) (generation.Reconciliation, error) {
 	var result generation.Reconciliation
 	held, wrong, err := check(ctx, db, gen)
@@ -71,37 +64,6 @@ func describe(gen *generation.Generation, leaf uint32) (string, generation.Tally
 		return "(unknown)", generation.Tally{}
 	}
 	return gen.Leaves[leaf].Name(), gen.Leaves[leaf].Source
-}
-
-// check returns what the table holds, and the categories in which that is wrong.
-func check(ctx context.Context, db *clickhouse.DB, gen *generation.Generation) (held map[uint32]holding, wrong []uint32, err error) {
-	held = map[uint32]holding{}
-	for leaf := range gen.Leaves {
-		held[uint32(leaf)] = holding{}
-	}
-	var (
-		leaf  uint32
-		found holding
-	)
-	query := fmt.Sprintf("SELECT %s, count(), sum(%s), countIf(%s != %s) FROM %s GROUP BY %[1]s",
-		generation.LeafColumn, generation.KeyHashSQL, generation.StampColumn, stampSQL(gen), gen.Table())
-	err = db.Each(withScanSettings(ctx), query, func() error {
-		held[leaf] = found
-		return nil
-	}, &leaf, &found.Products, &found.Keys, &found.altered)
-	for _, leaf := range slices.Sorted(maps.Keys(held)) {
-		if _, expected := describe(gen, leaf); held[leaf] != (holding{Tally: expected}) {
-			wrong = append(wrong, leaf)
-		}
-	}
-	return held, wrong, err
-}
-
-// withScanSettings suits a query that reads every column once.
-func withScanSettings(ctx context.Context) context.Context {
-	return clickhouse.WithSettings(ctx, clickhouse.Settings{
-		"compile_expressions": 0, "compile_aggregate_expressions": 0, "max_read_buffer_size_local_fs": 64 << 10,
-	})
 }
 
 func pushAgain(ctx context.Context, db *clickhouse.DB, gen *generation.Generation, source Source, leaves []uint32) error {

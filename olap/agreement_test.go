@@ -179,7 +179,7 @@ func compute(tag *tags.Tag, measure olap.Measure, products []ruletest.Row) tags.
 	case measure.Fn == "max":
 		return values[len(values)-1]
 	}
-	result, places := arithmetic(measure, values), 40
+	result, places := arithmetic(measure, tag, values), 40
 	if tag.Type == tags.Float {
 		nearest, _ := result.Float64()
 		return nearest
@@ -189,7 +189,7 @@ func compute(tag *tags.Tag, measure olap.Measure, products []ruletest.Row) tags.
 	return decimal.RequireFromString(result.FloatString(places))
 }
 
-func arithmetic(measure olap.Measure, values []tags.Value) *big.Rat {
+func arithmetic(measure olap.Measure, tag *tags.Tag, values []tags.Value) *big.Rat {
 	written := func(number any) *big.Rat {
 		exact, _ := new(big.Rat).SetString(fmt.Sprint(number))
 		return exact
@@ -202,7 +202,8 @@ func arithmetic(measure olap.Measure, values []tags.Value) *big.Rat {
 	}
 	sum := new(big.Rat)
 	for _, value := range values {
-		if float, ok := value.(float64); ok {
+		// Floats that are all short decimals add up as those decimals.
+		if float, ok := value.(float64); ok && tag.Storage.Form == tags.FloatBits {
 			sum.Add(sum, new(big.Rat).SetFloat64(float))
 		} else {
 			sum.Add(sum, written(value))

@@ -33,12 +33,20 @@ func figure(measure selection.Measure, cell selection.Cell) (tags.Value, error) 
 	if cell.Sum == nil {
 		cell.Sum = new(big.Int)
 	}
-	if tag.Type == tags.Float {
+	if tag.Storage.Form == tags.FloatBits {
 		return floatFigure(measure, cell)
 	}
 	count := new(big.Int).SetUint64(cell.Count)
 	origin, step := line(tag)
 	units := origin.Add(origin.Mul(origin, count), step.Mul(step, cell.Sum))
+	if tag.Type == tags.Float {
+		exact := decimal.NewFromBigInt(units, -int32(tag.Storage.Places)).Rat()
+		if measure.Fn == selection.Avg {
+			exact.Quo(exact, new(big.Rat).SetInt(count))
+		}
+		nearest, _ := exact.Float64()
+		return nearest, nil
+	}
 	sum := decimal.NewFromBigInt(units, -int32(tag.Scale))
 	if measure.Fn == selection.Avg {
 		return sum.DivRound(decimal.NewFromBigInt(count, 0), int32(tag.Scale)+avgPlaces), nil

@@ -29,7 +29,7 @@ func (s *statement) measure(measure selection.Measure) measureSQL {
 		return s.extreme(measure)
 	case measure.Fn == selection.Percentile:
 		return s.percentile(measure)
-	case tag.Type == tags.Float:
+	case tag.Storage.Form == tags.FloatBits:
 		return s.floatSum(measure)
 	}
 	return s.wholeSum(measure)
@@ -161,10 +161,10 @@ func (s *statement) percentile(measure selection.Measure) measureSQL {
 
 	share := fmt.Sprintf("toUInt64((%s) %% %d)", rank, uint64(one))
 	between := fmt.Sprintf("toUInt256(%s) * toUInt64(%d - %s) + toUInt256(%s) * %[3]s", storedNumber(tag, low), uint64(one), share, storedNumber(tag, high))
-	if tag.Type == tags.Float {
+	if tag.Storage.Form == tags.FloatBits {
 		between = fmt.Sprintf("%s + (%s / 2 - %[1]s / 2) * (%[3]s / %d) * 2", openSQL(tag, low), openSQL(tag, high), share, uint64(one))
 	}
-	return measureSQL{order: by(between, count), estimated: tag.Type == tags.Float, read: func(block []vector.Vector, row int) selection.Cell {
+	return measureSQL{order: by(between, count), estimated: tag.Storage.Form == tags.FloatBits, read: func(block []vector.Vector, row int) selection.Cell {
 		return selection.Cell{
 			Count: block[countAt].Uint(row),
 			Low:   selection.StoredAt(tag, &block[lowAt], row),

@@ -78,7 +78,7 @@ type Cell struct {
 	// that have the tag, and for CountDistinct the number of values.
 	Count uint64
 	// Sum is, for Sum and Avg, the exact sum of the codes of a Steps tag, of the
-	// stored numbers of a Digits tag, or of a float tag's decoded values in
+	// stored numbers of a Digits tag, or of a FloatBits tag's decoded values in
 	// units of 2^FloatUnit. It may be nil if Count is 0.
 	Sum *big.Int
 	// Low is the value of Min and High that of Max. For Percentile they are the

@@ -36,12 +36,18 @@ func (t *Tag) EncodeSQL(open string) string {
 	s := &t.Storage
 	switch s.Form {
 	case Steps:
-		// Unsigned arithmetic wraps around, which is right for any span that fits.
-		code := fmt.Sprintf("%s - (%d)", open, s.Base)
-		if s.Step != 1 {
-			code = fmt.Sprintf("intDiv(toUInt64(%s), %d)", code, s.Step)
+		units := "assumeNotNull(" + open + ")"
+		if t.Type == Float {
+			units = fmt.Sprintf("toInt64(round(ifNull(%s, 0) * 1e%d))", open, s.Places)
 		}
-		return fmt.Sprintf("ifNull(toUInt%d(%s + 1), 0)", s.Bits, code)
+		// Unsigned arithmetic wraps around, which is right for any span that fits.
+		if s.Base != 0 {
+			units = fmt.Sprintf("%s - (%d)", units, s.Base)
+		}
+		if s.Step != 1 {
+			units = fmt.Sprintf("intDiv(toUInt64(%s), %d)", units, s.Step)
+		}
+		return fmt.Sprintf("toUInt%d((%s + 1) * isNotNull(%s))", s.Bits, units, open)
 	case Dictionary:
 		return t.RecodeSQL(open, s.Dictionary, s.Dictionary)
 	case FloatBits:
@@ -83,7 +89,11 @@ func (t *Tag) OpenSQL() string {
 	s := &t.Storage
 	switch s.Form {
 	case Steps:
-		return fmt.Sprintf("toInt64(nullIf(%s, 0) * %d - %[2]d + (%d))", s.Column, s.Step, s.Base)
+		units := fmt.Sprintf("toInt64(nullIf(%s, 0) * %d - %[2]d + (%d))", s.Column, s.Step, s.Base)
+		if t.Type == Float {
+			return fmt.Sprintf("(%s / 1e%d)", units, s.Places)
+		}
+		return units
 	case Dictionary:
 		// An index of 0 gives the empty string.
 		values := fmt.Sprintf("CAST([%s] AS Array(String))", sqltext.Strings(s.Dictionary))

@@ -23,7 +23,8 @@ const (
 	// Open holds any value of a type other than text and lists: NULL, or a
 	// Float64, or a signed number of units. Source rows are in this form.
 	Open Form = "open"
-	// Steps codes a whole type: units = Base + (code-1)*Step.
+	// Steps codes a whole type: units = Base + (code-1)*Step. It also codes a
+	// float whose every value is a short decimal, in units of the last of Places.
 	Steps Form = "steps"
 	// Dictionary codes text and list items: the value is Dictionary[code-1].
 	Dictionary Form = "dictionary"
@@ -42,6 +43,7 @@ type Storage struct {
 	Bits       int      `json:"bits,omitempty"` // of a code: 8, 16, 32 or 64
 	Base       int64    `json:"base,omitempty"`
 	Step       uint64   `json:"step,omitempty"`
+	Places     int      `json:"places,omitempty"`     // of a float in Steps
 	Top        uint64   `json:"top,omitempty"`        // the greatest code of Steps
 	Dictionary []string `json:"dictionary,omitempty"` // in byte order
 	// Common is, for a flag or a Dictionary tag, an estimate of the code that most products have.

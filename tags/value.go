@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
+	"math"
 	"math/big"
 	"strings"
 	"time"
@@ -112,6 +113,8 @@ func (t *Tag) fromUnits(units int64) Value {
 		return units != 0
 	case Decimal:
 		return decimal.New(units, -int32(t.Scale))
+	case Float:
+		return float64(units) / math.Pow10(t.Storage.Places) // both are exact, so this is the nearest float
 	case Day:
 		return Date(units)
 	case Time:

@@ -135,10 +135,8 @@ func (f *columnarFile) describe(ctx context.Context, db *clickhouse.DB) error {
 		f.fields = append(f.fields, columnFields(f.format, name, chType)...)
 		return nil
 	}, &name, &chType)
-	if clickhouse.Code(err) != 0 {
-		return fault.Invalid("it cannot be read as %s: %w", f.format, err)
-	} else if err != nil {
-		return err
+	if err != nil {
+		return unreadable(err)
 	}
 	return checkFieldNames(f.fields)
 }
@@ -193,7 +191,7 @@ func (b *build) columnarFrom(ctx context.Context, files []*sourceFile, fields []
 	for _, file := range files {
 		ctx, from := file.columnar.from(ctx, fields)
 		if err := b.db.Exec(ctx, fmt.Sprintf("INSERT INTO %s SELECT *, %d FROM %s", name, file.index, from)); err != nil {
-			return "", fmt.Errorf("%s: %w", file.Name, err)
+			return "", fmt.Errorf("%s: %w", file.Name, unreadable(err))
 		}
 	}
 	return name, nil

@@ -32,7 +32,7 @@ func (s *rowSource) eachColumnarRow(ctx context.Context, file *sourceFile, out *
 	ctx = clickhouse.WithSettings(ctx, clickhouse.Settings{"max_block_size": blockRows, "input_format_parquet_max_block_size": blockRows})
 	query := fmt.Sprintf("SELECT toUInt64(%s) + 1, %s FROM %s", rowNumberSQL, sqltext.Join(fields, field.cellSQL), from)
 	row := records.Row{Cells: make([]string, len(fields))}
-	return s.db.Read(ctx, query, func(block []vector.Vector) error {
+	err := s.db.Read(ctx, query, func(block []vector.Vector) error {
 		for i, line := range block[0].U64 {
 			for j, f := range fields {
 				row.Cells[j] = f.finishCell(string(block[j+1].Text(i)))
@@ -44,6 +44,7 @@ func (s *rowSource) eachColumnarRow(ctx context.Context, file *sourceFile, out *
 		}
 		return nil
 	})
+	return unreadable(err)
 }
 
 // cellSQL spells the field as a text file would, but for what finishCell does.

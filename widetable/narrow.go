@@ -4,8 +4,10 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"math"
 	"math/big"
 	"slices"
+	"strconv"
 	"strings"
 	"unicode/utf8"
 
@@ -78,12 +80,16 @@ func (b *build) narrowPart(ctx context.Context, p *plan, source *part) error {
 
 // profileSQL returns an aggregate, an array of strings, that tells store what it needs to know:
 // of a whole type, the least and greatest units and whether any is off the likely
-// step; of text, every spelling and the empty one, or nothing if they are too many.
+// step; of a float, the least and greatest and whether any has more than each of
+// floatPlaces; of text, every spelling and the empty one, or nothing if they are too many.
 func (e *entry) profileSQL() string {
 	c := e.column
 	switch {
-	case c.Type == tags.Float:
+	case c.Type == tags.Float && c.raw != "": // widening every value would cost more than it saves
 		return "[]"
+	case c.Type == tags.Float:
+		misses := sqltext.Join(floatPlaces, func(places int) string { return fmt.Sprintf("max(round(%s, %d) != %[1]s)", c.sql(), places) })
+		return fmt.Sprintf("arrayMap(x -> ifNull(toString(x), ''), [min(%s), max(%[1]s), %s])", c.sql(), misses)
 	case c.Type == tags.Bool:
 		return "['0', '1']"
 	case c.Type.Whole():
@@ -120,6 +126,7 @@ func (e *entry) store(profile []string, mayCode bool) {
 	c, name := e.column, e.tag.Storage.Column
 	value := c.sql()
 	switch {
+	case c.Type == tags.Float && e.storeShortFloats(profile):
 	case c.Type == tags.Float && c.raw != "" && e.fallback == nil:
 		e.tag.Storage, value = tags.Storage{Form: tags.FloatBits, Bits: 32}, c.raw
 	case c.Type == tags.Float:
@@ -158,6 +165,33 @@ func (e *entry) storeSteps(profile []string) {
 		e.tag.Type = tags.Decimal
 	}
 	e.tag.Storage = tags.StepsStorage(least, greatest, step)
+}
+
+// floatPlaces are the decimal places that floats are tried at. Most that people
+// export were rounded to one of them, and then fit in a byte or two.
+var floatPlaces = []int{0, 2, 3, 4, 6}
+
+// storeShortFloats reports whether it could store a float as a short decimal.
+func (e *entry) storeShortFloats(profile []string) bool {
+	const greatestUnits = 1 << 40 // far inside what a float holds exactly
+	if len(profile) == 0 || profile[0] == "" {
+		return false
+	}
+	least, _ := strconv.ParseFloat(profile[0], 64)
+	greatest, _ := strconv.ParseFloat(profile[1], 64)
+	fallback, given := e.fallback.(float64)
+	if given {
+		least, greatest = min(least, fallback), max(greatest, fallback)
+	}
+	for i, places := range floatPlaces {
+		unit := math.Pow10(places)
+		if profile[2+i] == "0" && math.Round(fallback*unit)/unit == fallback && max(-least, greatest)*unit < greatestUnits {
+			e.tag.Storage = tags.StepsStorage(big.NewInt(int64(math.Round(least*unit))), big.NewInt(int64(math.Round(greatest*unit))), 1)
+			e.tag.Storage.Places = places
+			return true
+		}
+	}
+	return false
 }
 
 // storeDictionary cleans each spelling once here, and not once a row in the engine.

@@ -55,18 +55,28 @@ func Rejects(ctx context.Context, db *clickhouse.DB, names generation.Names, sou
 	return err
 }
 
-// linkInError finds where ClickHouse names the link to a columnar file, and all that it adds.
-var linkInError = regexp.MustCompile(`(?s):? \(in file/uri .*?/(\d+)\).*`)
+// readerNoise finds where ClickHouse's message on a file it cannot read turns to its own
+// workings, and the index by which the file was linked.
+var readerNoise = regexp.MustCompile(`(?s)(?:: SchemaElement\(|You can specify|:? \(in file/uri).*?(?:/(\d+)\).*)?$`)
+
+// unreadable makes ClickHouse's refusal of a columnar file the user's to mend.
+func unreadable(err error) error {
+	if clickhouse.Code(err) == 0 {
+		return err
+	}
+	message := readerNoise.ReplaceAllString(clickhouse.Message(err), "")
+	if _, cause, nested := strings.Cut(message, "DB::Exception: "); nested {
+		message = cause
+	}
+	return fault.Invalid("the file cannot be read: %s", strings.TrimSpace(message))
+}
 
 // readError names the user's file in an error from reading it in place.
 func (t *table) readError(err error) error {
-	match := linkInError.FindStringSubmatch(err.Error())
-	if match == nil {
-		return err
+	if match := readerNoise.FindStringSubmatch(clickhouse.Message(err)); match != nil {
+		if index, notLinked := strconv.Atoi(match[1]); notLinked == nil && index < len(t.files) {
+			return fmt.Errorf("%s: %w", t.files[index].Name, unreadable(err))
+		}
 	}
-	index, _ := strconv.Atoi(match[1])
-	if index >= len(t.files) {
-		return err
-	}
-	return fault.Invalid("%s cannot be read: %s", t.files[index].Name, strings.TrimSuffix(err.Error(), match[0]))
+	return err
 }

@@ -81,9 +81,6 @@ func Load(t testing.TB, db *clickhouse.DB, merge *widetable.Merge) {
 	if result, err := chpush.Reconcile(t.Context(), db, gen, merge); err != nil || len(result.Repairs) > 0 {
 		t.Fatalf("reconcile: repairs %+v, error %v", result.Repairs, err)
 	}
-	if err := chpush.Measure(t.Context(), db, gen); err != nil {
-		t.Fatal(err)
-	}
 }
 
 // Build is Prepare and Load.

@@ -11,6 +11,7 @@ import (
 	"io"
 	"maps"
 	"net"
+	"strings"
 	"time"
 
 	"github.com/ClickHouse/ch-go"
@@ -162,13 +163,24 @@ func queryContext(ctx context.Context) context.Context {
 
 // Code returns the server's code for an error, or 0 if it is not the server's.
 func Code(err error) int {
-	if exception, ok := errors.AsType[*chgo.Exception](err); ok {
-		return int(exception.Code)
+	code, _ := exception(err)
+	return code
+}
+
+// Message returns the server's own words for an error, or "" if it is not the server's.
+func Message(err error) string {
+	_, message := exception(err)
+	return strings.TrimPrefix(message, "DB::Exception: ")
+}
+
+func exception(err error) (code int, message string) {
+	if e, ok := errors.AsType[*chgo.Exception](err); ok {
+		return int(e.Code), e.Message
 	}
-	if exception, ok := ch.AsException(err); ok {
-		return int(exception.Code)
+	if e, ok := ch.AsException(err); ok {
+		return int(e.Code), e.Message
 	}
-	return 0
+	return 0, ""
 }
 
 // classify marks a lost connection as an outage.

@@ -86,10 +86,7 @@ func (r *run) load(ctx context.Context, merge *widetable.Merge, loaded chan<- st
 		r.noteRepairs(found)
 		return err
 	})
-	if err != nil {
-		return found, err
-	}
-	return found, r.stage("measure tags", func() error { return chpush.Measure(ctx, db, gen) })
+	return found, err
 }
 
 // index pushes the documents. It returns no pusher if the build has to go on

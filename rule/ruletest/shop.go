@@ -4,6 +4,7 @@ import (
 	"encoding/csv"
 	"encoding/json"
 	"fmt"
+	"math"
 	"math/big"
 	"slices"
 	"strconv"
@@ -160,7 +161,15 @@ func (s *Shop) values(name string) (values []tags.Value) {
 }
 
 func codedStorage(tag *tags.Tag, values []tags.Value) tags.Storage {
+	long := func(value tags.Value) bool {
+		f := value.(float64)
+		return math.Abs(f) > 1000 || math.Round(f*10)/10 != f
+	}
 	switch {
+	case tag.Type == tags.Float && !slices.ContainsFunc(values, long):
+		storage := tags.StepsStorage(big.NewInt(-10_000), big.NewInt(10_000), 1)
+		storage.Places = 1
+		return storage
 	case tag.Type == tags.Float:
 		for _, value := range values {
 			if f := value.(float64); f > 1e38 || f < -1e38 || !decimal.NewFromFloat32(float32(f)).Equal(decimal.NewFromFloat(f)) {

@@ -99,3 +99,19 @@
   config:
     products: {path: products.parquet, key: sku}
   error: column thumbnail holds bytes that are not UTF-8 text
+
+- name: floats come back to the last digit, however few they have
+  written:
+    products.parquet: >
+      SELECT number AS sku, [3., -7., NULL][number + 1] AS whole, [0.07, -1234.56, inf][number + 1] AS cents,
+        [0.000001, 0.29, 4.35][number + 1] AS fine, [0.1 + 0.2, 0.5, 1.][number + 1] AS long, [1e15, 0.25, 1.][number + 1] AS large,
+        [0.5, NULL, 1.][number + 1] AS filled
+      FROM numbers(3)
+  config:
+    products: {path: products.parquet, key: sku}
+    tags: {filled: {default: -0.125}}
+  types: {whole: float, cents: float}
+  rows:
+    "0": {whole: "3", cents: "0.07", fine: "1e-06", long: "0.30000000000000004", large: "1e+15", filled: "0.5"}
+    "1": {whole: "-7", cents: "-1234.56", fine: "0.29", long: "0.5", large: "0.25", filled: "-0.125"}
+    "2": {fine: "4.35", long: "1", large: "1", filled: "1"}
