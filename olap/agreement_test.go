@@ -77,6 +77,7 @@ func randomQuery(f *selectiontest.Fixture, random *rand.Rand) olap.Query {
 		query.Dimensions = append(query.Dimensions, column.Name)
 	}
 	query.Dimensions = slices.Compact(slices.Sorted(slices.Values(query.Dimensions)))
+	plain := random.IntN(2) == 0 // with only the functions that the column cache computes
 	for _, column := range f.Pick(random, 5) {
 		functions := []string{"count", "count_distinct"}
 		if column.Type != tags.List {
@@ -85,6 +86,7 @@ func randomQuery(f *selectiontest.Fixture, random *rand.Rand) olap.Query {
 		if column.Type.Numeric() {
 			functions = append(functions, slices.Repeat([]string{"sum", "avg", "percentile"}, 3)...)
 		}
+		functions = slices.DeleteFunc(functions, func(fn string) bool { return plain && (fn == "percentile" || fn == "count_distinct") })
 		measure := olap.Measure{Name: fmt.Sprint("m", len(query.Measures)), Fn: functions[random.IntN(len(functions))], Of: column.Name}
 		if measure.Fn == "percentile" {
 			measure.P = new([]float64{0, 0.1, 1.0 / 3, 0.5, 0.99, 1}[random.IntN(6)])

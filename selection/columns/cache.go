@@ -30,7 +30,8 @@ type Cache struct {
 	shelf    *shelf        // nil before Warm and after Close
 	reserved int64         // for the fill in progress, which may be of an earlier shelf
 	idle     chan struct{} // nil unless filling; closed when that ends
-	counts   Stats         // only its counters
+	closed   bool
+	counts   Stats // only its counters
 }
 
 var _ selection.Cache = (*Cache)(nil)
@@ -59,7 +60,7 @@ func New(config Config, db *clickhouse.DB) *Cache {
 func (c *Cache) Warm(gen *generation.Generation) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if c.limit == 0 || c.shelf.holds(gen) {
+	if c.limit == 0 || c.closed || c.shelf.holds(gen) {
 		return
 	}
 	old := c.shelf
@@ -89,7 +90,7 @@ func (c *Cache) Close() {
 	c.stop()
 	c.mu.Lock()
 	c.shelf.abandon()
-	c.shelf, c.limit = nil, 0
+	c.shelf, c.closed = nil, true
 	c.mu.Unlock()
 	<-c.done
 }

@@ -49,11 +49,11 @@ func (f *Fixture) Routes(t *testing.T) []Route {
 	// Some statements take another shape for catalogues too large to test on.
 	large := *f.Gen
 	large.Products = 1 << 30
-	return []Route{
+	return append([]Route{
 		{Name: "ClickHouse", Deps: f.Deps, Engine: selection.EngineClickHouse},
 		{Name: "ClickHouse as for a billion products", Deps: selection.Deps{Generations: &Served{&large}, DB: f.Deps.DB}},
 		{Name: "the search engine", Deps: f.Deps, Engine: selection.EngineSearch},
-	}
+	}, f.cacheRoutes(t)...)
 }
 
 // EachShop runs a subtest for each of a few seeded catalogues, in both engines.

@@ -103,10 +103,10 @@ func literal(tag *tags.Tag, value tags.Value) string {
 }
 
 func codeOf(tag *tags.Tag, value tags.Value) uint64 {
-	switch value {
-	case nil:
+	switch {
+	case value == nil:
 		return 0
-	case 0.0:
+	case value == 0.0 && tag.Storage.Form == tags.FloatBits:
 		return tag.Ceiling(value) + 1 // the code before is that of -0
 	}
 	return tag.Ceiling(value)
