@@ -165,3 +165,15 @@ func TestEveryRouteOfTheDocumentNeedsTheToken(t *testing.T) {
 		}
 	}
 }
+
+func TestServerBuildsFromTheConfigAsItIsNow(t *testing.T) {
+	shop := smallShop(t)
+	server := shop.serve("serve")
+	config := smallConfig()
+	config["tags"] = object{"double": object{"formula": "price * 2"}}
+	shop.configure(config)
+	server.build("2026-03-01")
+	shop.write(map[string]string{"assort.yaml": shop.read("assort.yaml") + "sorces: []\n"})
+	wantText(t, shop.refuse("build"), `did you mean "sources"?`)
+	wantFields(t, "the new tag", server.call("POST /select", object{"rule": "double = 40"}), "{count: 1}")
+}

@@ -76,3 +76,12 @@ func TestInterruptedBuildLeavesYesterdayServedAndNoDebris(t *testing.T) {
 		})
 	}
 }
+
+func TestInterruptedCommandCancelsTheServersBuild(t *testing.T) {
+	shop := shopMidBuild(t)
+	server := shop.serve("serve")
+	build := shop.start("build", "--day", "2026-03-02", "--force")
+	build.await("it reads", func() bool { return strings.Contains(build.stderr.String(), "read sources") })
+	build.end(syscall.SIGINT)
+	wantFields(t, "the build", server.call("GET /builds/2", nil), `{state: failed, error: cancelled on request}`)
+}

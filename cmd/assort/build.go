@@ -20,6 +20,7 @@ const (
 	pollInterval = 100 * time.Millisecond
 	// progressInterval keeps a stage's running count from filling the screen.
 	progressInterval = 3 * time.Second
+	cancelTimeout    = 15 * time.Second
 )
 
 func (c *cli) buildCommand() *cobra.Command {
@@ -52,7 +53,7 @@ func (c *cli) build(ctx context.Context, api *client.Client, request nightly.Req
 	}
 	build, answer, err := c.follow(ctx, api, started.ID)
 	if ctx.Err() != nil {
-		return fmt.Errorf("interrupted; build %d ends with this command, unless a server is running it", started.ID)
+		return cancelBuild(ctx, api, started.ID)
 	}
 	if err != nil {
 		return err
@@ -104,6 +105,19 @@ func (c *cli) follow(ctx context.Context, api *client.Client, id int64) (*meta.B
 		case <-time.After(pollInterval):
 		}
 	}
+}
+
+func cancelBuild(ctx context.Context, api *client.Client, id int64) error {
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), cancelTimeout)
+	defer cancel()
+	var build meta.Build
+	if err := api.Do(ctx, buildPath(id)+"/cancel", nil, &build); err != nil {
+		return fmt.Errorf("cancel build %d: %w", id, err)
+	}
+	if build.State != meta.Failed {
+		return fmt.Errorf("build %d was %s before it could be cancelled", id, build.State)
+	}
+	return fmt.Errorf("build %d was cancelled; what is served has not changed", id)
 }
 
 func buildPath(id int64) string { return fmt.Sprint("/builds/", id) }

@@ -28,6 +28,7 @@ import (
 	"github.com/assort-dev/assort/selection"
 	"github.com/assort-dev/assort/selection/columns"
 	"github.com/assort-dev/assort/web/api"
+	"github.com/assort-dev/assort/widetable"
 )
 
 const (
@@ -46,6 +47,15 @@ type Options struct {
 // DataDir returns the data folder.
 func (o Options) DataDir() string {
 	return cmp.Or(o.Data, filepath.Join(filepath.Dir(o.Config), defaultData))
+}
+
+// readSources reads the file again, so that an edit needs no restart.
+func (o Options) readSources() (widetable.Config, error) {
+	settings, err := config.Load(o.Config)
+	if err != nil {
+		return widetable.Config{}, err
+	}
+	return settings.Table, nil
 }
 
 // App is assort, running in the process that owns the data folder.
@@ -100,7 +110,7 @@ func (a *App) wire(ctx context.Context, options Options, role Role, home *folder
 
 	engines := selection.Deps{Generations: store, DB: db}
 	building := nightly.Deps{
-		Store: store, DB: db, SearchConfig: settings.Search, Sources: settings.Table,
+		Store: store, DB: db, SearchConfig: settings.Search, Reload: options.readSources,
 		Base: settings.Base, Scratch: home.file("scratch"), Zone: settings.Timezone.Location, Log: a.log,
 	}
 	if settings.Search.On() {

@@ -9,6 +9,7 @@ package nightly
 import (
 	"cmp"
 	"context"
+	"errors"
 	"log/slog"
 	"sync"
 	"time"
@@ -42,6 +43,9 @@ type Deps struct {
 	Base    string         // the folder that the paths in Sources are relative to
 	Scratch string         // a folder for builds alone, which sweeps empty
 	Zone    *time.Location // default UTC
+
+	// Reload, if set, gives the sources afresh for each build, in place of Sources.
+	Reload func() (widetable.Config, error)
 
 	// OnPublish, if set, is told of each generation that goes into service, by
 	// a build, a release or a rollback. It should return quickly.
@@ -79,7 +83,7 @@ type Builder struct {
 	sweeping  sync.Mutex
 
 	mu      sync.Mutex
-	running map[int64]chan struct{} // each is closed once its build has been swept up after
+	running map[int64]*run
 }
 
 // New returns a builder, which does nothing until it is asked. A process that
@@ -90,7 +94,7 @@ func New(config Config, deps Deps) (*Builder, error) {
 	}
 	deps.Zone, deps.Log = cmp.Or(deps.Zone, time.UTC), cmp.Or(deps.Log, slog.Default())
 	b := &Builder{
-		deps: deps, limits: config.Builds.limits(), running: map[int64]chan struct{}{},
+		deps: deps, limits: config.Builds.limits(), running: map[int64]*run{},
 		pace: pace{leaseTerm: time.Minute, report: 250 * time.Millisecond, markers: 30 * time.Second, sweep: 10 * time.Minute},
 	}
 	var err error
@@ -137,19 +141,19 @@ func (b *Builder) start(ctx context.Context, request Request, report meta.Report
 	if err != nil {
 		return 0, err
 	}
-	done := make(chan struct{})
-	b.running[lease.Build] = done
+	life, cancel := context.WithCancelCause(b.life)
 	r := &run{
-		Builder: b, lease: lease, day: day, force: request.Force,
+		Builder: b, lease: lease, day: day, force: request.Force, cancel: cancel, done: make(chan struct{}),
 		names:   generation.Names{Instance: b.deps.Store.Instance(), Build: lease.Build},
 		journal: journal{report: report},
 	}
+	b.running[lease.Build] = r
 	b.work.Go(func() {
-		r.execute()
+		r.execute(life)
 		b.mu.Lock()
 		defer b.mu.Unlock()
 		delete(b.running, lease.Build)
-		close(done)
+		close(r.done)
 	})
 	return lease.Build, nil
 }
@@ -160,11 +164,11 @@ func (b *Builder) today() tags.Date { return tags.DateOf(time.Now().In(b.deps.Zo
 // up after it.
 func (b *Builder) Wait(ctx context.Context, id int64) (*meta.Build, error) {
 	b.mu.Lock()
-	done := b.running[id]
+	r := b.running[id]
 	b.mu.Unlock()
-	if done != nil {
+	if r != nil {
 		select {
-		case <-done:
+		case <-r.done:
 		case <-ctx.Done():
 			return nil, ctx.Err()
 		}
@@ -182,6 +186,24 @@ func (b *Builder) Wait(ctx context.Context, id int64) (*meta.Build, error) {
 			return nil, err
 		}
 	}
+}
+
+// Cancel fails a build that this builder is running, and returns its record.
+// One that has ended by then stays as it is.
+func (b *Builder) Cancel(ctx context.Context, id int64) (*meta.Build, error) {
+	b.mu.Lock()
+	if r := b.running[id]; r != nil {
+		r.cancel(errors.New("cancelled on request"))
+	}
+	b.mu.Unlock()
+	return b.Wait(ctx, id)
+}
+
+func (b *Builder) sources() (widetable.Config, error) {
+	if b.deps.Reload == nil {
+		return b.deps.Sources, nil
+	}
+	return b.deps.Reload()
 }
 
 // Release publishes a held build, and returns its record. Without force it

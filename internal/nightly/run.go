@@ -21,13 +21,15 @@ type run struct {
 	names generation.Names
 	day   tags.Date
 	force bool
+
+	cancel context.CancelCauseFunc
+	done   chan struct{} // closed once the build has been swept up after
 }
 
-func (r *run) execute() {
+func (r *run) execute(ctx context.Context) {
 	r.deps.Log.Info("build started", "build", r.names.Build, "day", r.day)
-	ctx, cancel := context.WithCancelCause(r.life)
-	defer cancel(nil)
-	stopHeartbeat := r.heartbeat(cancel)
+	defer r.cancel(nil)
+	stopHeartbeat := r.heartbeat(r.cancel)
 
 	var outcome meta.Outcome
 	err := r.guard(func() (err error) {

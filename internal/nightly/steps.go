@@ -61,8 +61,12 @@ func (r *run) build(ctx context.Context) (outcome meta.Outcome, err error) {
 // readSources also returns the sources whose ready marker was not there.
 func (r *run) readSources(ctx context.Context) (late []string, merge *widetable.Merge, err error) {
 	err = r.stage("read sources", func() (err error) {
+		sources, err := r.sources()
+		if err != nil {
+			return err
+		}
 		// Before the reading: a marker that comes during it may follow files that were read half-written.
-		if late, err = widetable.Waiting(ctx, r.deps.Sources, r.deps.Base, r.day); err != nil {
+		if late, err = widetable.Waiting(ctx, sources, r.deps.Base, r.day); err != nil {
 			return err
 		}
 		scratch := filepath.Join(r.deps.Scratch, strconv.FormatInt(r.names.Build, 10))
@@ -70,7 +74,7 @@ func (r *run) readSources(ctx context.Context) (late []string, merge *widetable.
 			return err
 		}
 		merge, err = widetable.Prepare(ctx, r.deps.DB, widetable.Job{
-			Config: r.deps.Sources, Base: r.deps.Base, Scratch: scratch, Names: r.names,
+			Config: sources, Base: r.deps.Base, Scratch: scratch, Names: r.names,
 			Day: r.day, Zone: r.deps.Zone, Previous: r.lease.Base, Progress: r.progress,
 		})
 		return err

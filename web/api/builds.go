@@ -59,6 +59,8 @@ func (s *server) routeBuilds() {
 		func(ctx context.Context, in *releaseInput) (*meta.Build, error) {
 			return s.Builder.Release(ctx, in.ID, in.Body != nil && in.Body.Force)
 		})
+	route(s, operation(http.MethodPost, "/builds/{id}/cancel", "cancel-build", "Stop a build, unless it has ended"),
+		func(ctx context.Context, in *BuildPath) (*meta.Build, error) { return s.Builder.Cancel(ctx, in.ID) })
 	route(s, operation(http.MethodPost, "/builds/rollback", "roll-back", "Serve the previous generation again"),
 		func(ctx context.Context, _ *struct{}) (*meta.Build, error) { return s.Builder.Rollback(ctx) })
 }
