@@ -21,50 +21,71 @@ linters:
       require-specific: true
     depguard:
       # The layers, highest first. Each rule keeps one layer from being imported
-      # by any folder below it. Tests may import anything.
+      # by any folder below it. Tests, and the packages named …test that serve them, may import anything.
       rules:
         demo:
           files:
             - "!$test"
-            - "!${config-path}/{cmd/assort,internal/bench,internal/demo}/**"
+            - "!**/*test/**"
+            - "!${config-path}/{cmd/assort,internal/bench,internal/demo,internal/scaffold}/**"
           deny:
             - { pkg: github.com/assort-dev/assort/internal/bench, desc: it is in a higher layer }
-            - { pkg: github.com/assort-dev/assort/internal/demo, desc: it is in a higher layer }
+            - { pkg: github.com/assort-dev/assort/internal/demo,internal/scaffold, desc: it is in a higher layer }
         app:
           files:
             - "!$test"
-            - "!${config-path}/{cmd/assort,internal/bench,internal/demo,internal/app}/**"
+            - "!**/*test/**"
+            - "!${config-path}/{cmd/assort,internal/bench,internal/demo,internal/scaffold,internal/app}/**"
           deny:
             - { pkg: github.com/assort-dev/assort/internal/app, desc: it is in a higher layer }
         api:
           files:
             - "!$test"
-            - "!${config-path}/{cmd/assort,internal/bench,internal/demo,internal/app,web/api,internal/config}/**"
+            - "!**/*test/**"
+            - "!${config-path}/{cmd/assort,internal/bench,internal/demo,internal/scaffold,internal/app,web/api,internal/config}/**"
           deny:
             - { pkg: github.com/assort-dev/assort/web/api, desc: it is in a higher layer }
             - { pkg: github.com/assort-dev/assort/internal/config, desc: it is in a higher layer }
         nightly:
           files:
             - "!$test"
-            - "!${config-path}/{cmd/assort,internal/bench,internal/demo,internal/app,web/api,internal/config,internal/nightly}/**"
+            - "!**/*test/**"
+            - "!${config-path}/{cmd/assort,internal/bench,internal/demo,internal/scaffold,internal/app,web/api,internal/config,internal/nightly}/**"
           deny:
             - { pkg: github.com/assort-dev/assort/internal/nightly, desc: it is in a higher layer }
+        pool:
+          files:
+            - "!$test"
+            - "!**/*test/**"
+            - "!${config-path}/{cmd/assort,internal/bench,internal/demo,internal/scaffold,internal/app,web/api,internal/config,internal/nightly,pool}/**"
+          deny:
+            - { pkg: github.com/assort-dev/assort/pool, desc: it is in a higher layer }
+        snapshot:
+          files:
+            - "!$test"
+            - "!**/*test/**"
+            - "!${config-path}/{cmd/assort,internal/bench,internal/demo,internal/scaffold,internal/app,web/api,internal/config,internal/nightly,pool,snapshot}/**"
+          deny:
+            - { pkg: github.com/assort-dev/assort/snapshot, desc: it is in a higher layer }
         olap:
           files:
             - "!$test"
-            - "!${config-path}/{cmd/assort,internal/bench,internal/demo,internal/app,web/api,internal/config,internal/nightly,olap}/**"
+            - "!**/*test/**"
+            - "!${config-path}/{cmd/assort,internal/bench,internal/demo,internal/scaffold,internal/app,web/api,internal/config,internal/nightly,pool,snapshot,olap}/**"
           deny:
             - { pkg: github.com/assort-dev/assort/olap, desc: it is in a higher layer }
         selection:
           files:
             - "!$test"
-            - "!${config-path}/{cmd/assort,internal/bench,internal/demo,internal/app,web/api,internal/config,internal/nightly,olap,selection}/**"
+            - "!**/*test/**"
+            - "!${config-path}/{cmd/assort,internal/bench,internal/demo,internal/scaffold,internal/app,web/api,internal/config,internal/nightly,pool,snapshot,olap,selection}/**"
           deny:
             - { pkg: github.com/assort-dev/assort/selection, desc: it is in a higher layer }
         loaders:
           files:
             - "!$test"
-            - "!${config-path}/{cmd/assort,internal/bench,internal/demo,internal/app,web/api,internal/config,internal/nightly,olap,selection,widetable,chpush,espush}/**"
+            - "!**/*test/**"
+            - "!${config-path}/{cmd/assort,internal/bench,internal/demo,internal/scaffold,internal/app,web/api,internal/config,internal/nightly,pool,snapshot,olap,selection,widetable,chpush,espush}/**"
           deny:
             - { pkg: github.com/assort-dev/assort/widetable, desc: it is in a higher layer }
             - { pkg: github.com/assort-dev/assort/chpush, desc: it is in a higher layer }
@@ -72,20 +93,23 @@ linters:
         rule:
           files:
             - "!$test"
-            - "!${config-path}/{cmd/assort,internal/bench,internal/demo,internal/app,web/api,internal/config,internal/nightly,olap,selection,widetable,chpush,espush,rule}/**"
+            - "!**/*test/**"
+            - "!${config-path}/{cmd/assort,internal/bench,internal/demo,internal/scaffold,internal/app,web/api,internal/config,internal/nightly,pool,snapshot,olap,selection,widetable,chpush,espush,rule}/**"
           deny:
             - { pkg: github.com/assort-dev/assort/rule, desc: it is in a higher layer }
         metadata:
           files:
             - "!$test"
-            - "!${config-path}/{cmd/assort,internal/bench,internal/demo,internal/app,web/api,internal/config,internal/nightly,olap,selection,widetable,chpush,espush,rule,internal/generation,internal/meta}/**"
+            - "!**/*test/**"
+            - "!${config-path}/{cmd/assort,internal/bench,internal/demo,internal/scaffold,internal/app,web/api,internal/config,internal/nightly,pool,snapshot,olap,selection,widetable,chpush,espush,rule,internal/generation,internal/meta}/**"
           deny:
             - { pkg: github.com/assort-dev/assort/internal/generation, desc: it is in a higher layer }
             - { pkg: github.com/assort-dev/assort/internal/meta, desc: it is in a higher layer }
         tags:
           files:
             - "!$test"
-            - "!${config-path}/{cmd/assort,internal/bench,internal/demo,internal/app,web/api,internal/config,internal/nightly,olap,selection,widetable,chpush,espush,rule,internal/generation,internal/meta,tags}/**"
+            - "!**/*test/**"
+            - "!${config-path}/{cmd/assort,internal/bench,internal/demo,internal/scaffold,internal/app,web/api,internal/config,internal/nightly,pool,snapshot,olap,selection,widetable,chpush,espush,rule,internal/generation,internal/meta,tags}/**"
           deny:
             - { pkg: github.com/assort-dev/assort/tags, desc: it is in a higher layer }
   exclusions:

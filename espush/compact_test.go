@@ -27,7 +27,7 @@ func TestCompactDropsTheDocumentsAsSent(t *testing.T) {
 	}
 	table := pushtest.New(t, shop)
 	table.Insert(t, nil)
-	must(t, Plan(table.Gen, table.Config))
+	Plan(table.Gen, table.Config)
 	p := New(table.Client(t), table.DB)
 	must(t, p.Push(t.Context(), table.Gen, pushtest.Loaded(), nil))
 	// An index this small is one segment, which the engine would not merge.

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/assort-dev/assort/internal/fault"
 	"github.com/assort-dev/assort/internal/generation"
 	"github.com/assort-dev/assort/internal/search"
 	"github.com/assort-dev/assort/tags"
@@ -20,11 +19,10 @@ const (
 
 // Plan decides what the search engine holds of each tag, and which index holds
 // each category. It writes that into gen, so it must come before gen is shared.
-func Plan(gen *generation.Generation, config search.Config) error {
+// Tags come and go, so one that the config names and gen lacks only gives a warning.
+func Plan(gen *generation.Generation, config search.Config) (warnings []string) {
 	config = config.WithDefaults()
-	if err := chooseIndexing(gen, config.Index); err != nil {
-		return err
-	}
+	warnings = chooseIndexing(gen, config.Index)
 	size := uint64(config.ProductsPerIndex)
 	count := max(1, min(int((gen.Products+size-1)/size), len(gen.Leaves), maxIndices))
 	gen.Indices = make([]string, count)
@@ -32,20 +30,20 @@ func Plan(gen *generation.Generation, config search.Config) error {
 		gen.Indices[i] = fmt.Sprintf("%s%d-%d", nameStart(config.Prefix, gen.Names.Instance), gen.Names.Build, i)
 	}
 	spread(gen.Leaves, count)
-	return nil
+	return warnings
 }
 
 // nameStart is how the names of an instance's indices start. The build and the
 // index's position follow.
 func nameStart(prefix, instance string) string { return prefix + "-" + instance + "-b" }
 
-func chooseIndexing(gen *generation.Generation, wanted search.Tags) error {
+func chooseIndexing(gen *generation.Generation, wanted search.Tags) (warnings []string) {
 	catalogue := gen.Catalogue
 	inFull := map[*tags.Tag]bool{}
 	for _, name := range wanted.Names {
 		tag, err := catalogue.Find(name)
 		if err != nil {
-			return fault.Invalid("search.index: %w", err)
+			warnings = append(warnings, "search.index: "+err.Error())
 		}
 		inFull[tag] = true
 	}
@@ -68,7 +66,7 @@ func chooseIndexing(gen *generation.Generation, wanted search.Tags) error {
 			}
 		}
 	}
-	return nil
+	return warnings
 }
 
 // spread puts each leaf, largest first, into the index that holds least so far.

@@ -1,14 +1,12 @@
 package espush
 
 import (
-	"errors"
 	"math/big"
 	"strings"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
 
-	"github.com/assort-dev/assort/internal/fault"
 	"github.com/assort-dev/assort/internal/generation"
 	"github.com/assort-dev/assort/internal/search"
 	"github.com/assort-dev/assort/tags"
@@ -56,7 +54,7 @@ func TestPlanChoosesWhatToIndex(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			gen := unplanned(c.products)
-			must(t, Plan(gen, search.Config{Index: c.index}))
+			Plan(gen, search.Config{Index: c.index})
 			for i, tag := range gen.Catalogue.Tags {
 				if tag.Search != c.want[i] {
 					t.Errorf("%s is held as %+v, want %+v", tag.Name, tag.Search, c.want[i])
@@ -66,16 +64,16 @@ func TestPlanChoosesWhatToIndex(t *testing.T) {
 	}
 }
 
-func TestPlanSuggestsTheTagThatWasMeant(t *testing.T) {
-	err := Plan(unplanned(1), search.Config{Index: search.Tags{Names: []string{"prise"}}})
-	if !errors.Is(err, fault.ErrInvalid) || !strings.Contains(err.Error(), `search.index: unknown tag "prise"; did you mean "price"?`) {
-		t.Errorf("got %v", err)
+func TestAnAbsentTagToIndexGivesAWarning(t *testing.T) {
+	warnings := Plan(unplanned(1), search.Config{Index: search.Tags{Names: []string{"prise"}}})
+	if len(warnings) != 1 || !strings.Contains(warnings[0], `search.index: unknown tag "prise"; did you mean "price"?`) {
+		t.Errorf("got %v", warnings)
 	}
 }
 
 func TestPlanSpreadsCategoriesBySize(t *testing.T) {
 	gen := unplanned(10, 20, 30, 100, 40)
-	must(t, Plan(gen, search.Config{ProductsPerIndex: 150}))
+	Plan(gen, search.Config{ProductsPerIndex: 150})
 	if diff := cmp.Diff([]string{"assort-shop-b7-0", "assort-shop-b7-1"}, gen.Indices); diff != "" {
 		t.Fatal(diff)
 	}

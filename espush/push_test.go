@@ -35,7 +35,7 @@ func planned(t *testing.T, products, categories int) *pushtest.Table {
 	}
 	table := pushtest.New(t, shop)
 	table.Config.ProductsPerIndex = products / 2
-	must(t, Plan(table.Gen, table.Config))
+	Plan(table.Gen, table.Config)
 	return table
 }
 

@@ -36,6 +36,9 @@ func (c *cli) initCommand() *cobra.Command {
 			if err := createFile(path, text); err != nil {
 				return err
 			}
+			for _, question := range scaffold.Questions(text) {
+				say(c.out, "To decide: %s", question)
+			}
 			say(c.out, "Wrote %s. Look it over, then run: assort build%s", path, c.placeFlags())
 			return nil
 		},

@@ -21,8 +21,8 @@ func (r *run) push(ctx context.Context, merge *widetable.Merge) ([]meta.Category
 	enabled := r.deps.Search != nil && r.deps.SearchConfig.On()
 	err := r.stage("create tables", func() error {
 		if enabled {
-			if err := espush.Plan(gen, r.deps.SearchConfig); err != nil {
-				return err
+			for _, warning := range espush.Plan(gen, r.deps.SearchConfig) {
+				r.warn("%s", warning)
 			}
 		}
 		return chpush.Create(ctx, db, gen)

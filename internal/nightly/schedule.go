@@ -14,7 +14,8 @@ import (
 )
 
 // RunSchedule does a server's background work until ctx ends or Close is
-// called: it sweeps now and then, and builds when the schedule says, if there is one.
+// called: it sweeps now and then, compacts the indices being served, and builds
+// when the schedule says, if there is one.
 func (b *Builder) RunSchedule(ctx context.Context) {
 	b.mu.Lock()
 	if b.life.Err() != nil {
@@ -41,6 +42,7 @@ func (b *Builder) RunSchedule(ctx context.Context) {
 			}
 		}
 	})
+	sweeper.Go(func() { b.compactServed(ctx) })
 	if b.schedule == nil {
 		return
 	}
@@ -129,7 +131,11 @@ func (b *Builder) runScheduled(ctx context.Context, due time.Time) error {
 func (b *Builder) awaitMarkers(ctx context.Context, day tags.Date, deadline time.Time) error {
 	var logged []string
 	for time.Now().Before(deadline) {
-		waiting, err := widetable.Waiting(ctx, b.deps.Sources, b.deps.Base, day)
+		var waiting []string
+		sources, err := b.sources()
+		if err == nil {
+			waiting, err = widetable.Waiting(ctx, sources, b.deps.Base, day)
+		}
 		switch {
 		case err != nil:
 			b.deps.Log.Warn("could not look for ready markers", "error", err)

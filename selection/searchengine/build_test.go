@@ -33,7 +33,7 @@ func TestRealBuildIsAnsweredFromSeveralIndices(t *testing.T) {
 	client, err := search.Open(search.Config{URLs: []string{url}, Prefix: prefix, ProductsPerIndex: len(shop.Rows) / 4})
 	must(t, err)
 	defer client.Close()
-	must(t, espush.Plan(gen, client.Config()))
+	espush.Plan(gen, client.Config())
 	pusher := espush.New(client, db)
 	must(t, pusher.Push(t.Context(), gen, pushtest.Loaded(), nil))
 	report, err := pusher.Reconcile(t.Context(), gen, nil)

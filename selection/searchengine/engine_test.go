@@ -41,7 +41,7 @@ func push(t *testing.T, shop *ruletest.Shop, table *pushtest.Table, large bool) 
 		config.ProductsPerIndex = int(gen.Products) / 3
 	}
 	table.Insert(t, nil)
-	must(t, espush.Plan(gen, config))
+	espush.Plan(gen, config)
 	must(t, espush.New(client, table.DB).Push(t.Context(), gen, pushtest.Loaded(), nil))
 	return indexed{shop, gen, client, searchengine.New(client)}
 }
