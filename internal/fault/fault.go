@@ -6,15 +6,19 @@ package fault
 import (
 	"errors"
 	"fmt"
+	"time"
 )
 
 // The kinds, to test for with errors.Is.
 var (
-	ErrInvalid     = errors.New("invalid request")
-	ErrNotFound    = errors.New("not found")
-	ErrConflict    = errors.New("conflict")
-	ErrGone        = errors.New("gone")
-	ErrUnavailable = errors.New("unavailable")
+	ErrInvalid      = errors.New("invalid request")
+	ErrNotFound     = errors.New("not found")
+	ErrConflict     = errors.New("conflict")
+	ErrGone         = errors.New("gone")
+	ErrUnavailable  = errors.New("unavailable")
+	ErrUnauthorized = errors.New("unauthorized")
+	ErrForbidden    = errors.New("forbidden")
+	ErrTooMany      = errors.New("too many requests")
 )
 
 // Invalid reports a request that can never succeed as it is written.
@@ -31,6 +35,25 @@ func Gone(format string, args ...any) error { return mark(ErrGone, format, args)
 
 // Unavailable reports that an engine cannot answer now, and may later.
 func Unavailable(format string, args ...any) error { return mark(ErrUnavailable, format, args) }
+
+// Unauthorized reports that the caller has not shown who they are.
+func Unauthorized(format string, args ...any) error { return mark(ErrUnauthorized, format, args) }
+
+// Forbidden reports that the caller is known, and may not do this.
+func Forbidden(format string, args ...any) error { return mark(ErrForbidden, format, args) }
+
+// TooMany reports that the caller is past a rate limit, and must wait.
+func TooMany(wait time.Duration, format string, args ...any) error {
+	return &WaitError{mark(ErrTooMany, format, args), wait}
+}
+
+// WaitError is an ErrTooMany, with how long to wait.
+type WaitError struct {
+	error
+	Wait time.Duration
+}
+
+func (w *WaitError) Unwrap() error { return w.error }
 
 func mark(kind error, format string, args []any) error {
 	return &marked{kind: kind, cause: fmt.Errorf(format, args...)}

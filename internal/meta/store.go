@@ -131,17 +131,33 @@ func (s *Store) Instance() string { return s.instance }
 // Close closes the store.
 func (s *Store) Close() error { return s.pool.Close() }
 
+// DB returns a handle for reading the tables that another package owns.
+func (s *Store) DB(ctx context.Context) *gorm.DB { return s.db.WithContext(ctx) }
+
+// Write runs edit in one transaction, which has committed if and only if the
+// result is nil. Writers take turns, so edit should be brief, and must not
+// begin another.
+func (s *Store) Write(ctx context.Context, edit func(tx *gorm.DB) error) error {
+	s.changing.Lock()
+	defer s.changing.Unlock()
+	return s.transact(ctx, edit)
+}
+
+func (s *Store) transact(ctx context.Context, edit func(tx *gorm.DB) error) error {
+	if err := ctx.Err(); err != nil {
+		return err
+	}
+	// A commit that is cancelled midway may or may not have happened.
+	return s.db.WithContext(context.WithoutCancel(ctx)).Transaction(edit)
+}
+
 // change runs edit in one transaction, and then answers from the generations
 // as that transaction left them, the work of other processes included.
 func (s *Store) change(ctx context.Context, edit func(tx *gorm.DB) error) error {
 	s.changing.Lock()
 	defer s.changing.Unlock()
-	if err := ctx.Err(); err != nil {
-		return err
-	}
 	var next *view
-	// A commit that is cancelled midway may or may not have happened.
-	err := s.db.WithContext(context.WithoutCancel(ctx)).Transaction(func(tx *gorm.DB) (err error) {
+	err := s.transact(ctx, func(tx *gorm.DB) (err error) {
 		if err = edit(tx); err == nil {
 			next, err = loadView(tx, s.view.Load())
 		}

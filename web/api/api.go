@@ -17,6 +17,7 @@ import (
 	"github.com/danielgtaylor/huma/v2/adapters/humagin"
 	"github.com/gin-gonic/gin"
 
+	"github.com/assort-dev/assort/internal/auth"
 	"github.com/assort-dev/assort/internal/meta"
 	"github.com/assort-dev/assort/internal/nightly"
 	"github.com/assort-dev/assort/olap"
@@ -53,8 +54,9 @@ type Tokens interface {
 
 type server struct {
 	Deps
-	huma    huma.API
-	metrics *metrics
+	huma        huma.API
+	metrics     *metrics
+	permissions map[routeKey]auth.Permission
 }
 
 func init() {
@@ -84,6 +86,7 @@ func New(deps Deps) http.Handler {
 	s.routeTags()
 	s.routeSelections()
 	s.routeToken()
+	s.permissions = permissions(router.Routes(), s.huma.OpenAPI())
 	return router
 }
 
@@ -126,8 +129,4 @@ func route[In, Out any](s *server, op huma.Operation, answer func(context.Contex
 		}
 		return &jsonBody[Out]{out}, nil
 	})
-}
-
-func operation(method, path, id, summary string) huma.Operation {
-	return huma.Operation{Method: method, Path: path, OperationID: id, Summary: summary}
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"net/http"
 
+	"github.com/assort-dev/assort/internal/auth"
 	"github.com/assort-dev/assort/internal/meta"
 	"github.com/assort-dev/assort/internal/nightly"
 )
@@ -38,7 +39,7 @@ type releaseInput struct {
 }
 
 func (s *server) routeBuilds() {
-	start := operation(http.MethodPost, "/builds", "start-build", "Start a build")
+	start := operation(auth.RunBuilds, http.MethodPost, "/builds", "start-build", "Start a build")
 	start.DefaultStatus = http.StatusAccepted
 	route(s, start, func(ctx context.Context, in *jsonBody[*nightly.Request]) (StartedBuild, error) {
 		var request nightly.Request
@@ -48,19 +49,19 @@ func (s *server) routeBuilds() {
 		id, err := s.Builder.Start(ctx, request)
 		return StartedBuild{id}, err
 	})
-	route(s, operation(http.MethodGet, "/builds", "list-builds", "List the latest builds"),
+	route(s, operation(auth.ReadCatalogue, http.MethodGet, "/builds", "list-builds", "List the latest builds"),
 		func(ctx context.Context, in *listBuildsInput) (BuildList, error) {
 			builds, err := s.Store.Builds(ctx, in.Limit)
 			return BuildList{builds}, err
 		})
-	route(s, operation(http.MethodGet, "/builds/{id}", "get-build", "Get a build's state and report"),
+	route(s, operation(auth.ReadCatalogue, http.MethodGet, "/builds/{id}", "get-build", "Get a build's state and report"),
 		func(ctx context.Context, in *BuildPath) (*meta.Build, error) { return s.Store.Build(ctx, in.ID) })
-	route(s, operation(http.MethodPost, "/builds/{id}/release", "release-build", "Publish a held build"),
+	route(s, operation(auth.ReleaseBuilds, http.MethodPost, "/builds/{id}/release", "release-build", "Publish a held build"),
 		func(ctx context.Context, in *releaseInput) (*meta.Build, error) {
 			return s.Builder.Release(ctx, in.ID, in.Body != nil && in.Body.Force)
 		})
-	route(s, operation(http.MethodPost, "/builds/{id}/cancel", "cancel-build", "Stop a build, unless it has ended"),
+	route(s, operation(auth.RunBuilds, http.MethodPost, "/builds/{id}/cancel", "cancel-build", "Stop a build, unless it has ended"),
 		func(ctx context.Context, in *BuildPath) (*meta.Build, error) { return s.Builder.Cancel(ctx, in.ID) })
-	route(s, operation(http.MethodPost, "/builds/rollback", "roll-back", "Serve the previous generation again"),
+	route(s, operation(auth.ReleaseBuilds, http.MethodPost, "/builds/rollback", "roll-back", "Serve the previous generation again"),
 		func(ctx context.Context, _ *struct{}) (*meta.Build, error) { return s.Builder.Rollback(ctx) })
 }

@@ -9,6 +9,8 @@ import (
 	"strings"
 
 	"github.com/gin-gonic/gin"
+
+	"github.com/assort-dev/assort/internal/auth"
 )
 
 var (
@@ -34,8 +36,15 @@ func (s *server) guard(c *gin.Context) {
 		s.problemOf(c.Request.Context(), "check the token", err).send(c)
 	case !valid:
 		refuse(c, "the token is not valid; `assort token` makes a fresh one")
-	case c.ContentType() == gin.MIMEPOSTForm: // what `curl -d` calls any body
-		c.Request.Header.Set("Content-Type", gin.MIMEJSON)
+	default:
+		actor := auth.Actor{Name: "admin", Person: "admin", Role: auth.Admin}
+		if err := authorize(c, actor, s.needs(c)); err != nil {
+			s.fail(c, err)
+		}
+		c.Request = c.Request.WithContext(auth.With(c.Request.Context(), actor))
+		if c.ContentType() == gin.MIMEPOSTForm { // what `curl -d` calls any body
+			c.Request.Header.Set("Content-Type", gin.MIMEJSON)
+		}
 	}
 }
 
@@ -75,7 +84,7 @@ type Token struct {
 }
 
 func (s *server) routeToken() {
-	route(s, operation(http.MethodPost, "/token", "renew-token", "Replace the administrator's token"),
+	route(s, operation(auth.Administer, http.MethodPost, "/token", "renew-token", "Replace the administrator's token"),
 		func(ctx context.Context, _ *struct{}) (Token, error) {
 			token, err := s.Tokens.Renew(ctx)
 			return Token{token}, err

@@ -55,6 +55,9 @@ var statuses = []struct {
 	status int
 }{
 	{fault.ErrInvalid, http.StatusBadRequest},
+	{fault.ErrUnauthorized, http.StatusUnauthorized},
+	{fault.ErrForbidden, http.StatusForbidden},
+	{fault.ErrTooMany, http.StatusTooManyRequests},
 	{fault.ErrNotFound, http.StatusNotFound},
 	{fault.ErrConflict, http.StatusConflict},
 	{fault.ErrGone, http.StatusGone},

@@ -11,6 +11,7 @@ import (
 	"github.com/danielgtaylor/huma/v2"
 	"github.com/danielgtaylor/huma/v2/adapters/humagin"
 
+	"github.com/assort-dev/assort/internal/auth"
 	"github.com/assort-dev/assort/internal/export"
 	"github.com/assort-dev/assort/widetable"
 )
@@ -35,7 +36,7 @@ type rejectsInput struct {
 }
 
 func (s *server) routeRejects() {
-	op := operation(http.MethodGet, prefix+"/builds/{id}/rejects", "download-rejects", "Download the rows that a build rejected")
+	op := operation(auth.ReadCatalogue, http.MethodGet, prefix+"/builds/{id}/rejects", "download-rejects", "Download the rows that a build rejected")
 	file := &huma.Response{Description: "Each row with its source, file, line and reason.", Content: map[string]*huma.MediaType{}}
 	for _, mediaType := range mediaTypes {
 		file.Content[mediaType] = &huma.MediaType{}

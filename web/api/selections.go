@@ -5,17 +5,18 @@ import (
 	"net/http"
 	"net/url"
 
+	"github.com/assort-dev/assort/internal/auth"
 	"github.com/assort-dev/assort/internal/fault"
 	"github.com/assort-dev/assort/olap"
 	"github.com/assort-dev/assort/selection"
 )
 
 func (s *server) routeSelections() {
-	route(s, operation(http.MethodPost, "/select", "select", "Count and list the products that match a rule"),
+	route(s, operation(auth.ReadCatalogue, http.MethodPost, "/select", "select", "Count and list the products that match a rule"),
 		func(ctx context.Context, in *jsonBody[selection.Request]) (*selection.Answer, error) {
 			return s.Selection.Select(ctx, in.Body)
 		})
-	route(s, operation(http.MethodPost, "/query", "query", "Break a selection down"),
+	route(s, operation(auth.ReadCatalogue, http.MethodPost, "/query", "query", "Break a selection down"),
 		func(ctx context.Context, in *jsonBody[olap.Query]) (*olap.Answer, error) {
 			return s.Olap.Query(ctx, in.Body)
 		})
@@ -42,9 +43,9 @@ type valuesInput struct {
 }
 
 func (s *server) routeTags() {
-	route(s, operation(http.MethodGet, "/tags", "list-tags", "List the tags being served"),
+	route(s, operation(auth.ReadCatalogue, http.MethodGet, "/tags", "list-tags", "List the tags being served"),
 		func(ctx context.Context, _ *struct{}) (*selection.TagList, error) { return s.Selection.Tags(ctx) })
-	route(s, operation(http.MethodGet, "/tags/{name}", "get-tag", "Describe a tag and its values"),
+	route(s, operation(auth.ReadCatalogue, http.MethodGet, "/tags/{name}", "get-tag", "Describe a tag and its values"),
 		func(ctx context.Context, in *TagPath) (*selection.TagDetail, error) {
 			name, err := in.name()
 			if err != nil {
@@ -52,7 +53,7 @@ func (s *server) routeTags() {
 			}
 			return s.Selection.TagDetail(ctx, name)
 		})
-	route(s, operation(http.MethodGet, "/tags/{name}/values", "list-tag-values", "Suggest values of a tag"),
+	route(s, operation(auth.ReadCatalogue, http.MethodGet, "/tags/{name}/values", "list-tag-values", "Suggest values of a tag"),
 		func(ctx context.Context, in *valuesInput) (*selection.ValueList, error) {
 			name, err := in.name()
 			if err != nil {
