@@ -1,0 +1,25 @@
+package snapshot
+
+import "time"
+
+// Definition says how a pool chooses its members. It is stored under these
+// JSON names, which therefore never change.
+type Definition struct {
+	Rule    string         `json:"rule" required:"false" doc:"The condition that members must meet. Empty selects all."`
+	Require string         `json:"require,omitempty" required:"false" doc:"A rule that every member must pass, even a pinned one."`
+	Score   map[string]any `json:"score,omitempty" required:"false" doc:"Not available yet."`
+	Sort    []string       `json:"sort,omitempty" required:"false" doc:"Tags to order members by, each with a leading - for descending. Missing values come last, and ties break by key."`
+	Limit   *int           `json:"limit,omitempty" required:"false" doc:"The most members, pinned ones included. By default there is no limit."`
+	Caps    []Cap          `json:"caps,omitempty" required:"false" doc:"Limits on the members that share a tag's value."`
+	Include []string       `json:"include,omitempty" required:"false" doc:"Keys that come first, in this order, whatever the rule and caps say."`
+	Exclude []string       `json:"exclude,omitempty" required:"false" doc:"Keys that are never members."`
+	Starts  *time.Time     `json:"starts,omitempty" required:"false" doc:"Before this time the pool is empty."`
+	Ends    *time.Time     `json:"ends,omitempty" required:"false" doc:"From this time on the pool is empty."`
+}
+
+// Cap limits the members that share a value of one tag.
+type Cap struct {
+	Per       string         `json:"per" doc:"The tag. Each item of a list is a group, and a product without the tag is not capped."`
+	Max       int            `json:"max" doc:"The most members with any one value."`
+	Overrides map[string]int `json:"overrides,omitempty" required:"false" doc:"Values that have a max of their own."`
+}
