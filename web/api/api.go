@@ -117,16 +117,24 @@ func schemaName(t reflect.Type, hint string) string {
 
 type jsonBody[T any] struct{ Body T }
 
-// route registers an operation under /api/v1 that answers in JSON.
-func route[In, Out any](s *server, op huma.Operation, answer func(context.Context, *In) (Out, error)) {
+// register adds an operation under /api/v1, whose errors become problems.
+func register[In, Out any](s *server, op huma.Operation, answer func(context.Context, *In) (*Out, error)) {
 	op.Path = prefix + op.Path
 	op.MaxBodyBytes, op.BodyReadTimeout = maxBody, bodyTimeout
 	op.Metadata = map[string]any{registryKey: s.huma.OpenAPI().Components.Schemas}
-	huma.Register(s.huma, op, func(ctx context.Context, in *In) (*jsonBody[Out], error) {
+	huma.Register(s.huma, op, func(ctx context.Context, in *In) (*Out, error) {
 		out, err := answer(ctx, in)
 		if err != nil {
 			return nil, s.problemOf(ctx, op.OperationID, err)
 		}
-		return &jsonBody[Out]{out}, nil
+		return out, nil
+	})
+}
+
+// route registers an operation that answers with a JSON body and nothing else.
+func route[In, Out any](s *server, op huma.Operation, answer func(context.Context, *In) (Out, error)) {
+	register(s, op, func(ctx context.Context, in *In) (*jsonBody[Out], error) {
+		out, err := answer(ctx, in)
+		return &jsonBody[Out]{out}, err
 	})
 }

@@ -11,6 +11,7 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/assort-dev/assort/internal/clickhouse"
 	"github.com/assort-dev/assort/internal/enginetest"
@@ -18,6 +19,7 @@ import (
 	"github.com/assort-dev/assort/internal/nightly"
 	"github.com/assort-dev/assort/olap"
 	"github.com/assort-dev/assort/selection"
+	"github.com/assort-dev/assort/selection/columns"
 	"github.com/assort-dev/assort/widetable"
 )
 
@@ -61,7 +63,14 @@ func published(t testing.TB) http.Handler {
 	if must(err); build.State != meta.Published {
 		t.Fatal(build.Error)
 	}
-	engines := selection.Deps{Generations: store, DB: db}
+	cache := columns.New(columns.DefaultConfig(), db)
+	t.Cleanup(cache.Close)
+	served, err := store.Current(t.Context())
+	must(err)
+	for cache.Warm(served); cache.Stats().Warming; {
+		time.Sleep(time.Millisecond)
+	}
+	engines := selection.Deps{Generations: store, DB: db, Cache: cache}
 	return New(Deps{
 		Store: store, Builder: builder, Selection: selection.New(engines), Olap: olap.New(engines),
 		Tokens: fixedToken("token"), Ready: db.Ping, Version: "test", Log: log,
@@ -135,15 +144,4 @@ func TestAnswersAndProblems(t *testing.T) {
 			t.Errorf("got %+v, %v", got, err)
 		}
 	})
-}
-
-// BenchmarkRepeatedSelect measures all that happens between the socket and a stored answer of 20 products.
-func BenchmarkRepeatedSelect(b *testing.B) {
-	handler := published(b)
-	b.ReportAllocs()
-	for b.Loop() {
-		if answer := send(handler, "POST /api/v1/select", `{"rule": "price > 1 and title contains 'number'", "sort": ["-price"]}`); answer.Code != http.StatusOK {
-			b.Fatal(answer.Body)
-		}
-	}
 }

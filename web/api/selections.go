@@ -12,10 +12,14 @@ import (
 )
 
 func (s *server) routeSelections() {
-	route(s, operation(auth.ReadCatalogue, http.MethodPost, "/select", "select", "Count and list the products that match a rule"),
-		func(ctx context.Context, in *jsonBody[selection.Request]) (*selection.Answer, error) {
-			return s.Selection.Select(ctx, in.Body)
-		})
+	selecting := operation(auth.ReadCatalogue, http.MethodPost, "/select", "select", "Count and list the products that match a rule")
+	hotRoute[selection.Request, selection.Answer](s, selecting, func(ctx context.Context, out []byte, in selection.Request) ([]byte, error) {
+		answer, err := s.Selection.Select(ctx, in)
+		if err != nil {
+			return nil, err
+		}
+		return appendSelection(out, answer)
+	})
 	route(s, operation(auth.ReadCatalogue, http.MethodPost, "/query", "query", "Break a selection down"),
 		func(ctx context.Context, in *jsonBody[olap.Query]) (*olap.Answer, error) {
 			return s.Olap.Query(ctx, in.Body)
