@@ -17,6 +17,7 @@ type Env struct {
 	Catalogue *tags.Catalogue
 	Today     tags.Date
 	Zone      *time.Location // of days, and of times without an offset; nil for UTC
+	Pools     Resolver       // nil where a rule may name no pool
 }
 
 // Compiled is a checked rule.
@@ -31,7 +32,8 @@ type Step struct {
 	Cond Cond
 }
 
-// Compile parses a rule, checks it and puts it in normal form. Its error is an *Error.
+// Compile parses a rule, checks it and puts it in normal form. A fault in
+// the rule is an *Error.
 func Compile(text string, env Env) (*Compiled, error) {
 	rule, err := Parse(text)
 	if err != nil {
@@ -88,7 +90,7 @@ func (c *compiler) node(node Node) (Cond, error) {
 	case *Brackets:
 		return c.node(n.Node)
 	case *PoolTest:
-		return nil, c.errorf(n.Pool.Extent, "unknown pool %s", lex.Cite(n.Pool.Text))
+		return c.pool(n)
 	}
 	test := node.(*Test)
 	tag := c.Catalogue.Lookup(test.Tag)

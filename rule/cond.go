@@ -1,6 +1,9 @@
 package rule
 
-import "github.com/assort-dev/assort/tags"
+import (
+	"github.com/assort-dev/assort/internal/members"
+	"github.com/assort-dev/assort/tags"
+)
 
 // Cond is a checked rule in normal form: a few primitives in which missing
 // values, dates and decimals are already settled, so that the engines'
@@ -51,6 +54,10 @@ type (
 		Tag   *tags.Tag
 		Spans []Span
 	}
+
+	// Among holds for the products in Set, which is never empty. It may have
+	// others too, that the generation lacks.
+	Among struct{ Set *members.Set }
 )
 
 // Span is a run of codes, both ends included.
@@ -75,3 +82,4 @@ func (In) isCond()      {}
 func (Range) isCond()   {}
 func (Match) isCond()   {}
 func (Codes) isCond()   {}
+func (Among) isCond()   {}

@@ -44,6 +44,8 @@ func Fingerprint(cond Cond) string {
 		text = appendValue(appendValue(text, c.Place), c.Text)
 	case Codes:
 		text = appendValue(text, c.Spans)
+	case Among:
+		text = appendValue(text, c.Set.Hash())
 	}
 	var parts []string
 	for _, part := range partsOf(cond) {

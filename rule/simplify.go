@@ -11,7 +11,7 @@ import (
 // over nil ones.
 func All(conds ...Cond) Cond { return join(false, conds) }
 
-// rewrite replaces each test in cond, and simplifies what results.
+// rewrite replaces each test of a tag in cond, and simplifies what results.
 func rewrite(cond Cond, replace func(test Cond) Cond) Cond {
 	each := func(conds []Cond) []Cond {
 		replaced := make([]Cond, len(conds))
@@ -21,7 +21,7 @@ func rewrite(cond Cond, replace func(test Cond) Cond) Cond {
 		return replaced
 	}
 	switch c := cond.(type) {
-	case Const:
+	case Const, Among:
 		return c
 	case And:
 		return join(false, each(c))

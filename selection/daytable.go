@@ -9,6 +9,7 @@ import (
 
 	"github.com/assort-dev/assort/internal/clickhouse"
 	"github.com/assort-dev/assort/internal/generation"
+	"github.com/assort-dev/assort/internal/members"
 	"github.com/assort-dev/assort/internal/sqltext"
 	"github.com/assort-dev/assort/internal/vector"
 	"github.com/assort-dev/assort/rule"
@@ -134,31 +135,45 @@ func (s Stored) literal(tag *tags.Tag) string {
 
 // Fetch implements Fetcher, for every tag.
 func (d DayTable) Fetch(ctx context.Context, gen *generation.Generation, hits []Hit, wanted []*tags.Tag) ([][]tags.Value, error) {
-	values := make([][]tags.Value, len(wanted))
-	for t := range wanted {
-		values[t] = make([]tags.Value, len(hits))
-	}
-	unread := make(map[uint32]int, len(hits))
+	numbers := make([]uint32, len(hits))
 	for i, hit := range hits {
-		unread[hit.Number] = i
+		numbers[i] = hit.Number
 	}
-	sql := fmt.Sprintf("SELECT %s, %s FROM %s WHERE %[1]s IN (%[4]s)", generation.NumberColumn,
-		sqltext.Join(wanted, func(tag *tags.Tag) string { return tag.Storage.Column }), gen.Table(),
-		sqltext.Join(hits, func(hit Hit) string { return strconv.FormatUint(uint64(hit.Number), 10) }))
-	err := d.Read(ctx, sql, func(block []vector.Vector, row int) {
-		number := block[0].U32[row]
-		if i, ok := unread[number]; ok {
-			delete(unread, number)
-			for t, tag := range wanted {
-				values[t][i] = tag.Value(&block[t+1], row)
-			}
+	rows, err := d.rows(ctx, gen, numbers, wanted)
+	if err == nil && slices.Contains(rows.Held, false) {
+		return nil, fmt.Errorf("fetch tags: table %s lacks some of the products that matched", gen.Table())
+	}
+	return rows.Values, err
+}
+
+func (d DayTable) rows(ctx context.Context, gen *generation.Generation, numbers []uint32, wanted []*tags.Tag) (Rows, error) {
+	rows := Rows{Values: make([][]tags.Value, len(wanted)), Held: make([]bool, len(numbers))}
+	var columns strings.Builder
+	for t, tag := range wanted {
+		rows.Values[t] = make([]tags.Value, len(numbers))
+		columns.WriteString(", " + tag.Storage.Column)
+	}
+	places := make(map[uint32]int, len(numbers))
+	for i, number := range numbers {
+		places[number] = i
+	}
+	err := d.readOf(ctx, gen, members.SetOf(numbers...), columns.String(), func(block []vector.Vector, row int) {
+		i := places[block[0].U32[row]]
+		rows.Held[i] = true
+		for t, tag := range wanted {
+			rows.Values[t][i] = tag.Value(&block[t+1], row)
 		}
 	})
 	if err != nil {
-		return nil, fmt.Errorf("fetch tags: %w", err)
+		return Rows{}, fmt.Errorf("fetch tags: %w", err)
 	}
-	if len(unread) > 0 {
-		return nil, fmt.Errorf("fetch tags: table %s lacks %d of the products that matched", gen.Table(), len(unread))
+	return rows, nil
+}
+
+// readOf reads some products' numbers, and more columns, each after a comma.
+func (d DayTable) readOf(ctx context.Context, gen *generation.Generation, products *members.Set, more string, visit func(block []vector.Vector, row int)) error {
+	if products.Len() == 0 {
+		return nil
 	}
-	return values, nil
+	return d.Read(ctx, fmt.Sprintf("SELECT %s%s FROM %s WHERE %s", generation.NumberColumn, more, gen.Table(), tosql.Where(rule.InSet(products))), visit)
 }

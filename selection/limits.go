@@ -32,12 +32,18 @@ func WithTimeLimit(ctx context.Context) (context.Context, context.CancelFunc) {
 
 // Read runs a query within the limits, and calls visit for each row.
 func (d DayTable) Read(ctx context.Context, sql string, visit func(block []vector.Vector, row int)) error {
-	ctx, cancel := WithTimeLimit(clickhouse.WithSettings(ctx, querySettings))
-	defer cancel()
-	return explain(d.DB.Read(ctx, sql, func(block []vector.Vector) error {
+	return d.readBlocks(ctx, sql, func(block []vector.Vector) {
 		for row := range block[0].Rows() {
 			visit(block, row)
 		}
+	})
+}
+
+func (d DayTable) readBlocks(ctx context.Context, sql string, visit func(block []vector.Vector)) error {
+	ctx, cancel := WithTimeLimit(clickhouse.WithSettings(ctx, querySettings))
+	defer cancel()
+	return explain(d.DB.Read(ctx, sql, func(block []vector.Vector) error {
+		visit(block)
 		return nil
 	}))
 }

@@ -38,7 +38,7 @@ func newPlan(gen *generation.Generation, request Request, from *cursor) (p *plan
 			p.steps = append(p.steps, rule.Lower(step.Cond))
 		}
 	}
-	if p.order, err = resolveSort(gen.Catalogue, request.Sort); err != nil {
+	if p.order, err = ResolveSort(gen.Catalogue, request.Sort); err != nil {
 		return nil, err
 	}
 	if err = p.resolveColumns(request.Columns); err != nil {
@@ -50,7 +50,8 @@ func newPlan(gen *generation.Generation, request Request, from *cursor) (p *plan
 	return p, err
 }
 
-func resolveSort(catalogue *tags.Catalogue, entries []string) (order []Order, err error) {
+// ResolveSort checks the entries of a sort, such as "-price", against a catalogue.
+func ResolveSort(catalogue *tags.Catalogue, entries []string) (order []Order, err error) {
 	for _, entry := range entries {
 		name, descending := ParseSort(entry)
 		tag, err := catalogue.Find(name)

@@ -32,6 +32,7 @@ type Deps struct {
 	// an error if it is not up.
 	Search func(ctx context.Context, wait bool) (Engine, error)
 	Cache  Cache // nil for none
+	Pools  Pools // nil for none
 }
 
 // Service answers selections and questions about tags.

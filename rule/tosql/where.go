@@ -62,6 +62,8 @@ func test(cond rule.Cond) string {
 		return present(c.Tag)
 	case rule.Codes:
 		return codes(c)
+	case rule.Among:
+		return among(c.Set)
 	case rule.Match:
 		return fmt.Sprintf(matchFormats[c.Place], tags.FoldSQL(c.Tag.Storage.Column), sqltext.String(c.Text))
 	case rule.In:
