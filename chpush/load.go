@@ -29,6 +29,11 @@ func Load(ctx context.Context, db *clickhouse.DB, gen *generation.Generation, so
 
 func push(ctx context.Context, db *clickhouse.DB, gen *generation.Generation, source Source, leaves []uint32) error {
 	ctx, rows := source.Select(ctx, leaves)
+	return insert(ctx, db, gen, fmt.Sprintf("SELECT %s, %s FROM (%s)", stampedColumns(gen), stampSQL(gen), rows))
+}
+
+// insert adds the rows of a query for stampedColumns and then the stamp.
+func insert(ctx context.Context, db *clickhouse.DB, gen *generation.Generation, rows string) error {
 	ctx = clickhouse.WithSettings(ctx, clickhouse.Settings{
 		"optimize_on_insert":            0,
 		"max_insert_threads":            2,
@@ -37,9 +42,8 @@ func push(ctx context.Context, db *clickhouse.DB, gen *generation.Generation, so
 		// A replicated table must not take a category pushed again for a repeat of the first push.
 		"insert_deduplication_token": rand.Text(),
 	})
-	columns := generation.NumberColumn + ", " + generation.LeafColumn + ", " + tagColumns(gen)
-	insert := fmt.Sprintf("INSERT INTO %s (%s, %s) SELECT %[2]s, %[4]s FROM (%s)", gen.Table(), columns, generation.StampColumn, stampSQL(gen), rows)
-	if err := db.Exec(ctx, insert); err != nil {
+	statement := fmt.Sprintf("INSERT INTO %s (%s, %s) %s", gen.Table(), stampedColumns(gen), generation.StampColumn, rows)
+	if err := db.Exec(ctx, statement); err != nil {
 		return fmt.Errorf("load table %s: %w", gen.Table(), err)
 	}
 	return db.EachNode(ctx, func(node clickhouse.Node) error {
@@ -50,12 +54,13 @@ func push(ctx context.Context, db *clickhouse.DB, gen *generation.Generation, so
 	})
 }
 
-func tagColumns(gen *generation.Generation) string {
-	return sqltext.Join(gen.Catalogue.Tags, func(tag *tags.Tag) string { return tag.Storage.Column })
+func stampedColumns(gen *generation.Generation) string {
+	return generation.NumberColumn + ", " + generation.LeafColumn + ", " +
+		sqltext.Join(gen.Catalogue.Tags, func(tag *tags.Tag) string { return tag.Storage.Column })
 }
 
 // stampSQL hashes a whole row. Taken as the row leaves the source and again
 // from the table, it shows whether the table holds what the source gave.
 func stampSQL(gen *generation.Generation) string {
-	return fmt.Sprintf("cityHash64(%s, %s, %s)", generation.NumberColumn, generation.LeafColumn, tagColumns(gen))
+	return "cityHash64(" + stampedColumns(gen) + ")"
 }

@@ -1,5 +1,5 @@
 // Package chpush keeps the day tables in ClickHouse: it creates and loads one,
-// proves it complete against its source, repairs it, and drops old ones.
+// proves it complete against its source, repairs it, and archives and drops old ones.
 //
 // What goes into a table is the job of package widetable, and when it is
 // served, of package nightly.
@@ -16,8 +16,8 @@ import (
 	"github.com/assort-dev/assort/tags"
 )
 
-// shardRole names the table that holds a server's share of a cluster's day table.
-const shardRole = generation.DayRole + "_shard"
+// shardSuffix names the table that holds a server's share of a cluster's table.
+const shardSuffix = "_shard"
 
 // Create makes the generation's empty day table. On a cluster that is a table
 // on every server, and a Distributed one over them that shards by key hash.
@@ -41,7 +41,7 @@ func localTable(gen *generation.Generation, cluster string) string {
 	if cluster == "" {
 		return gen.Table()
 	}
-	return gen.Names.Table(shardRole)
+	return gen.Table() + shardSuffix
 }
 
 func createSQL(gen *generation.Generation, cluster, database string, node clickhouse.Node) []string {

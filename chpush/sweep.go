@@ -3,13 +3,14 @@ package chpush
 import (
 	"context"
 	"fmt"
+	"strings"
 
 	"github.com/assort-dev/assort/internal/clickhouse"
 	"github.com/assort-dev/assort/internal/generation"
 )
 
 // Sweep drops, on every server, each table of the instance's builds that keep
-// does not claim. All the parts of a day table have generation.DayRole.
+// does not claim. The shards of a table have its role.
 func Sweep(ctx context.Context, db *clickhouse.DB, instance string, keep func(build int64, role string) bool) error {
 	ctx = clickhouse.WithSettings(ctx, clickhouse.Settings{"max_table_size_to_drop": 0})
 	return db.EachNode(ctx, func(node clickhouse.Node) error {
@@ -19,10 +20,7 @@ func Sweep(ctx context.Context, db *clickhouse.DB, instance string, keep func(bu
 		)
 		err := node.Each(ctx, "SELECT name FROM system.tables WHERE database = currentDatabase()", func() error {
 			build, role, ours := generation.ParseTable(instance, table)
-			if role == shardRole {
-				role = generation.DayRole
-			}
-			if ours && !keep(build, role) {
+			if ours && !keep(build, strings.TrimSuffix(role, shardSuffix)) {
 				doomed = append(doomed, table)
 			}
 			return nil

@@ -1,4 +1,4 @@
-// Package export writes rows as CSV, TSV, JSON Lines or xlsx, one at a time.
+// Package export writes rows as CSV, TSV, JSON Lines, xlsx or Parquet, one at a time.
 //
 // Text stays text: a key keeps its leading zeros, and nothing becomes a
 // spreadsheet formula. Choosing the rows is the caller's job.
@@ -26,7 +26,19 @@ const (
 	TSV       Format = "tsv"
 	JSONLines Format = "jsonl"
 	XLSX      Format = "xlsx"
+	Parquet   Format = "parquet" // only through WriteParquet, since it needs the columns' types
 )
+
+// MediaType returns the format's Content-Type, or "" if there is no such format.
+func (f Format) MediaType() string {
+	return map[Format]string{
+		CSV:       "text/csv; charset=utf-8",
+		TSV:       "text/tab-separated-values; charset=utf-8",
+		JSONLines: "application/jsonl",
+		XLSX:      "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",
+		Parquet:   "application/vnd.apache.parquet",
+	}[f]
+}
 
 // Rows passes each row to emit, which does not keep it. Values are as a JSON
 // decoder gives them: nil, bool, json.Number, string, or a list of strings.
@@ -35,12 +47,12 @@ type Rows func(emit func(row []any) error) error
 // FormatOf returns the format that a file's name asks for.
 func FormatOf(path string) (Format, error) {
 	switch format := Format(strings.ToLower(strings.TrimPrefix(filepath.Ext(path), "."))); format {
-	case CSV, TSV, JSONLines, XLSX:
+	case CSV, TSV, JSONLines, XLSX, Parquet:
 		return format, nil
 	case "ndjson":
 		return JSONLines, nil
 	}
-	return "", fault.Invalid("cannot tell the format of %q; end its name with .csv, .tsv, .jsonl or .xlsx", path)
+	return "", fault.Invalid("cannot tell the format of %q; end its name with .csv, .tsv, .jsonl, .xlsx or .parquet", path)
 }
 
 // Write writes the rows under the given column names.
@@ -54,6 +66,8 @@ func Write(w io.Writer, format Format, columns []string, rows Rows) error {
 		return writeJSONLines(w, columns, rows)
 	case XLSX:
 		return writeWorkbook(w, columns, rows)
+	case Parquet:
+		return fault.Invalid("only a pool can be exported as Parquet; use csv, tsv, jsonl or xlsx")
 	}
 	return fault.Invalid("unknown format %q; use csv, tsv, jsonl or xlsx", format)
 }

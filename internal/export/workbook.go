@@ -15,6 +15,14 @@ import (
 // sheetDigits is how many digits of a number a spreadsheet keeps.
 const sheetDigits = 15
 
+// Check refuses a number of rows, besides the header, that the format cannot hold.
+func (f Format) Check(rows int) error {
+	if f == XLSX && rows >= excelize.TotalRows {
+		return fault.Invalid("an xlsx sheet holds at most %d rows; write a .csv file instead", excelize.TotalRows)
+	}
+	return nil
+}
+
 func writeWorkbook(w io.Writer, columns []string, rows Rows) error {
 	book := excelize.NewFile()
 	defer book.Close()
@@ -24,9 +32,10 @@ func writeWorkbook(w io.Writer, columns []string, rows Rows) error {
 	}
 	line, cells := 0, make([]any, len(columns))
 	emit := func(row []any) error {
-		if line++; line > excelize.TotalRows {
-			return fault.Invalid("an xlsx sheet holds at most %d rows; write a .csv file instead", excelize.TotalRows)
+		if err := XLSX.Check(line); err != nil {
+			return err
 		}
+		line++
 		for i, value := range row {
 			cells[i] = sheetValue(value)
 			if text, _ := cells[i].(string); overflowsCell(text) {

@@ -33,10 +33,26 @@ type Generation struct {
 	// Readings says how each source's columns were read, by source and then by
 	// tags.Key of the column, so that the next build reads them alike.
 	Readings map[string]map[string]Reading `json:"readings,omitempty"`
+
+	// Archived says that the table holds only the rows that snapshots need.
+	// Products, Leaves and the tags' Stats still describe the whole catalogue.
+	Archived bool `json:"archived,omitempty"`
 }
 
-// Table is the name of the day table.
-func (g *Generation) Table() string { return g.Names.Table(DayRole) }
+// Table is the name of the day table, or of the archive that took its place.
+func (g *Generation) Table() string {
+	if g.Archived {
+		return g.Names.Table(KeptRole)
+	}
+	return g.Names.Table(DayRole)
+}
+
+// Archive returns the generation as it is once only its archive is left.
+func (g *Generation) Archive() *Generation {
+	archive := *g
+	archive.Archived, archive.Indices, archive.Readings = true, nil, nil
+	return &archive
+}
 
 // Reading is how a column's cells were understood.
 type Reading struct {

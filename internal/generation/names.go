@@ -7,9 +7,10 @@ import (
 )
 
 // The roles of the tables that outlive their build. A role that starts with
-// DayRole is part of the day table; all others are staging.
+// DayRole or KeptRole is part of that table; all others are staging.
 const (
 	DayRole     = "day"
+	KeptRole    = "kept" // the day table's rows that snapshots need
 	RejectsRole = "rejects"
 )
 
