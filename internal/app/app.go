@@ -24,6 +24,7 @@ import (
 	"github.com/assort-dev/assort/internal/embedded"
 	"github.com/assort-dev/assort/internal/meta"
 	"github.com/assort-dev/assort/internal/nightly"
+	"github.com/assort-dev/assort/internal/webhook"
 	"github.com/assort-dev/assort/olap"
 	"github.com/assort-dev/assort/selection"
 	"github.com/assort-dev/assort/selection/columns"
@@ -95,6 +96,13 @@ func (a *App) wire(ctx context.Context, options Options, role Role, home *folder
 	a.onClose(store.Close)
 	a.tokens = newTokens(store, a.Endpoint.Token)
 
+	alerts := webhook.Receiver{URL: settings.Nightly.Builds.Webhook, Secret: settings.Nightly.Builds.WebhookSecret}
+	webhooks, err := webhook.Start(ctx, store, alerts, a.log)
+	if err != nil {
+		return err
+	}
+	a.onStop(webhooks.Close)
+
 	if a.search, err = newSearchHost(settings.Search, embedded.Options{Dir: home.file("search"), Log: a.log}); err != nil {
 		return err
 	}
@@ -137,7 +145,7 @@ func (a *App) wire(ctx context.Context, options Options, role Role, home *folder
 
 	a.handler = api.New(api.Deps{
 		Store: store, Builder: a.builder, Selection: selection.New(engines), Olap: olap.New(engines),
-		Cache: cache, Tokens: a.tokens, Ready: a.readiness(db), Version: options.Version, Log: a.log,
+		Cache: cache, Webhooks: webhooks, Tokens: a.tokens, Ready: a.readiness(db), Version: options.Version, Log: a.log,
 	})
 	return a.admitCommands(home, owner{Role: role, PID: os.Getpid(), Config: filepath.Join(settings.Base, filepath.Base(options.Config))})
 }

@@ -44,6 +44,39 @@ func (r *buildRow) finish(state State) {
 	r.State, r.FinishedMs, r.Report.Progress = state, new(time.Now().UnixMilli()), ""
 }
 
+func (r *buildRow) build() (*Build, error) {
+	day, err := tags.ParseDate(r.Day)
+	if err != nil {
+		return nil, fmt.Errorf("read build %d: %w", r.ID, err)
+	}
+	build := &Build{
+		ID: r.ID, State: r.State, Day: day, RolledBack: r.RolledBack, Started: time.UnixMilli(r.StartedMs).UTC(),
+		Report: r.Report, Categories: r.Categories, Peaks: r.Peaks,
+	}
+	if r.FinishedMs != nil {
+		build.Finished = new(time.UnixMilli(*r.FinishedMs).UTC())
+	}
+	if build.Sources == nil {
+		build.Sources = []generation.SourceReport{}
+	}
+	return build, nil
+}
+
+// OnSetback has tell called in each transaction that holds or fails a build.
+// Call it before the first build.
+func (s *Store) OnSetback(tell func(tx *gorm.DB, build *Build) error) { s.setback = tell }
+
+func (s *Store) saveEnded(tx *gorm.DB, row *buildRow) error {
+	if err := tx.Save(row).Error; err != nil || row.State == Published || s.setback == nil {
+		return err
+	}
+	build, err := row.build()
+	if err != nil {
+		return err
+	}
+	return s.setback(tx, build)
+}
+
 // Build returns the record of one build.
 func (s *Store) Build(ctx context.Context, id int64) (*Build, error) {
 	row, err := findBuild(s.db.WithContext(ctx), id)
@@ -96,24 +129,14 @@ func (s *Store) describe(ctx context.Context, rows []*buildRow) ([]*Build, error
 	}
 	builds := make([]*Build, len(rows))
 	for i, row := range rows {
-		day, err := tags.ParseDate(row.Day)
+		build, err := row.build()
 		if err != nil {
-			return nil, fmt.Errorf("read build %d: %w", row.ID, err)
-		}
-		build := &Build{
-			ID: row.ID, State: row.State, Day: day, RolledBack: row.RolledBack, Started: time.UnixMilli(row.StartedMs).UTC(),
-			Report: row.Report, Categories: row.Categories, Peaks: row.Peaks,
+			return nil, err
 		}
 		build.Serving = row.State == Published && generations.serving().BuildID == row.ID
 		build.Expired = row.State == Held && !slices.ContainsFunc(generations, func(g generationRow) bool {
 			return g.BuildID == row.ID && (g.State == serving || !g.expired(0))
 		})
-		if row.FinishedMs != nil {
-			build.Finished = new(time.UnixMilli(*row.FinishedMs).UTC())
-		}
-		if build.Sources == nil {
-			build.Sources = []generation.SourceReport{}
-		}
 		builds[i] = build
 	}
 	return builds, nil

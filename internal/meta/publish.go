@@ -24,10 +24,14 @@ type Outcome struct {
 	Generation *generation.Generation
 }
 
+// Rider is what else changes in the transaction that puts a build into
+// service. Its warnings join the build's report, except in a rollback.
+type Rider func(tx *gorm.DB, build int64) (warnings []string, err error)
+
 // Publish ends the build and serves its generation, in one transaction, with
 // any holds kept as warnings. The generation that it replaces stays readable
 // for cursorLifetime. On ErrOvertaken the caller still has the lease.
-func (l *Lease) Publish(ctx context.Context, outcome Outcome, cursorLifetime time.Duration) error {
+func (l *Lease) Publish(ctx context.Context, outcome Outcome, cursorLifetime time.Duration, riders ...Rider) error {
 	return l.end(ctx, Held, outcome, func(tx *gorm.DB, build *buildRow) error {
 		generations, err := listGenerations(tx)
 		if err != nil {
@@ -39,7 +43,7 @@ func (l *Lease) Publish(ctx context.Context, outcome Outcome, cursorLifetime tim
 		if err := addGeneration(tx, build.ID, outcome.Generation, 0); err != nil {
 			return err
 		}
-		return publish(tx, build, build.BaseID, cursorLifetime)
+		return publish(tx, build, build.BaseID, cursorLifetime, riders)
 	})
 }
 
@@ -69,7 +73,7 @@ func (l *Lease) end(ctx context.Context, state State, outcome Outcome, also func
 		if err := also(tx, build); err != nil {
 			return err
 		}
-		return tx.Save(build).Error
+		return l.store.saveEnded(tx, build)
 	})
 }
 
@@ -83,76 +87,118 @@ func addGeneration(tx *gorm.DB, build int64, gen *generation.Generation, lifetim
 
 // publish is the one way from held to served, so whatever has to change with
 // the generation belongs in it. The caller saves build.
-func publish(tx *gorm.DB, build *buildRow, replaced int64, cursorLifetime time.Duration) error {
+func publish(tx *gorm.DB, build *buildRow, replaced int64, cursorLifetime time.Duration, riders []Rider) error {
 	build.State = Published
 	build.Report.waiveHolds()
 	if err := tx.Model(&generationRow{BuildID: build.ID}).Update("predecessor_id", replaced).Error; err != nil {
 		return err
 	}
-	return serve(tx, build.ID, cursorLifetime)
+	return serve(tx, build, cursorLifetime, riders)
 }
 
-func serve(tx *gorm.DB, build int64, cursorLifetime time.Duration) error {
+func serve(tx *gorm.DB, build *buildRow, cursorLifetime time.Duration, riders []Rider) error {
 	err := tx.Model(&generationRow{}).Where("state = ?", serving).
 		Updates(generationRow{State: retired, ExpiresMs: after(cursorLifetime)}).Error
 	if err != nil {
 		return err
 	}
-	return tx.Model(&generationRow{BuildID: build}).Update("state", serving).Error
+	if err := tx.Model(&generationRow{BuildID: build.ID}).Update("state", serving).Error; err != nil {
+		return err
+	}
+	for _, ride := range riders {
+		warnings, err := ride(tx, build.ID)
+		if err != nil {
+			return err
+		}
+		build.Report.Warnings = append(build.Report.Warnings, warnings...)
+	}
+	return nil
 }
 
 // Release publishes a held build. Without force it refuses if what is served
 // has changed since that build began.
-func (s *Store) Release(ctx context.Context, id int64, force bool, cursorLifetime time.Duration) error {
+func (s *Store) Release(ctx context.Context, id int64, force bool, cursorLifetime time.Duration, riders ...Rider) error {
 	return s.change(ctx, func(tx *gorm.DB) error {
-		build, err := findBuild(tx, id)
+		build, current, err := releasable(tx, id, force)
 		if err != nil {
 			return err
 		}
-		if build.State != Held {
-			return fault.Conflict("build %d is %s, and only a held build can be released", id, build.State)
-		}
-		generations, err := listGenerations(tx)
-		if err != nil {
-			return err
-		}
-		if held, kept := generations.find(id); !kept || held.expired(0) {
-			return fault.Gone("held build %d has expired; build %s again, with force", id, build.Day)
-		}
-		current := generations.serving().BuildID
-		if current != build.BaseID && !force {
-			return fault.Conflict("build %d has gone into service since build %d began; release with force to replace it", current, id)
-		}
-		if err := publish(tx, build, current, cursorLifetime); err != nil {
+		if err := publish(tx, build, current, cursorLifetime, riders); err != nil {
 			return err
 		}
 		return tx.Save(build).Error
 	})
 }
 
+// ToRelease returns the generation that Release would serve, or why it would refuse.
+func (s *Store) ToRelease(ctx context.Context, id int64, force bool) (*generation.Generation, error) {
+	if _, _, err := releasable(s.DB(ctx), id, force); err != nil {
+		return nil, err
+	}
+	return readGeneration(s.DB(ctx), id)
+}
+
+func releasable(tx *gorm.DB, id int64, force bool) (build *buildRow, current int64, err error) {
+	if build, err = findBuild(tx, id); err != nil {
+		return nil, 0, err
+	}
+	if build.State != Held {
+		return nil, 0, fault.Conflict("build %d is %s, and only a held build can be released", id, build.State)
+	}
+	generations, err := listGenerations(tx)
+	if err != nil {
+		return nil, 0, err
+	}
+	if held, kept := generations.find(id); !kept || held.expired(0) {
+		return nil, 0, fault.Gone("held build %d has expired; build %s again, with force", id, build.Day)
+	}
+	if current = generations.serving().BuildID; current != build.BaseID && !force {
+		return nil, 0, fault.Conflict("build %d has gone into service since build %d began; release with force to replace it", current, id)
+	}
+	return build, current, nil
+}
+
 // Rollback serves again the generation that the present one replaced, and
 // returns its build. Each generation remembers its own predecessor, so a second
 // rollback goes further back and never returns to the bad one.
-func (s *Store) Rollback(ctx context.Context, cursorLifetime time.Duration) (id int64, err error) {
+func (s *Store) Rollback(ctx context.Context, cursorLifetime time.Duration, riders ...Rider) (id int64, err error) {
 	err = s.change(ctx, func(tx *gorm.DB) error {
-		generations, err := listGenerations(tx)
+		bad, err := revocable(tx)
 		if err != nil {
 			return err
 		}
-		bad := generations.serving()
 		id = bad.PredecessorID
-		switch _, kept := generations.find(id); {
-		case bad.BuildID == 0:
-			return fault.Conflict("no build has been published yet, so there is nothing to roll back")
-		case id == 0:
-			return fault.Conflict("build %d replaced no other, so there is nothing to go back to", bad.BuildID)
-		case !kept:
-			return fault.Conflict("build %d, which build %d replaced, is no longer kept; build its day again, with force", id, bad.BuildID)
-		}
 		if err := tx.Model(&buildRow{ID: bad.BuildID}).Update("rolled_back", true).Error; err != nil {
 			return err
 		}
-		return serve(tx, id, cursorLifetime)
+		return serve(tx, &buildRow{ID: id}, cursorLifetime, riders)
 	})
 	return id, err
+}
+
+// ToRestore returns the generation that Rollback would serve, or why it would refuse.
+func (s *Store) ToRestore(ctx context.Context) (*generation.Generation, error) {
+	bad, err := revocable(s.DB(ctx))
+	if err != nil {
+		return nil, err
+	}
+	return readGeneration(s.DB(ctx), bad.PredecessorID)
+}
+
+// revocable returns the generation being served, if its predecessor is kept.
+func revocable(tx *gorm.DB) (bad generationRow, err error) {
+	generations, err := listGenerations(tx)
+	if err != nil {
+		return bad, err
+	}
+	bad = generations.serving()
+	switch _, kept := generations.find(bad.PredecessorID); {
+	case bad.BuildID == 0:
+		err = fault.Conflict("no build has been published yet, so there is nothing to roll back")
+	case bad.PredecessorID == 0:
+		err = fault.Conflict("build %d replaced no other, so there is nothing to go back to", bad.BuildID)
+	case !kept:
+		err = fault.Conflict("build %d, which build %d replaced, is no longer kept; build its day again, with force", bad.PredecessorID, bad.BuildID)
+	}
+	return bad, err
 }

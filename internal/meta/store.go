@@ -33,6 +33,7 @@ type Store struct {
 	db       *gorm.DB
 	pool     *sql.DB
 	instance string
+	setback  func(*gorm.DB, *Build) error
 
 	changing sync.Mutex // so that views replace each other in the order of their commits
 	view     atomic.Pointer[view]

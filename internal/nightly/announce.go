@@ -3,47 +3,35 @@ package nightly
 import (
 	"context"
 	"fmt"
-	"strings"
+
+	"gorm.io/gorm"
 
 	"github.com/assort-dev/assort/internal/meta"
+	"github.com/assort-dev/assort/internal/webhook"
 )
 
-// event is the body of a webhook.
-type event struct {
-	Event string      `json:"event"` // build.held or build.failed
-	Text  string      `json:"text"`  // what chat services show
-	Build *meta.Build `json:"build"`
-}
-
-// announce logs how a build ended and, if it needs a person, calls the webhook
-// in the background.
+// announce logs how a build ended.
 func (b *Builder) announce(id int64) {
 	log := b.deps.Log.With("build", id)
-	build, err := b.deps.Store.Build(context.Background(), id)
-	if err != nil {
+	switch build, err := b.deps.Store.Build(context.Background(), id); {
+	case err != nil:
 		log.Error("could not announce the end of a build", "error", err)
-		return
-	}
-	if build.State == meta.Published {
+	case build.State == meta.Published:
 		log.Info("build published", "day", build.Day, "products", build.Products, "warnings", len(build.Warnings))
-		return
+	default:
+		log.Warn("build "+string(build.State), "day", build.Day, "reason", build.Error)
 	}
-	log.Warn("build "+string(build.State), "day", build.Day, "reason", build.Error)
-	if b.webhook == nil {
-		return
-	}
-	build.Categories = nil
-	message := event{
-		Event: "build." + string(build.State),
-		Text:  fmt.Sprintf("assort build %d for %s %s: %s", id, build.Day, build.State, chatEscaper.Replace(build.Error)),
-		Build: build,
-	}
-	b.work.Go(func() {
-		if err := b.webhook.Send(b.afterlife, message); err != nil {
-			log.Error("could not call the webhook", "error", err)
-		}
-	})
 }
 
-// chatEscaper keeps a column named <!channel> from being taken for chat markup.
-var chatEscaper = strings.NewReplacer("<", "‹", ">", "›")
+// alert queues the webhook for a build that needs a person.
+func alert(tx *gorm.DB, build *meta.Build) error {
+	event := webhook.Event{
+		Type: webhook.BuildFailed, Data: build,
+		Text: fmt.Sprintf("assort build %d for %s %s: %s", build.ID, build.Day, build.State, build.Error),
+	}
+	if build.State == meta.Held {
+		event.Type = webhook.BuildHeld
+	}
+	build.Categories = nil
+	return webhook.Enqueue(tx, event)
+}

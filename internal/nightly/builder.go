@@ -19,12 +19,11 @@ import (
 	"github.com/assort-dev/assort/internal/generation"
 	"github.com/assort-dev/assort/internal/meta"
 	"github.com/assort-dev/assort/internal/search"
-	"github.com/assort-dev/assort/internal/webhook"
 	"github.com/assort-dev/assort/tags"
 	"github.com/assort-dev/assort/widetable"
 )
 
-// closeGrace is how long Close lets sweeps and webhooks go on.
+// closeGrace is how long Close lets sweeps go on.
 const closeGrace = 10 * time.Second
 
 // Deps is what a Builder works with.
@@ -46,6 +45,8 @@ type Deps struct {
 
 	// Reload, if set, gives the sources afresh for each build, in place of Sources.
 	Reload func() (widetable.Config, error)
+
+	Pools Pools // nil for none
 
 	// OnPublish, if set, is told of each generation that goes into service, by
 	// a build, a release or a rollback. It should return quickly.
@@ -71,13 +72,12 @@ type pace struct {
 type Builder struct {
 	deps     Deps
 	limits   limits
-	schedule *schedule       // nil for none
-	webhook  *webhook.Sender // nil for none
+	schedule *schedule // nil for none
 	pace     pace
 
 	life      context.Context // of builds; ends when Close begins
 	stop      context.CancelFunc
-	afterlife context.Context // of sweeps and webhooks; ends closeGrace later
+	afterlife context.Context // of sweeps; ends closeGrace later
 	abandon   context.CancelFunc
 	work      sync.WaitGroup
 	sweeping  sync.Mutex
@@ -98,14 +98,12 @@ func New(config Config, deps Deps) (*Builder, error) {
 		pace: pace{leaseTerm: time.Minute, report: 250 * time.Millisecond, markers: 30 * time.Second, sweep: 10 * time.Minute},
 	}
 	var err error
-	if b.webhook, err = config.Builds.sender(); err != nil {
-		return nil, err
-	}
 	if config.Schedule != "" {
 		if b.schedule, err = parseSchedule(config.Schedule, deps.Zone); err != nil {
 			return nil, err
 		}
 	}
+	deps.Store.OnSetback(alert)
 	b.life, b.stop = context.WithCancel(context.Background())
 	b.afterlife, b.abandon = context.WithCancel(context.Background())
 	return b, nil
@@ -206,36 +204,8 @@ func (b *Builder) sources() (widetable.Config, error) {
 	return b.deps.Reload()
 }
 
-// Release publishes a held build, and returns its record. Without force it
-// refuses if another build has gone into service since that one began.
-func (b *Builder) Release(ctx context.Context, id int64, force bool) (*meta.Build, error) {
-	if err := b.deps.Store.Release(ctx, id, force, b.limits.cursorLifetime); err != nil {
-		return nil, err
-	}
-	b.deps.Log.Info("build released", "build", id)
-	b.switched()
-	return b.deps.Store.Build(ctx, id)
-}
-
-// Rollback serves the previous generation again, and returns its build's record.
-func (b *Builder) Rollback(ctx context.Context) (*meta.Build, error) {
-	id, err := b.deps.Store.Rollback(ctx, b.limits.cursorLifetime)
-	if err != nil {
-		return nil, err
-	}
-	b.deps.Log.Info("rolled back", "serving", id)
-	b.switched()
-	return b.deps.Store.Build(ctx, id)
-}
-
-func (b *Builder) switched() {
-	if gen, err := b.deps.Store.Current(b.afterlife); err == nil && b.deps.OnPublish != nil {
-		b.deps.OnPublish(gen)
-	}
-}
-
-// Close fails a running build, ends RunSchedule, and waits briefly for sweeps
-// and webhooks. Call it before the engines and the store are closed.
+// Close fails a running build, ends RunSchedule, and waits briefly for sweeps.
+// Call it before the engines and the store are closed.
 func (b *Builder) Close() {
 	b.mu.Lock()
 	b.stop()

@@ -82,19 +82,14 @@ func (c Config) Validate() error {
 	need(l.heldLifetime > 0, "held_lifetime", l.heldLifetime, "more than 0")
 	need(l.keepHeld > 0, "keep_held", l.keepHeld, "1 or more")
 	need(l.keepRejects > 0, "keep_rejects", l.keepRejects, "1 or more")
-	if _, err := c.Builds.sender(); err != nil {
+	if err := webhook.CheckURL(c.Builds.Webhook); err != nil && c.Builds.Webhook != "" {
 		faults = append(faults, fault.Setting("builds.webhook", "%v", err))
+	}
+	if err := webhook.CheckSecret(c.Builds.WebhookSecret); err != nil && c.Builds.WebhookSecret != "" {
+		faults = append(faults, fault.Setting("builds.webhook_secret", "%v", err))
 	}
 	if c.Builds.Webhook == "" && c.Builds.WebhookSecret != "" {
 		faults = append(faults, fault.Setting("builds.webhook_secret", "has no use without builds.webhook"))
 	}
 	return errors.Join(faults...)
-}
-
-// sender returns nil if there is no webhook.
-func (b Builds) sender() (*webhook.Sender, error) {
-	if b.Webhook == "" {
-		return nil, nil
-	}
-	return webhook.New(b.Webhook, b.WebhookSecret)
 }

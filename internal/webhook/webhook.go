@@ -1,109 +1,89 @@
-// Package webhook posts JSON events to one URL, signed and with retries.
+// Package webhook tells other systems of events, in the manner of the Standard
+// Webhooks specification: it keeps the targets, an outbox and a delivery log.
 //
-// Many services put the secret in the URL itself, so no error of this package
-// repeats it. What to send, and when, is the caller's business.
+// Each target gets its events in order and at least once, across restarts. Many
+// services put a secret in the URL, so no error, log line or audit entry repeats
+// one. What is an event is the business of whoever calls Enqueue.
 package webhook
 
 import (
-	"bytes"
 	"context"
-	"crypto/hmac"
-	"crypto/rand"
-	"crypto/sha256"
-	"encoding/json"
-	"errors"
 	"fmt"
+	"log/slog"
 	"net/http"
-	"net/url"
-	"strings"
+	"sync"
 	"time"
+
+	"gorm.io/gorm"
+	"gorm.io/gorm/clause"
+
+	"github.com/assort-dev/assort/internal/meta"
 )
 
-// The headers of a delivery.
-const (
-	// DeliveryHeader is the same on each attempt, so that a receiver can drop repeats.
-	DeliveryHeader = "Assort-Delivery"
-	// SignatureHeader is "t=SECONDS,v1=HEX", the HMAC-SHA256 of "SECONDS.BODY".
-	SignatureHeader = "Assort-Signature"
-)
+// configTarget is the name of the target that the config file sets.
+const configTarget = "config"
 
-const attemptTimeout = 10 * time.Second
+// Receiver is where events go. Without a secret they are not signed.
+type Receiver struct{ URL, Secret string }
 
-// Sender delivers events to one receiver.
-type Sender struct {
-	url    *url.URL
-	secret string
-	client *http.Client
-	pauses []time.Duration // before each retry
+type pace struct {
+	poll    time.Duration   // between looks at the outbox
+	timeout time.Duration   // of one attempt
+	pauses  []time.Duration // after each failure in a row; the last repeats
+	giveUp  time.Duration   // the age from which a delivery may be given up
+	grace   time.Duration   // that Close waits
 }
 
-// New returns a sender that signs with secret, unless that is empty.
-func New(address, secret string) (*Sender, error) {
-	parsed, err := url.Parse(address)
-	if err != nil || parsed.Hostname() == "" || parsed.Scheme != "http" && parsed.Scheme != "https" {
-		return nil, errors.New("not a URL that starts with http:// or https://")
-	}
-	client := &http.Client{
-		Timeout: attemptTimeout,
-		// A redirect would take the event to an address that nobody configured.
-		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
-	}
-	pauses := []time.Duration{250 * time.Millisecond, time.Second, 4 * time.Second}
-	return &Sender{url: parsed, secret: secret, client: client, pauses: pauses}, nil
+var defaultPace = pace{
+	poll: 250 * time.Millisecond, timeout: 15 * time.Second, giveUp: 24 * time.Hour, grace: 5 * time.Second,
+	pauses: []time.Duration{time.Second, 2 * time.Second, 10 * time.Second, time.Minute, 5 * time.Minute, 15 * time.Minute, 30 * time.Minute},
 }
 
-// Send posts event as JSON, and returns once the receiver has taken it, has
-// refused it for good, or has failed every attempt.
-func (s *Sender) Send(ctx context.Context, event any) error {
-	body, err := json.Marshal(event)
-	if err != nil {
-		return fmt.Errorf("encode the event: %w", err)
-	}
-	delivery := rand.Text()
-	for attempt := 0; ; attempt++ {
-		again, err := s.post(ctx, delivery, body)
-		if !again || attempt == len(s.pauses) {
-			return err
-		}
-		select {
-		case <-time.After(s.pauses[attempt]):
-		case <-ctx.Done():
-			return err
-		}
-	}
+// Service manages the targets and works through the outbox. Only one may run
+// on a store at a time.
+type Service struct {
+	store      *meta.Store
+	configured Receiver
+	log        *slog.Logger
+	client     *http.Client
+	pace       pace
+
+	closing chan struct{}
+	abandon context.CancelFunc
+	work    sync.WaitGroup
+	busy    sync.Map // the names of the targets that a goroutine is sending to
 }
 
-func (s *Sender) post(ctx context.Context, delivery string, body []byte) (again bool, err error) {
-	request, err := http.NewRequestWithContext(ctx, http.MethodPost, s.url.String(), bytes.NewReader(body))
-	if err != nil {
-		return false, s.withoutAddress(err)
-	}
-	request.Header.Set("Content-Type", "application/json")
-	request.Header.Set("User-Agent", "assort")
-	request.Header.Set(DeliveryHeader, delivery)
-	if s.secret != "" {
-		now := time.Now().Unix()
-		mac := hmac.New(sha256.New, []byte(s.secret))
-		fmt.Fprintf(mac, "%d.%s", now, body)
-		request.Header.Set(SignatureHeader, fmt.Sprintf("t=%d,v1=%x", now, mac.Sum(nil)))
-	}
-	response, err := s.client.Do(request)
-	if err != nil {
-		return true, s.withoutAddress(err)
-	}
-	response.Body.Close()
-	status := response.StatusCode
-	if status/100 == 2 {
-		return false, nil
-	}
-	again = status/100 == 5 || status == http.StatusTooManyRequests || status == http.StatusRequestTimeout
-	return again, fmt.Errorf("the receiver answered %d %s", status, http.StatusText(status))
+// Start begins sending, from where the last process left off. configured is the
+// config's receiver of held and failed builds, or the zero value.
+func Start(ctx context.Context, store *meta.Store, configured Receiver, log *slog.Logger) (*Service, error) {
+	return start(ctx, store, configured, log, defaultPace)
 }
 
-// withoutAddress takes out the host too, which is the secret of some services.
-func (s *Sender) withoutAddress(err error) error {
-	if wrapped, ok := errors.AsType[*url.Error](err); ok {
-		err = wrapped.Err
+func start(ctx context.Context, store *meta.Store, configured Receiver, log *slog.Logger, pace pace) (*Service, error) {
+	s := &Service{store: store, configured: configured, log: log, client: newClient(), pace: pace, closing: make(chan struct{})}
+	if err := store.Write(ctx, s.adoptConfig); err != nil {
+		return nil, fmt.Errorf("record the config's webhook: %w", err)
 	}
-	return errors.New(strings.ReplaceAll(err.Error(), s.url.Hostname(), "(host)"))
+	ctx, s.abandon = context.WithCancel(context.WithoutCancel(ctx))
+	s.work.Go(func() { s.dispatch(ctx) })
+	return s, nil
+}
+
+func (s *Service) adoptConfig(tx *gorm.DB) error {
+	row := targetRow{Name: configTarget, Filter: Filter{Events: []Type{BuildHeld, BuildFailed}}, CreatedMs: time.Now().UnixMilli()}
+	if s.configured.URL == "" {
+		return tx.Delete(&row).Error
+	}
+	return tx.Clauses(clause.OnConflict{DoNothing: true}).Create(&row).Error
+}
+
+// Close spends a few seconds at most on what is due, and leaves the rest to the
+// next process. Call it once, after the last Enqueue and before the store is closed.
+func (s *Service) Close() {
+	close(s.closing)
+	defer s.abandon()
+	defer time.AfterFunc(s.pace.grace, s.abandon).Stop()
+	s.work.Wait()
+	s.client.CloseIdleConnections()
 }

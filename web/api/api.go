@@ -20,6 +20,7 @@ import (
 	"github.com/assort-dev/assort/internal/auth"
 	"github.com/assort-dev/assort/internal/meta"
 	"github.com/assort-dev/assort/internal/nightly"
+	"github.com/assort-dev/assort/internal/webhook"
 	"github.com/assort-dev/assort/olap"
 	"github.com/assort-dev/assort/selection"
 	"github.com/assort-dev/assort/selection/columns"
@@ -38,6 +39,7 @@ type Deps struct {
 	Builder   *nightly.Builder
 	Selection *selection.Service
 	Olap      *olap.Service
+	Webhooks  *webhook.Service
 	Cache     *columns.Cache // for metrics; nil if there is none
 	Tokens    Tokens
 	// Ready returns nil once the engines answer.
@@ -85,6 +87,7 @@ func New(deps Deps) http.Handler {
 	s.routeRejects()
 	s.routeTags()
 	s.routeSelections()
+	s.routeWebhooks()
 	s.routeToken()
 	s.permissions = permissions(router.Routes(), s.huma.OpenAPI())
 	return router
