@@ -2,37 +2,24 @@ package pool
 
 import (
 	"time"
+
+	"github.com/assort-dev/assort/snapshot"
 )
 
-// Definition says which products a pool holds, and in which order. It is stored
-// under these JSON names, which therefore never change.
-type Definition struct {
-	Rule    string         `json:"rule" required:"false" doc:"The condition that members meet. Empty selects all."`
-	Require string         `json:"require,omitempty" required:"false" doc:"A condition that binds every member, pinned or held."`
-	Score   map[string]any `json:"score,omitempty" required:"false" doc:"Not available yet."`
-	Sort    []string       `json:"sort,omitempty" required:"false" doc:"Tags to rank by, each with a leading - for descending. Missing values come last, and ties break by key."`
-	Limit   *int           `json:"limit,omitempty" required:"false" doc:"The most members, pinned ones included."`
-	Caps    []Cap          `json:"caps,omitempty" required:"false"`
-	Include []string       `json:"include,omitempty" required:"false" doc:"Pinned keys, which come first in this order whatever the rule and caps say."`
-	Exclude []string       `json:"exclude,omitempty" required:"false" doc:"Blocked keys."`
-	Starts  *time.Time     `json:"starts,omitempty" required:"false" doc:"Before this the pool is empty."`
-	Ends    *time.Time     `json:"ends,omitempty" required:"false" doc:"From this on the pool is empty."`
-}
-
-// Cap limits the members that share a value of a tag.
-type Cap struct {
-	Per       string         `json:"per" doc:"The tag. Each item of a list is a group, and a product without the tag is not capped."`
-	Max       int            `json:"max" doc:"The most members with one value."`
-	Overrides map[string]int `json:"overrides,omitempty" required:"false" doc:"Values with a max of their own."`
-}
+// What a pool is made of. Snapshots store it too.
+type (
+	Definition = snapshot.Definition
+	Cap        = snapshot.Cap
+)
 
 // Draft is an edit of a pool.
 type Draft struct {
 	Definition
-	Description *string `json:"description,omitempty" required:"false" doc:"Left out, it stays as it was."`
-	Team        *string `json:"team,omitempty" required:"false" doc:"The team that may edit the pool. Left out, it stays as it was; a new pool goes to its author's team."`
-	Note        string  `json:"note,omitempty" required:"false" doc:"Why this version was made."`
-	Base        *int    `json:"base,omitempty" required:"false" doc:"The version that was edited, or 0 for a new pool. If it is no longer the latest, the answer is 409."`
+	Score       map[string]any `json:"score,omitempty" required:"false" doc:"Not available yet."`
+	Description *string        `json:"description,omitempty" required:"false" doc:"Left out, it stays as it was."`
+	Team        *string        `json:"team,omitempty" required:"false" doc:"The team that may edit the pool. Left out, it stays as it was; a new pool goes to its author's team."`
+	Note        string         `json:"note,omitempty" required:"false" doc:"Why this version was made."`
+	Base        *int           `json:"base,omitempty" required:"false" doc:"The version that was edited, or 0 for a new pool. If it is no longer the latest, the answer is 409."`
 }
 
 // VersionInfo says who made a version, when and why.
@@ -142,7 +129,7 @@ type Effect struct {
 	Leave     int      `json:"leave"`
 	Joining   []string `json:"joining" doc:"The first 20 keys that join, in rank order."`
 	Leaving   []string `json:"leaving" doc:"The first 20 keys that leave, in rank order."`
-	Reordered bool     `json:"reordered,omitempty" doc:"Whether the order changes, besides members leaving."`
+	Reordered bool     `json:"reordered,omitempty" doc:"Whether members that stay change places."`
 	Warning   string   `json:"warning,omitempty" doc:"Why publishing needs force or, for a dependant, why it would be flagged."`
 }
 
@@ -151,7 +138,8 @@ type Preview struct {
 	Version int `json:"version"`
 	Effect
 	Matched    int      `json:"matched" doc:"Products that meet the rule, before caps and limit."`
-	Active     bool     `json:"active" doc:"False outside starts and ends. The figures are those of the open pool."`
+	Active     bool     `json:"active" doc:"False outside starts and ends, when the pool is empty."`
+	AtStart    *Effect  `json:"at_start,omitempty" doc:"Before starts: who would join then, on today's data."`
 	Unknown    Unknown  `json:"unknown,omitzero" required:"false"`
 	Dependants []Effect `json:"dependants,omitempty" doc:"The pools that would change with it."`
 	Token      string   `json:"token" doc:"Send it with the publish to be sure of publishing this very diff."`
@@ -242,7 +230,7 @@ type Changes struct {
 	Changes   []Change `json:"changes"`
 	Next      string   `json:"next" doc:"Send it as after, now if more is true and later if not."`
 	More      bool     `json:"more" doc:"Whether further changes are waiting."`
-	Reordered bool     `json:"reordered" doc:"Whether replaying the changes no longer gives the members' order. Read the members again if you need it."`
+	Reordered bool     `json:"reordered" doc:"Whether members that stayed have changed places. Changes carry no ranks: for the order, read the members again."`
 }
 
 // Change is a product joining or leaving.

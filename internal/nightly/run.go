@@ -37,8 +37,7 @@ func (r *run) execute(ctx context.Context) {
 		return err
 	})
 	if err == nil {
-		stopHeartbeat()
-		err = r.settle(ctx, outcome)
+		err = r.guard(func() error { return r.settle(ctx, outcome, stopHeartbeat) })
 	}
 	if err != nil {
 		// Engines word a cancellation in their own ways.
@@ -94,14 +93,22 @@ func (r *run) heartbeat(cancel context.CancelCauseFunc) (stop func()) {
 	}
 }
 
-// settle publishes the outcome or holds it.
-func (r *run) settle(ctx context.Context, outcome meta.Outcome) error {
-	r.enter("publish")
+// settle publishes the outcome or holds it. The heartbeat goes on while the
+// pools are chosen, and stops before the lease is given up.
+func (r *run) settle(ctx context.Context, outcome meta.Outcome, stopHeartbeat func()) error {
 	report := &outcome.Report
 	*report, _ = r.read()
-	report.Stage = ""
+	seal := func() {
+		r.enter("publish")
+		stopHeartbeat()
+		report.Stage, report.Progress = "", ""
+	}
 	if len(report.Holds) == 0 || r.force {
-		err := r.lease.Publish(ctx, outcome, r.limits.cursorLifetime)
+		r.enter("pools")
+		err := r.withPools(ctx, outcome.Generation, func(riders ...meta.Rider) error {
+			seal()
+			return r.lease.Publish(ctx, outcome, r.limits.cursorLifetime, riders...)
+		})
 		if err == nil {
 			r.announce(r.names.Build)
 			// The build stands whatever its listener does.
@@ -114,7 +121,16 @@ func (r *run) settle(ctx context.Context, outcome meta.Outcome) error {
 		// Even force cannot have meant to undo what someone did after it was given.
 		report.Holds = append(report.Holds, meta.Hold{Check: "overtaken", Reason: "a release or rollback changed what is served while this build ran"})
 	}
+	seal()
 	report.Error = summary(report.Holds)
+	if r.deps.Pools != nil {
+		// Whoever decides on the release should know.
+		broken, err := r.deps.Pools.Foresee(ctx, outcome.Generation)
+		if err != nil {
+			return fmt.Errorf("check the pools: %w", err)
+		}
+		report.Warnings = append(report.Warnings, broken...)
+	}
 	if err := r.lease.Hold(ctx, outcome, r.limits.heldLifetime); err != nil {
 		return fmt.Errorf("hold: %w", err)
 	}
