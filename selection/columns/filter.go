@@ -1,8 +1,10 @@
 package columns
 
 import (
+	"cmp"
 	"context"
 	"fmt"
+	"math"
 	"slices"
 
 	"github.com/assort-dev/assort/internal/generation"
@@ -24,14 +26,25 @@ type view struct {
 // filter removes from a set the rows that fail a condition.
 type filter struct {
 	keep func(bitset.Set)
-	cost int // in passes over a set
+	cost int // in planes read
+	// share estimates what share of rows pass, from above 0 to below 1. Nil stands for a half.
+	share func() float64
 }
 
-// What tests cost that do not run on planes. Those that read rows one by one come last.
+func (f filter) passing() float64 {
+	if f.share == nil {
+		return 0.5
+	}
+	return f.share()
+}
+
+// Guesses at the tests that do not run on planes. A list's costs the same
+// however few rows are left, so it comes early; text is read row by row, and comes last.
 const (
-	keyCost  = 1
-	itemCost = 4
-	textCost = 1000
+	keyCost   = 1
+	listCost  = 1
+	listShare = 0.2
+	textCost  = 100_000
 )
 
 // Counts implements selection.Engine.
@@ -125,15 +138,21 @@ func (v *view) compileNot(cond rule.Cond) filter {
 	return v.not(v.compile(cond))
 }
 
-// all runs the cheapest first, since each skips the rows that are out already.
+// all runs first what rules out the most for its cost, since each filter skips
+// the rows that are out already.
 func (v *view) all(conds []rule.Cond, compile func(rule.Cond) filter) filter {
-	filters, cost := make([]filter, len(conds)), 0
-	for i, cond := range conds {
-		filters[i] = compile(cond)
-		cost += filters[i].cost
+	type ranked struct {
+		filter
+		price float64
 	}
-	slices.SortStableFunc(filters, func(a, b filter) int { return a.cost - b.cost })
-	return filter{cost: cost, keep: func(set bitset.Set) {
+	filters, cost, share := make([]ranked, len(conds)), 0, 1.0
+	for i, cond := range conds {
+		f := compile(cond)
+		passing := f.passing()
+		filters[i], cost, share = ranked{f, float64(f.cost) / -math.Log(passing)}, cost+f.cost, share*passing
+	}
+	slices.SortStableFunc(filters, func(a, b ranked) int { return cmp.Compare(a.price, b.price) })
+	return filter{cost: cost, share: func() float64 { return share }, keep: func(set bitset.Set) {
 		for i := 0; i < len(filters) && v.ctx.Err() == nil; i++ {
 			filters[i].keep(set)
 		}
@@ -141,11 +160,13 @@ func (v *view) all(conds []rule.Cond, compile func(rule.Cond) filter) filter {
 }
 
 func (v *view) not(f filter) filter {
-	return v.withSpare(f.cost+2, func(set, passing bitset.Set) {
+	opposite := v.withSpare(f.cost+2, func(set, passing bitset.Set) {
 		copy(passing, set)
 		f.keep(passing)
 		set.AndNot(passing)
 	})
+	opposite.share = func() float64 { return 1 - f.passing() }
+	return opposite
 }
 
 func (v *view) withSpare(cost int, keep func(set, spare bitset.Set)) filter {
@@ -159,10 +180,12 @@ func (v *view) withSpare(cost int, keep func(set, spare bitset.Set)) filter {
 // codes can negate only a test of a tag that is not a list.
 func (v *view) codes(c rule.Codes, negate bool) filter {
 	if l, ok := v.columns[part{tag: c.Tag}].(*list); ok {
-		return v.withSpare(itemCost*len(c.Spans), func(set, spare bitset.Set) { l.keep(set, c.Spans, spare) })
+		f := v.withSpare(listCost, func(set, spare bitset.Set) { l.keep(set, c.Spans, spare) })
+		f.share = func() float64 { return listShare }
+		return f
 	}
 	f := v.coded(c.Tag).Filter(c.Spans, negate)
-	return filter{cost: f.Cost(), keep: f.Keep}
+	return filter{cost: f.Cost(), share: f.Share, keep: f.Keep}
 }
 
 func (v *view) coded(tag *tags.Tag) *sliced.Column { return v.columns[part{tag: tag}].(*sliced.Column) }

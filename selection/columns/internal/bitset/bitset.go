@@ -7,8 +7,8 @@ import (
 	"math/bits"
 )
 
-// Tile is how many words fill a cache line. Every Set is whole tiles long.
-const Tile = 8
+// Tile is how many words are worked on at a time. Every Set is whole tiles long.
+const Tile = 32
 
 // Set has one bit for each row. Sets that meet in an operation are as long.
 type Set []uint64

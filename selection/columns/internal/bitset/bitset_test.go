@@ -8,7 +8,7 @@ import (
 	"pgregory.net/rapid"
 )
 
-const rows = 1024
+const rows = 64 * Tile
 
 func draw(t *rapid.T) Set {
 	return rapid.SliceOfN(rapid.Uint64(), Words(rows), Words(rows)).Draw(t, "set")

@@ -19,9 +19,10 @@ type Code interface {
 
 // Column has a code for each row. It never changes.
 type Column struct {
-	words, planes int
-	data          []uint64 // plane after plane, the least significant first
-	codes         []uint64 // by label, never falling; nil if each label is its code
+	words, planes   int
+	least, greatest uint64   // of the labels that rows have
+	data            []uint64 // plane after plane, the least significant first
+	codes           []uint64 // by label, never falling; nil if each label is its code
 }
 
 // New slices a column, and overwrites codes as it goes.
@@ -29,6 +30,7 @@ func New[T Code](codes []T) *Column {
 	c := &Column{words: bitset.Words(len(codes))}
 	if len(codes) > 0 {
 		c.codes, c.planes = relabel(codes)
+		c.least, c.greatest = uint64(slices.Min(codes)), uint64(slices.Max(codes))
 	}
 	c.data = make([]uint64, c.words*c.planes)
 	for word := 0; word*64 < len(codes); word++ {

@@ -23,7 +23,7 @@ type sample struct {
 
 func draw(t *rapid.T) sample {
 	s := sample{random: rand.New(rand.NewPCG(rapid.Uint64().Draw(t, "seed"), 0))}
-	rows := rapid.SampledFrom([]int{0, 1, 63, 64, 512, 513, 3000}).Draw(t, "rows")
+	rows := rapid.SampledFrom([]int{0, 1, 63, 64, 2048, 2049, 5000}).Draw(t, "rows")
 	width := rapid.SampledFrom([]int{0, 1, 2, 5, 8, 11, 23, 40, 64}).Draw(t, "bits")
 	skew, sparseness := rapid.IntRange(0, width).Draw(t, "skew"), rapid.SampledFrom([]int{1, 2, 300}).Draw(t, "sparseness")
 	floor := rapid.Uint64Range(0, 1).Draw(t, "floor")

@@ -29,6 +29,8 @@ type step struct {
 type operation uint8
 
 const (
+	// Bit 0 says that the plane is negated, and bit 1 that it adds rows. With
+	// both flipped, an operation does the same to the rows that fail.
 	and operation = iota
 	andNot
 	or
@@ -74,9 +76,15 @@ func (c *Column) labelsOf(spans []rule.Span) (labels []rule.Span) {
 			}
 			span = rule.Span{First: uint64(first), Last: uint64(end - 1)}
 		}
-		span.Last = min(span.Last, top)
+		// Labels that no row has may as well pass, if that makes the test simpler.
+		if span.First <= c.least && c.least <= span.Last {
+			span.First = 0
+		}
+		if span.First <= c.greatest && c.greatest <= span.Last {
+			span.Last = top
+		}
 		switch last := len(labels) - 1; {
-		case span.First > span.Last:
+		case span.First > span.Last, span.Last < c.least, span.First > c.greatest:
 		case last >= 0 && labels[last].Last+1 == span.First:
 			labels[last].Last = span.Last
 		default:
@@ -105,52 +113,6 @@ func (f *Filter) compare(bound uint64, free int, ifZero, ifOne operation) {
 
 // Cost is about how many planes the filter reads.
 func (f *Filter) Cost() int { return len(f.steps) }
-
-// Keep removes from a set the rows that fail.
-func (f *Filter) Keep(set bitset.Set) {
-	if len(f.steps) > mostSteps {
-		f.lookUp(set)
-		return
-	}
-	for at := 0; at < len(set); at += bitset.Tile {
-		s := (*tile)(set[at:])
-		if s[0]|s[1]|s[2]|s[3]|s[4]|s[5]|s[6]|s[7] == 0 {
-			continue
-		}
-		var passed tile
-		run(f.steps, f.column.data[min(at, len(f.column.data)):], &passed)
-		flip := f.flip
-		s[0], s[1], s[2], s[3] = s[0]&(passed[0]^flip), s[1]&(passed[1]^flip), s[2]&(passed[2]^flip), s[3]&(passed[3]^flip)
-		s[4], s[5], s[6], s[7] = s[4]&(passed[4]^flip), s[5]&(passed[5]^flip), s[6]&(passed[6]^flip), s[7]&(passed[7]^flip)
-	}
-}
-
-type tile = [bitset.Tile]uint64
-
-// run takes the steps for one tile. It is unrolled to keep the tile in registers.
-func run(steps []step, data []uint64, passed *tile) {
-	const all = ^uint64(0)
-	a, b, c, d, e, f, g, h := all, all, all, all, all, all, all, all
-	for _, step := range steps {
-		if step.op == accept {
-			p := passed
-			p[0], p[1], p[2], p[3], p[4], p[5], p[6], p[7] = p[0]|a, p[1]|b, p[2]|c, p[3]|d, p[4]|e, p[5]|f, p[6]|g, p[7]|h
-			a, b, c, d, e, f, g, h = all, all, all, all, all, all, all, all
-			continue
-		}
-		p := (*tile)(data[step.plane : step.plane+bitset.Tile])
-		switch step.op {
-		case and:
-			a, b, c, d, e, f, g, h = a&p[0], b&p[1], c&p[2], d&p[3], e&p[4], f&p[5], g&p[6], h&p[7]
-		case andNot:
-			a, b, c, d, e, f, g, h = a&^p[0], b&^p[1], c&^p[2], d&^p[3], e&^p[4], f&^p[5], g&^p[6], h&^p[7]
-		case or:
-			a, b, c, d, e, f, g, h = a|p[0], b|p[1], c|p[2], d|p[3], e|p[4], f|p[5], g|p[6], h|p[7]
-		default:
-			a, b, c, d, e, f, g, h = a|^p[0], b|^p[1], c|^p[2], d|^p[3], e|^p[4], f|^p[5], g|^p[6], h|^p[7]
-		}
-	}
-}
 
 // lookUp tests row by row, which costs the same however many spans there are.
 func (f *Filter) lookUp(set bitset.Set) {

@@ -2,6 +2,7 @@ package texts
 
 import (
 	"bytes"
+	"math"
 	"slices"
 	"unicode/utf8"
 
@@ -110,13 +111,7 @@ func (x *Index) Keep(set bitset.Set, place rule.Place, text string, spare bitset
 			clear(set)
 			return
 		}
-		for _, term := range terms {
-			// Reading a few rows is quicker than another pass over all.
-			if len(terms) > 1 && set.Count() <= len(set)/64 {
-				break
-			}
-			x.terms.Keep(set, term, spare)
-		}
+		x.narrow(set, terms, spare)
 		if place == rule.Anywhere && utf8.RuneCountInString(text) == 1 && text != string(utf8.RuneError) {
 			return
 		}
@@ -129,6 +124,22 @@ func (x *Index) Keep(set bitset.Set, place rule.Place, text string, spare bitset
 		has = bytes.HasSuffix
 	}
 	set.Retain(func(row int) bool { return has(x.column.At(row), needle) })
+}
+
+// narrow applies terms, a few at a time, until reading the rows that they rule out would be as quick.
+func (x *Index) narrow(set bitset.Set, terms []int, spare bitset.Set) {
+	const together, wordsPerRow = 3, 32 // a pass over so many words takes as long as reading a row
+	before := math.MaxInt
+	for i, term := range terms {
+		if i > 0 && i%together == 0 {
+			left := set.Count()
+			if min(left, before-left) <= together*len(set)/wordsPerRow {
+				return
+			}
+			before = left
+		}
+		x.terms.Keep(set, term, spare)
+	}
 }
 
 // termsOf returns terms that every match holds, the more telling first.
