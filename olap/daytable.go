@@ -2,12 +2,9 @@ package olap
 
 import (
 	"context"
-	"encoding/binary"
 	"fmt"
 	"math/big"
 	"slices"
-
-	"github.com/RoaringBitmap/roaring/v2"
 
 	"github.com/assort-dev/assort/internal/generation"
 	"github.com/assort-dev/assort/internal/vector"
@@ -20,26 +17,11 @@ import (
 // dayTable is ClickHouse as a selection.Grouper. It declines nothing.
 type dayTable struct{ selection.DayTable }
 
-func (d dayTable) Group(ctx context.Context, gen *generation.Generation, query selection.GroupQuery) (selection.Groups, error) {
+func (d dayTable) Group(ctx context.Context, gen *generation.Generation, query selection.GroupQuery) (result selection.Groups, err error) {
 	if query.Cond == rule.Const(false) {
 		return selection.Groups{Total: make([]selection.Cell, len(query.Measures))}, nil
 	}
-	return d.group(ctx, gen, tosql.Where(query.Cond), query)
-}
-
-// groupNumbers groups the products that another engine selected.
-func (d dayTable) groupNumbers(ctx context.Context, gen *generation.Generation, query selection.GroupQuery, numbers *roaring.Bitmap) (selection.Groups, error) {
-	portable, err := numbers.ToBytes()
-	if err != nil {
-		return selection.Groups{}, fmt.Errorf("pack the matching products: %w", err)
-	}
-	// ClickHouse's own form of a bitmap: a mark, a length, and portable Roaring.
-	state := append(binary.AppendUvarint([]byte{1}, uint64(len(portable))), portable...)
-	return d.group(ctx, gen, fmt.Sprintf("bitmapContains(CAST(unhex('%X') AS AggregateFunction(groupBitmap, UInt32)), %s)",
-		state, generation.NumberColumn), query)
-}
-
-func (d dayTable) group(ctx context.Context, gen *generation.Generation, where string, query selection.GroupQuery) (result selection.Groups, err error) {
+	where := tosql.Where(query.Cond)
 	if len(query.Dimensions) > 0 {
 		if result.Groups, err = d.read(ctx, gen, where, query); err != nil {
 			return result, err

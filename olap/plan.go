@@ -36,13 +36,16 @@ type plan struct {
 	shown   int
 }
 
-func newPlan(gen *generation.Generation, query Query) (p *plan, err error) {
-	p = &plan{gen: gen}
+func newPlan(view *selection.View, query Query) (p *plan, err error) {
+	p = &plan{gen: view.Gen}
 	if p.shown, err = selection.CheckLimit(query.Limit, DefaultLimit, MaxLimit); err != nil {
 		return nil, err
 	}
 	p.Limit = p.shown + 1
-	for _, resolve := range []func(Query) error{p.resolveRows, p.resolveDimensions, p.resolveMeasures, p.resolveSort} {
+	if err := p.resolveRows(view, query); err != nil {
+		return nil, err
+	}
+	for _, resolve := range []func(Query) error{p.resolveDimensions, p.resolveMeasures, p.resolveSort} {
 		if err := resolve(query); err != nil {
 			return nil, err
 		}
@@ -54,22 +57,22 @@ func newPlan(gen *generation.Generation, query Query) (p *plan, err error) {
 	return p, nil
 }
 
-func (p *plan) resolveRows(query Query) error {
+func (p *plan) resolveRows(view *selection.View, query Query) error {
 	if query.Source != "" && tags.Key(query.Source) != productsSource {
 		return fault.Invalid("source %q cannot be queried; only %s can, with the tags that the sources give them", query.Source, productsSource)
 	}
 	if query.From != "" || query.To != "" {
 		return fault.Invalid("`from` and `to` need a source with a time, and products have none; put a date tag in the rule instead")
 	}
-	products, err := selection.Compile(p.gen, query.Rule)
+	products, err := view.Compile(query.Rule)
 	if err != nil {
 		return err
 	}
-	rows, err := selection.Compile(p.gen, query.Where)
+	rows, err := view.Compile(query.Where)
 	if err != nil {
 		return fmt.Errorf("where: %w", err)
 	}
-	p.Cond = rule.Lower(rule.All(products.Cond, rows.Cond))
+	p.Cond = rule.Lower(rule.All(view.Within, products.Cond, rows.Cond))
 	return nil
 }
 

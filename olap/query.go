@@ -24,8 +24,8 @@ type Query struct {
 	Measures   []Measure `json:"measures,omitempty" required:"false" doc:"32 at most. By default, count."`
 	Sort       []string  `json:"sort,omitempty" required:"false" doc:"Dimensions or measures, each with a leading - for descending. Missing values come last, and ties break by the dimensions."`
 	Limit      *int      `json:"limit,omitempty" required:"false" doc:"Rows: 1,000 by default, 100,000 at most, 0 for the total alone."`
-	Pool       string    `json:"pool,omitempty" required:"false" doc:"Not available yet."`
-	Day        string    `json:"day,omitempty" required:"false" doc:"YYYY-MM-DD. Without a pool, it must be the day being served."`
+	Pool       string    `json:"pool,omitempty" required:"false" doc:"Keep to this pool's published members."`
+	Day        string    `json:"day,omitempty" required:"false" doc:"YYYY-MM-DD. With a pool, answer over that day's snapshot, with the tags that its members had then. Without one, it must be the day being served."`
 	Engine     string    `json:"engine,omitempty" required:"false" doc:"clickhouse or search forces that engine to evaluate the rule, past every cache."`
 	Cache      *bool     `json:"cache,omitempty" required:"false" doc:"false skips stored whole answers."`
 }

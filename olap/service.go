@@ -6,6 +6,7 @@ import (
 	"github.com/RoaringBitmap/roaring/v2"
 
 	"github.com/assort-dev/assort/internal/generation"
+	"github.com/assort-dev/assort/internal/members"
 	"github.com/assort-dev/assort/rule"
 	"github.com/assort-dev/assort/selection"
 	"github.com/assort-dev/assort/selection/answers"
@@ -37,20 +38,17 @@ func New(deps selection.Deps) *Service {
 
 // Query answers a query.
 func (s *Service) Query(ctx context.Context, query Query) (*Answer, error) {
-	gen, err := s.deps.Generations.Current(ctx)
+	scope := selection.Scope{Pool: query.Pool, Day: query.Day, Engine: query.Engine, Cache: query.Cache, Rules: []string{query.Rule, query.Where}}
+	view, err := s.deps.Open(ctx, scope)
 	if err != nil {
 		return nil, err
 	}
-	scope := selection.Scope{Pool: query.Pool, Day: query.Day, Engine: query.Engine, Cache: query.Cache}
-	if err := scope.Check(gen); err != nil {
-		return nil, err
-	}
 	compute := func(ctx context.Context) (*Answer, error) {
-		p, err := newPlan(gen, query)
+		p, err := newPlan(view, query)
 		if err != nil {
 			return nil, err
 		}
-		groups, engine, err := s.route(ctx, gen, p.GroupQuery, query.Engine)
+		groups, engine, err := s.route(ctx, view.Gen, p.GroupQuery, query.Engine)
 		if err != nil {
 			return nil, err
 		}
@@ -59,7 +57,7 @@ func (s *Service) Query(ctx context.Context, query Query) (*Answer, error) {
 	if !scope.Stored() {
 		return compute(ctx)
 	}
-	return s.answers.Get(ctx, gen.Names.Build, query, compute)
+	return s.answers.Get(ctx, view.Gen.Names.Build, view.Question(query), compute)
 }
 
 // route groups on the forced engine, or else on the fastest that can.
@@ -77,10 +75,11 @@ func (s *Service) route(ctx context.Context, gen *generation.Generation, query s
 		if err != nil {
 			return groups, "", err
 		}
-		groups, err = s.table.groupNumbers(ctx, gen, query, numbers)
+		query.Cond = rule.InSet(members.NewSet(numbers))
+		groups, err = s.table.Group(ctx, gen, query)
 		return groups, selection.EngineSearch, err
 	}
-	if forced == "" && s.deps.Cache != nil {
+	if forced == "" && s.deps.Cache != nil && rule.Members(query.Cond) == 0 {
 		if groups, err = s.deps.Cache.Group(ctx, gen, query); !selection.PassOn(ctx, selection.EngineCache, err) {
 			return groups, selection.EngineCache, err
 		}

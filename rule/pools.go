@@ -80,3 +80,14 @@ func appendNodes[T Node](found []T, node Node) []T {
 	}
 	return found
 }
+
+// Members adds up the sizes of the sets that cond tests.
+func Members(cond Cond) (members int) {
+	if among, ok := cond.(Among); ok {
+		return among.Set.Len()
+	}
+	for _, part := range partsOf(cond) {
+		members += Members(part)
+	}
+	return members
+}

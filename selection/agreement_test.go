@@ -69,7 +69,7 @@ func expect(t *testing.T, f *selectiontest.Fixture, request selection.Request) (
 	rows := f.Matching(t, request.Rule, f.Shop.Rows)
 	want.Count = uint64(len(rows))
 	if request.Funnel {
-		compiled, err := selection.Compile(f.Gen, request.Rule)
+		compiled, err := selection.Compile(f.Gen, request.Rule, nil)
 		if err != nil {
 			t.Fatal(err)
 		}

@@ -14,7 +14,7 @@ import (
 	"github.com/assort-dev/assort/tags"
 )
 
-const cursorVersion = 1
+const cursorVersion = 2
 
 var errBadCursor = fault.Invalid("the cursor is damaged; send the `next` of the page before exactly as it came, or leave it out to start again")
 
@@ -22,14 +22,15 @@ var errBadCursor = fault.Invalid("the cursor is damaged; send the `next` of the 
 // so any engine can carry on from it.
 type cursor struct {
 	build   int64
+	members uint64 // the digest of the pools that it began on
 	binding uint64 // of the rule and sort that it was made for
 	Position
 }
 
-// binding identifies the plan's rule and sort, however they were spelt.
+// binding identifies the plan's rule, pools and sort, however they were spelt.
 func (p *plan) binding() uint64 {
 	digest := xxhash.New()
-	fmt.Fprintf(digest, "%q %q", p.gen.Names.Instance, rule.Fingerprint(p.compiled.Cond))
+	fmt.Fprintf(digest, "%q %d %q", p.gen.Names.Instance, p.members, rule.Fingerprint(p.compiled.Cond))
 	for _, level := range p.order {
 		fmt.Fprintf(digest, " %q %t", level.Tag.Name, level.Descending)
 	}
@@ -42,6 +43,7 @@ func (c cursor) String() string {
 	text := func(s string) { number(uint64(len(s))); b = append(b, s...) }
 	number(cursorVersion)
 	number(uint64(c.build))
+	number(c.members)
 	number(c.binding)
 	text(c.Key)
 	number(uint64(len(c.Sort)))
@@ -70,7 +72,7 @@ func parseCursor(encoded string) (*cursor, error) {
 		return s
 	}
 	number() // the version
-	c := &cursor{build: int64(number()), binding: number()}
+	c := &cursor{build: int64(number()), members: number(), binding: number()}
 	c.Key = text()
 	for range min(number(), MaxSort) {
 		c.Sort = append(c.Sort, Stored{Code: number(), Text: text()})
@@ -85,7 +87,7 @@ func parseCursor(encoded string) (*cursor, error) {
 // resume returns the cursor's position, once sure that engines can trust it.
 func (c *cursor) resume(binding uint64, order []Order) (*Position, error) {
 	if c.binding != binding {
-		return nil, fault.Invalid("the cursor belongs to another rule or sort; send it with the same `rule` and `sort` as the page before, or leave it out to start again")
+		return nil, fault.Invalid("the cursor belongs to another rule or sort; send it with the same `rule`, `sort`, `pool` and `day` as the page before, or leave it out to start again")
 	}
 	if len(c.Sort) != len(order) {
 		return nil, errBadCursor

@@ -12,6 +12,7 @@ import (
 // plan is a Request, checked against one generation.
 type plan struct {
 	gen      *generation.Generation
+	members  uint64 // the digest of the pools in view
 	compiled *rule.Compiled
 	cond     rule.Cond   // lowered
 	steps    []rule.Cond // lowered; none unless a funnel is wanted
@@ -21,24 +22,25 @@ type plan struct {
 	after    *Position
 }
 
-func newPlan(gen *generation.Generation, request Request, from *cursor) (p *plan, err error) {
+func newPlan(view *View, request Request, from *cursor) (p *plan, err error) {
 	if request.Score != nil {
 		return nil, fault.Invalid("score is not available yet; sort by tags instead")
 	}
-	p = &plan{gen: gen}
+	p = &plan{gen: view.Gen, members: view.digest}
 	if p.limit, err = CheckLimit(request.Limit, DefaultLimit, MaxLimit); err != nil {
 		return nil, err
 	}
-	if p.compiled, err = Compile(gen, request.Rule); err != nil {
+	if p.compiled, err = view.Compile(request.Rule); err != nil {
 		return nil, err
 	}
-	p.cond = rule.Lower(p.compiled.Cond)
+	p.cond = rule.Lower(rule.All(view.Within, p.compiled.Cond))
 	if request.Funnel {
+		within := view.Within
 		for _, step := range p.compiled.Steps {
-			p.steps = append(p.steps, rule.Lower(step.Cond))
+			p.steps, within = append(p.steps, rule.Lower(rule.All(within, step.Cond))), nil
 		}
 	}
-	if p.order, err = ResolveSort(gen.Catalogue, request.Sort); err != nil {
+	if p.order, err = ResolveSort(p.gen.Catalogue, request.Sort); err != nil {
 		return nil, err
 	}
 	if err = p.resolveColumns(request.Columns); err != nil {

@@ -17,10 +17,10 @@ type Request struct {
 	Score   map[string]any `json:"score,omitempty" required:"false" doc:"Not available yet."`
 	Sort    []string       `json:"sort,omitempty" required:"false" doc:"Tags to sort by, each with a leading - for descending. Missing values come last, and ties break by key."`
 	Limit   *int           `json:"limit,omitempty" required:"false" doc:"Products on the page: 20 by default, 10,000 at most, 0 for the count alone."`
-	Cursor  string         `json:"cursor,omitempty" required:"false" doc:"The next of the page before. Send the same rule and sort with it."`
+	Cursor  string         `json:"cursor,omitempty" required:"false" doc:"The next of the page before. Send the same rule, sort, pool and day with it."`
 	Funnel  bool           `json:"funnel,omitempty" required:"false" doc:"Also count what is left after each top-level and condition."`
-	Pool    string         `json:"pool,omitempty" required:"false" doc:"Not available yet."`
-	Day     string         `json:"day,omitempty" required:"false" doc:"YYYY-MM-DD. Without a pool, it must be the day being served."`
+	Pool    string         `json:"pool,omitempty" required:"false" doc:"Keep to this pool's published members."`
+	Day     string         `json:"day,omitempty" required:"false" doc:"YYYY-MM-DD. With a pool, answer over that day's snapshot, with the tags that its members had then. Without one, it must be the day being served."`
 	Engine  string         `json:"engine,omitempty" required:"false" doc:"clickhouse or search forces that engine, past every cache."`
 	Cache   *bool          `json:"cache,omitempty" required:"false" doc:"false skips stored whole answers."`
 }

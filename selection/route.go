@@ -17,6 +17,8 @@ const (
 	// left alone for searchRest.
 	searchPatience = 5 * time.Second
 	searchRest     = 15 * time.Second
+	// The search engine takes pools as lists, so ClickHouse is faster with large ones.
+	searchMembers = 10_000
 )
 
 // route evaluates a plan on the forced engine, or else on the fastest that can.
@@ -34,7 +36,7 @@ func (s *Service) route(ctx context.Context, p *plan, forced string) (found matc
 	ctx, cancel := WithTimeLimit(ctx)
 	defer cancel()
 	if forced == "" {
-		if s.deps.Cache != nil {
+		if s.deps.Cache != nil && rule.Members(rule.And(append(slices.Clip(p.steps), p.cond))) == 0 {
 			if found, err = p.evaluate(ctx, s.deps.Cache); !PassOn(ctx, EngineCache, err) {
 				return found, EngineCache, err
 			}
@@ -62,7 +64,7 @@ func PassOn(ctx context.Context, engine string, err error) bool {
 // trySearch uses the search engine where it beats ClickHouse and is at hand.
 func (s *Service) trySearch(ctx context.Context, p *plan) (matches, error) {
 	resting := time.Since(time.Unix(0, s.searchFailed.Load())) < searchRest
-	if s.deps.Search == nil || len(p.gen.Indices) == 0 || resting || !searchesText(p.cond) {
+	if s.deps.Search == nil || len(p.gen.Indices) == 0 || resting || !searchesText(p.cond) || rule.Members(p.cond) > searchMembers {
 		return matches{}, ErrUnsupported
 	}
 	search, err := s.deps.Search(ctx, false)
@@ -96,6 +98,9 @@ func searchesText(cond rule.Cond) bool {
 func (d Deps) AwaitSearch(ctx context.Context, gen *generation.Generation) (Engine, error) {
 	if d.Search == nil {
 		return nil, fault.Invalid("there is no search engine; leave `engine` out, or turn on `search` in the config and build again")
+	}
+	if gen.Archived {
+		return nil, fault.Invalid("the snapshots of %s are now kept in ClickHouse alone; leave `engine` out", gen.Day)
 	}
 	if len(gen.Indices) == 0 {
 		return nil, fault.Invalid("build %d was published without the search engine; leave `engine` out, or build again", gen.Names.Build)

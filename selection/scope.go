@@ -13,35 +13,29 @@ import (
 type Scope struct {
 	Pool, Day, Engine string
 	Cache             *bool
+	Rules             []string // all that the request has
 }
 
-// Check reports what the generation cannot serve.
-func (s Scope) Check(gen *generation.Generation) error {
+// check returns the scope's day, if it has one.
+func (s Scope) check() (day *tags.Date, err error) {
 	if s.Engine != "" && s.Engine != EngineClickHouse && s.Engine != EngineSearch {
-		return fault.Invalid("unknown engine %q; use %s or %s, or leave it out for the fastest", s.Engine, EngineClickHouse, EngineSearch)
+		return nil, fault.Invalid("unknown engine %q; use %s or %s, or leave it out for the fastest", s.Engine, EngineClickHouse, EngineSearch)
 	}
-	if s.Pool != "" {
-		return fault.Invalid("unknown pool %q; there are no pools", s.Pool)
+	if s.Day != "" {
+		day = new(tags.Date)
+		if *day, err = tags.ParseDate(s.Day); err != nil {
+			return nil, fault.Invalid("day: %w", err)
+		}
 	}
-	if s.Day == "" {
-		return nil
-	}
-	day, err := tags.ParseDate(s.Day)
-	if err != nil {
-		return fault.Invalid("day: %w", err)
-	}
-	if day != gen.Day {
-		return fault.Invalid("day is %s, but the day being served is %s; other days are kept only in a pool's snapshots", day, gen.Day)
-	}
-	return nil
+	return day, nil
 }
 
 // Stored reports whether a stored whole answer will do.
 func (s Scope) Stored() bool { return s.Engine == "" && (s.Cache == nil || *s.Cache) }
 
-// Compile reads a rule as of a generation.
-func Compile(gen *generation.Generation, text string) (*rule.Compiled, error) {
-	return rule.Compile(text, rule.Env{Catalogue: gen.Catalogue, Today: gen.Day, Zone: gen.Zone.Location})
+// Compile reads a rule as of a generation. With no resolver it may name no pool.
+func Compile(gen *generation.Generation, text string, pools rule.Resolver) (*rule.Compiled, error) {
+	return rule.Compile(text, rule.Env{Catalogue: gen.Catalogue, Today: gen.Day, Zone: gen.Zone.Location, Pools: pools})
 }
 
 // CheckLimit returns the limit that a request asks for, or usual if it gives none.

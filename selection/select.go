@@ -5,7 +5,6 @@ import (
 	"errors"
 	"slices"
 
-	"github.com/assort-dev/assort/internal/fault"
 	"github.com/assort-dev/assort/internal/generation"
 	"github.com/assort-dev/assort/rule"
 	"github.com/assort-dev/assort/tags"
@@ -13,42 +12,39 @@ import (
 
 // Select answers a request.
 func (s *Service) Select(ctx context.Context, request Request) (*Answer, error) {
-	gen, from, err := s.locate(ctx, request.Cursor)
+	var (
+		from   *cursor
+		pinned memberships
+		err    error
+	)
+	if request.Cursor != "" {
+		if from, err = parseCursor(request.Cursor); err != nil {
+			return nil, err
+		}
+		pinned, _ = s.pinned.GetIfPresent(from.members)
+	}
+	scope := Scope{Pool: request.Pool, Day: request.Day, Engine: request.Engine, Cache: request.Cache, Rules: []string{request.Rule}}
+	view, err := s.deps.open(ctx, scope, from, pinned)
 	if err != nil {
 		return nil, err
 	}
-	scope := Scope{Pool: request.Pool, Day: request.Day, Engine: request.Engine, Cache: request.Cache}
-	if err := scope.Check(gen); err != nil {
-		return nil, err
-	}
 	compute := func(ctx context.Context) (*Answer, error) {
-		p, err := newPlan(gen, request, from)
+		p, err := newPlan(view, request, from)
 		if err != nil {
 			return nil, err
 		}
 		return s.answer(ctx, p, request)
 	}
-	if !scope.Stored() || request.Score != nil {
-		return compute(ctx)
+	var answer *Answer
+	if scope.Stored() && request.Score == nil {
+		answer, err = s.answers.Get(ctx, view.Gen.Names.Build, view.Question(request), compute)
+	} else {
+		answer, err = compute(ctx)
 	}
-	return s.answers.Get(ctx, gen.Names.Build, request, compute)
-}
-
-// locate returns the generation that a cursor began on, or else the current one.
-func (s *Service) locate(ctx context.Context, encoded string) (*generation.Generation, *cursor, error) {
-	if encoded == "" {
-		gen, err := s.deps.Generations.Current(ctx)
-		return gen, nil, err
+	if err == nil && answer.Next != "" && view.pools != nil {
+		s.pinned.Set(view.digest, view.pools)
 	}
-	from, err := parseCursor(encoded)
-	if err != nil {
-		return nil, nil, err
-	}
-	gen, err := s.deps.Generations.ByID(ctx, from.build)
-	if errors.Is(err, fault.ErrGone) || errors.Is(err, fault.ErrNotFound) {
-		err = fault.Gone("the cursor has expired with build %d, where it began; leave it out to start again", from.build)
-	}
-	return gen, from, err
+	return answer, err
 }
 
 func (s *Service) answer(ctx context.Context, p *plan, request Request) (*Answer, error) {
@@ -66,7 +62,7 @@ func (s *Service) answer(ctx context.Context, p *plan, request Request) (*Answer
 	hits := found.Hits
 	if len(hits) > p.limit {
 		hits = hits[:p.limit]
-		answer.Next = cursor{build: p.gen.Names.Build, binding: p.binding(), Position: hits[p.limit-1].Position}.String()
+		answer.Next = cursor{build: p.gen.Names.Build, members: p.members, binding: p.binding(), Position: hits[p.limit-1].Position}.String()
 	}
 	answer.Columns = make([]string, len(p.columns))
 	for i, tag := range p.columns {

@@ -4,6 +4,8 @@ import (
 	"context"
 	"sync/atomic"
 
+	"github.com/maypok86/otter/v2"
+
 	"github.com/assort-dev/assort/internal/clickhouse"
 	"github.com/assort-dev/assort/internal/generation"
 	"github.com/assort-dev/assort/selection/answers"
@@ -14,6 +16,9 @@ const (
 	answerBytes = 48 << 20
 	valuesBytes = 4 << 20
 )
+
+// pinnedBytes bounds the pool members that are kept for cursors.
+const pinnedBytes = 16 << 20
 
 // Generations finds published generations.
 type Generations interface {
@@ -43,6 +48,7 @@ type Service struct {
 	answers *answers.Store[*Answer]
 	details *answers.Store[*TagDetail]
 	values  *answers.Store[*ValueList]
+	pinned  *otter.Cache[uint64, memberships] // by cursor.members
 
 	searchFailed atomic.Int64 // when it last did, in Unix nanoseconds
 }
@@ -63,6 +69,16 @@ func New(deps Deps) *Service {
 			return valuesSize(detail.Top) + 4*len(detail.Histogram)*answers.Size(nil)
 		}),
 		values: answers.New(valuesBytes, func(list *ValueList) int { return valuesSize(list.Values) }),
+		pinned: otter.Must(&otter.Options[uint64, memberships]{
+			MaximumWeight: pinnedBytes,
+			Weigher: func(_ uint64, pools memberships) (size uint32) {
+				const setBytes = 512
+				for _, set := range pools {
+					size += setBytes + uint32(set.Bitmap().GetSizeInBytes())
+				}
+				return size
+			},
+		}),
 	}
 }
 

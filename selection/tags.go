@@ -53,7 +53,11 @@ func (s Stored) JSON(gen *generation.Generation, tag *tags.Tag) any {
 
 // TagDetail describes one tag and how its values are spread.
 func (s *Service) TagDetail(ctx context.Context, name string) (*TagDetail, error) {
-	gen, tag, err := s.findTag(ctx, name)
+	gen, err := s.deps.Generations.Current(ctx)
+	if err != nil {
+		return nil, err
+	}
+	tag, err := findTag(gen, name)
 	if err != nil {
 		return nil, err
 	}
@@ -73,14 +77,10 @@ func (s *Service) TagDetail(ctx context.Context, name string) (*TagDetail, error
 	})
 }
 
-func (s *Service) findTag(ctx context.Context, name string) (*generation.Generation, *tags.Tag, error) {
-	gen, err := s.deps.Generations.Current(ctx)
-	if err != nil {
-		return nil, nil, err
-	}
+func findTag(gen *generation.Generation, name string) (*tags.Tag, error) {
 	tag, err := gen.Catalogue.Find(name)
 	if err != nil {
-		return nil, nil, fault.NotFound("%w", err)
+		return nil, fault.NotFound("%w", err)
 	}
-	return gen, tag, nil
+	return tag, nil
 }

@@ -17,7 +17,12 @@ import (
 
 // Values suggests values, or list items, of a tag.
 func (s *Service) Values(ctx context.Context, request ValuesRequest) (*ValueList, error) {
-	gen, tag, err := s.findTag(ctx, request.Tag)
+	view, err := s.deps.Open(ctx, Scope{Rules: []string{request.Rule}})
+	if err != nil {
+		return nil, err
+	}
+	gen := view.Gen
+	tag, err := findTag(gen, request.Tag)
 	if err != nil {
 		return nil, err
 	}
@@ -25,8 +30,8 @@ func (s *Service) Values(ctx context.Context, request ValuesRequest) (*ValueList
 	if limit < 0 || limit > MaxValues {
 		return nil, fault.Invalid("limit is %d; use 1 to %d", limit, MaxValues)
 	}
-	return s.values.Get(ctx, gen.Names.Build, request, func(ctx context.Context) (*ValueList, error) {
-		compiled, err := Compile(gen, request.Rule)
+	return s.values.Get(ctx, gen.Names.Build, view.Question(request), func(ctx context.Context) (*ValueList, error) {
+		compiled, err := view.Compile(request.Rule)
 		if err != nil {
 			return nil, err
 		}

@@ -72,7 +72,7 @@ func numbers(c rule.Codes) set {
 }
 
 // oneOf returns the clauses of which one holds where field has one of values.
-func oneOf[T string | int64](field string, values []T) []set {
+func oneOf[T string | int64 | uint32](field string, values []T) []set {
 	if len(values) == 1 {
 		return []set{test("term", field, values[0])}
 	}

@@ -34,6 +34,9 @@ func New(catalogue *tags.Catalogue) *Translator {
 // Filter returns the query for the products that meet cond, which has been
 // through rule.Lower. An error says why the search engine cannot answer it.
 func (t *Translator) Filter(cond rule.Cond) (search.Object, error) {
+	if err := checkMembers(cond); err != nil {
+		return nil, err
+	}
 	s, err := t.set(cond)
 	if err != nil {
 		return nil, err
@@ -86,6 +89,8 @@ func (t *Translator) set(cond rule.Cond) (set, error) {
 		return t.combine(unite, c)
 	case rule.Codes:
 		return t.codes(c)
+	case rule.Among:
+		return among(c), nil
 	case rule.Present:
 		return present(c.Tag)
 	case rule.In:
