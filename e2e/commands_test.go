@@ -158,7 +158,7 @@ func TestEveryRouteOfTheDocumentNeedsTheToken(t *testing.T) {
 		for path, operations := range document.Paths {
 			for method := range operations {
 				call := strings.ToUpper(method) + " " + strings.NewReplacer("{id}", "1", "{name}", "price").Replace(path)
-				if status, _ := server.send(call, nil); status != http.StatusUnauthorized {
+				if status, _ := server.send(call, nil); status != http.StatusUnauthorized && !strings.HasPrefix(path, "/auth/") {
 					t.Errorf("%s with the token %q got %d", call, server.token, status)
 				}
 			}

@@ -38,9 +38,3 @@ CREATE TABLE leases (
     build_id   BIGINT NOT NULL, -- 0 while held for a sweep
     expires_ms BIGINT NOT NULL
 );
-
-CREATE TABLE api_tokens (
-    name       TEXT PRIMARY KEY,
-    sha256     TEXT NOT NULL UNIQUE, -- hexadecimal
-    created_ms BIGINT NOT NULL
-);

@@ -38,6 +38,7 @@ CREATE TABLE tokens (
     owner      TEXT NOT NULL,        -- that person's name
     role       TEXT NOT NULL,
     scopes     TEXT,                 -- JSON
+    teams      TEXT,                 -- JSON
     pools      TEXT,                 -- JSON
     rate       INTEGER NOT NULL,     -- requests a second; 0 for the default
     created_ms BIGINT NOT NULL,

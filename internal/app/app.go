@@ -18,6 +18,7 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/assort-dev/assort/internal/auth/people"
 	"github.com/assort-dev/assort/internal/clickhouse"
 	"github.com/assort-dev/assort/internal/client"
 	"github.com/assort-dev/assort/internal/config"
@@ -61,20 +62,21 @@ func (o Options) readSources() (widetable.Config, error) {
 
 // App is assort, running in the process that owns the data folder.
 type App struct {
-	// Endpoint is where commands reach it, with their private token.
+	// Endpoint is where this process's own command reaches it.
 	Endpoint client.Endpoint
 
 	log     *slog.Logger
 	handler http.Handler
 	builder *nightly.Builder
 	search  *searchHost
-	tokens  *tokens
+	people  *people.Directory
+	secret  string // admits commands that can read the data folder
 	stops   []func() error
 }
 
 // open starts assort in a folder that it then owns until Close.
 func open(ctx context.Context, options Options, role Role, home *folder) (*App, error) {
-	a := &App{log: options.Log, Endpoint: client.Endpoint{Token: rand.Text()}}
+	a := &App{log: options.Log, secret: rand.Text()}
 	a.onClose(home.lock.Close)
 	if err := a.wire(ctx, options, role, home); err != nil {
 		return nil, errors.Join(err, a.Close())
@@ -94,7 +96,9 @@ func (a *App) wire(ctx context.Context, options Options, role Role, home *folder
 		return err
 	}
 	a.onClose(store.Close)
-	a.tokens = newTokens(store, a.Endpoint.Token)
+	if err := a.openPeople(ctx, settings.Access, store); err != nil {
+		return err
+	}
 
 	alerts := webhook.Receiver{URL: settings.Nightly.Builds.Webhook, Secret: settings.Nightly.Builds.WebhookSecret}
 	webhooks, err := webhook.Start(ctx, store, alerts, a.log)
@@ -145,7 +149,7 @@ func (a *App) wire(ctx context.Context, options Options, role Role, home *folder
 
 	a.handler = api.New(api.Deps{
 		Store: store, Builder: a.builder, Selection: selection.New(engines), Olap: olap.New(engines),
-		Cache: cache, Webhooks: webhooks, Tokens: a.tokens, Ready: a.readiness(db), Version: options.Version, Log: a.log,
+		Cache: cache, Webhooks: webhooks, People: a.people, Ready: a.readiness(db), Version: options.Version, Log: a.log,
 	})
 	return a.admitCommands(home, owner{Role: role, PID: os.Getpid(), Config: filepath.Join(settings.Base, filepath.Base(options.Config))})
 }
@@ -189,14 +193,14 @@ func (a *App) admitCommands(home *folder, self owner) error {
 	if err != nil {
 		return err
 	}
-	a.Endpoint.URL = "http://" + listener.Addr().String()
+	a.Endpoint = localEndpoint("http://"+listener.Addr().String(), a.secret)
 	server := a.newServer()
 	go func() { _ = server.Serve(listener) }() // ends at drain
 	a.onStop(func() {
 		home.withdraw()
 		drain(server, commandGrace)
 	})
-	self.Endpoint = a.Endpoint
+	self.Endpoint = client.Endpoint{URL: a.Endpoint.URL, Token: a.secret}
 	return home.announce(self)
 }
 

@@ -53,19 +53,6 @@ func OpenServer(ctx context.Context, options Options) (*App, error) {
 	return open(ctx, options, Serving, home)
 }
 
-// Token makes an administrator's token if there has never been one, or if
-// fresh asks for it. It returns "" if it made none, as when the environment sets it.
-func (a *App) Token(ctx context.Context, fresh bool) (string, error) {
-	if a.tokens.fromEnvironment {
-		return "", nil
-	}
-	made, err := a.tokens.store.HasAdminToken(ctx)
-	if err != nil || (made && !fresh) {
-		return "", err
-	}
-	return a.tokens.Renew(ctx)
-}
-
 // Serve answers on listener and keeps the schedule until ctx ends.
 func (a *App) Serve(ctx context.Context, listener net.Listener) error {
 	ctx, cancel := context.WithCancelCause(ctx)

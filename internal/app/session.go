@@ -34,7 +34,7 @@ func (s *Session) Locate(ctx context.Context) (client.Endpoint, error) {
 		return client.Endpoint{}, err
 	}
 	if other != nil {
-		return other.Endpoint, s.checkConfig(other)
+		return localEndpoint(other.URL, other.Token), s.checkConfig(other)
 	}
 	if s.app, err = open(ctx, s.options, s.role, home); err != nil {
 		return client.Endpoint{}, err

@@ -2,69 +2,45 @@ package app
 
 import (
 	"context"
-	"crypto/sha256"
-	"crypto/subtle"
 	"os"
+	"os/user"
+	"strconv"
 	"strings"
-	"sync"
-	"sync/atomic"
 
-	"github.com/assort-dev/assort/internal/fault"
+	"github.com/assort-dev/assort/internal/auth"
+	"github.com/assort-dev/assort/internal/auth/people"
+	"github.com/assort-dev/assort/internal/client"
 	"github.com/assort-dev/assort/internal/meta"
 )
 
 // TokenVariable names the environment variable that sets the administrator's token.
-const TokenVariable = "ASSORT_ADMIN_TOKEN"
+const TokenVariable = people.AdminTokenVariable
 
-// Tokens are compared by digest, so that not even their length shows in the time taken.
-type digest = [sha256.Size]byte
-
-// tokens knows the administrator's token, and the private one that commands
-// read from the data folder.
-type tokens struct {
-	store           *meta.Store
-	private         digest
-	fromEnvironment bool
-
-	// admin spares requests the store, once one has shown the stored token.
-	admin    atomic.Pointer[digest]
-	renewing sync.RWMutex
+func (a *App) openPeople(ctx context.Context, settings people.Config, store *meta.Store) (err error) {
+	a.people, err = people.Open(ctx, settings, people.Deps{
+		Store: store, AdminToken: strings.TrimSpace(os.Getenv(TokenVariable)), LocalSecret: a.secret, Log: a.log,
+	})
+	if err == nil {
+		a.onStop(a.people.Close)
+	}
+	return err
 }
 
-func newTokens(store *meta.Store, private string) *tokens {
-	t := &tokens{store: store, private: sha256.Sum256([]byte(private))}
-	if token := strings.TrimSpace(os.Getenv(TokenVariable)); token != "" {
-		t.fromEnvironment = true
-		t.admin.Store(new(sha256.Sum256([]byte(token))))
+// Token makes an administrator's token if there has never been one, or if
+// fresh asks for it. It returns "" if it made none, as when the environment sets it.
+func (a *App) Token(ctx context.Context, fresh bool) (string, error) {
+	if exists, fixed := a.people.HasAdminToken(); fixed || (exists && !fresh) {
+		return "", nil
 	}
-	return t
+	return a.people.RenewAdminToken(auth.With(ctx, auth.System))
 }
 
-// Valid reports whether a request may pass with this token.
-func (t *tokens) Valid(ctx context.Context, token string) (bool, error) {
-	given := sha256.Sum256([]byte(token))
-	if subtle.ConstantTimeCompare(given[:], t.private[:]) == 1 {
-		return true, nil
+// localEndpoint is how this process calls the owner of a data folder, as an
+// admin named after its user.
+func localEndpoint(url, secret string) client.Endpoint {
+	name := strconv.Itoa(os.Getuid()) // a container's user may have no name
+	if account, err := user.Current(); err == nil {
+		name = account.Username
 	}
-	if admin := t.admin.Load(); admin != nil {
-		return subtle.ConstantTimeCompare(given[:], admin[:]) == 1, nil
-	}
-	t.renewing.RLock()
-	defer t.renewing.RUnlock()
-	valid, err := t.store.CheckToken(ctx, token)
-	if valid {
-		t.admin.Store(new(given))
-	}
-	return valid, err
-}
-
-// Renew replaces the administrator's token and returns the new one.
-func (t *tokens) Renew(ctx context.Context) (string, error) {
-	if t.fromEnvironment {
-		return "", fault.Conflict("%s sets the token; change that variable, or unset it to let assort make one", TokenVariable)
-	}
-	t.renewing.Lock()
-	defer t.renewing.Unlock()
-	t.admin.Store(nil)
-	return t.store.NewAdminToken(ctx)
+	return client.Endpoint{URL: url, Token: people.LocalToken(secret, name)}
 }

@@ -56,10 +56,12 @@ func (a Actor) Need(p Permission) error {
 	switch {
 	case a.Can(p):
 		return nil
+	case a.Role.Allows(p) && p == ManageAccount:
+		return fault.Forbidden("a token cannot manage tokens or passwords; sign in, or use the administrator's token")
 	case a.Role.Allows(p):
 		return fault.Forbidden("this needs the scope %s, which the token lacks", p)
 	}
-	return fault.Forbidden("this needs the role %s, and %s has the role %s", leastRole[p], a.Name, a.Role)
+	return fault.Forbidden("this needs the role %s, and %s has the role %s", p.LeastRole(), a.Name, a.Role)
 }
 
 // InTeam reports whether the actor may change what team owns. An admin may for

@@ -37,11 +37,11 @@ const (
 	RunBuilds Permission = "builds:run"
 	// ReleaseBuilds covers overruling the checks: release, force and rollback.
 	ReleaseBuilds Permission = "builds:release"
-	// Administer covers users, teams, everyone's tokens, webhooks and the audit log.
+	// Administer covers users, teams, webhooks and the audit log.
 	Administer Permission = "admin"
 
-	// ManageAccount covers one's own password and tokens. It is no scope, so
-	// that a scoped token cannot make itself a wider one.
+	// ManageAccount covers one's password and tokens (for an admin, all tokens). It is no scope, so
+	// that no token can make a wider or longer-lived one.
 	ManageAccount Permission = "account"
 	// SignedIn is had by every known caller, whatever their scopes.
 	SignedIn Permission = "signed-in"
@@ -67,3 +67,6 @@ func (r Role) Allows(p Permission) bool {
 	least, known := leastRole[p]
 	return known && r.AtLeast(least)
 }
+
+// LeastRole returns the lowest role that has the permission.
+func (p Permission) LeastRole() Role { return leastRole[p] }

@@ -66,6 +66,11 @@ func (c *Client) Do(ctx context.Context, path string, request, answer any) error
 	return c.call(ctx, http.MethodPost, path, request, answer, false)
 }
 
+// Send is Do with another method.
+func (c *Client) Send(ctx context.Context, method, path string, request, answer any) error {
+	return c.call(ctx, method, path, request, answer, false)
+}
+
 // Download copies the answer at path to w as it arrives.
 func (c *Client) Download(ctx context.Context, path string, w io.Writer) error {
 	return c.exchange(ctx, http.MethodGet, path, nil, func(body io.Reader) error {

@@ -18,6 +18,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/assort-dev/assort/internal/auth/people"
 	"github.com/assort-dev/assort/internal/clickhouse"
 	"github.com/assort-dev/assort/internal/fault"
 	"github.com/assort-dev/assort/internal/nightly"
@@ -36,6 +37,7 @@ type Config struct {
 	ClickHouse clickhouse.Config `yaml:"clickhouse"`
 	Search     search.Config     `yaml:"search"`
 	Cache      columns.Config    `yaml:"cache"`
+	Access     people.Config     `yaml:"access"`
 
 	// Base is the file's folder, which its paths are relative to.
 	Base string `yaml:"-"`
@@ -80,7 +82,7 @@ func Load(path string) (*Config, error) {
 		slices.SortStableFunc(d.faults.List, func(a, b Fault) int { return a.Line - b.Line })
 		return nil, &d.faults
 	}
-	for _, file := range []*string{&config.ClickHouse.CAFile, &config.Search.CAFile} {
+	for _, file := range []*string{&config.ClickHouse.CAFile, &config.Search.CAFile, &config.Access.OIDC.CAFile} {
 		if *file != "" && !filepath.IsAbs(*file) {
 			*file = filepath.Join(config.Base, *file)
 		}
@@ -95,6 +97,8 @@ func (d *document) check(config *Config) {
 	d.reportAll("clickhouse", config.ClickHouse.Validate())
 	d.reportAll("search", config.Search.Validate())
 	d.reportAll("cache", config.Cache.Validate())
+	d.reportAll("access", config.Access.Validate())
+	d.reportAll("access.oidc", config.Access.OIDC.Validate())
 	if _, err := rule.Parse(config.Require); err != nil {
 		d.report("require", err.Error())
 	}

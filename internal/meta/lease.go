@@ -83,7 +83,10 @@ func (s *Store) Begin(ctx context.Context, day tags.Date, report Report, term ti
 		if lease.Base = now.current; lease.Base != nil {
 			row.BaseID = lease.Base.Names.Build
 		}
-		return tx.Create(&row).Error
+		if err := tx.Create(&row).Error; err != nil {
+			return err
+		}
+		return auditBuild(ctx, tx, "start", row.ID, row.startNote())
 	})
 	if err != nil {
 		return nil, err

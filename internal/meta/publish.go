@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"time"
 
 	"gorm.io/gorm"
@@ -123,6 +124,9 @@ func (s *Store) Release(ctx context.Context, id int64, force bool, cursorLifetim
 		if err != nil {
 			return err
 		}
+		if err := auditBuild(ctx, tx, "release", id, fmt.Sprintf("day %s; in place of build %d", build.Day, current)); err != nil {
+			return err
+		}
 		if err := publish(tx, build, current, cursorLifetime, riders); err != nil {
 			return err
 		}
@@ -168,6 +172,9 @@ func (s *Store) Rollback(ctx context.Context, cursorLifetime time.Duration, ride
 			return err
 		}
 		id = bad.PredecessorID
+		if err := auditBuild(ctx, tx, "rollback", bad.BuildID, fmt.Sprintf("back to build %d", id)); err != nil {
+			return err
+		}
 		if err := tx.Model(&buildRow{ID: bad.BuildID}).Update("rolled_back", true).Error; err != nil {
 			return err
 		}

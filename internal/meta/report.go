@@ -42,6 +42,7 @@ type Report struct {
 	Products  uint64                    `json:"products"`
 	Error     string                    `json:"error,omitempty" doc:"Why the build failed or is held."`
 	Scheduled bool                      `json:"scheduled,omitempty" doc:"Whether the schedule started it."`
+	Forced    bool                      `json:"forced,omitempty" doc:"Whether it was started with force."`
 	Stage     string                    `json:"stage,omitempty" doc:"The stage that is running, or in which the build failed."`
 	Progress  string                    `json:"progress,omitempty" doc:"How far a running stage has come, in words."`
 	Stages    []Stage                   `json:"stages,omitempty" doc:"The stages that have ended."`

@@ -1,5 +1,5 @@
 // Package meta is the metadata store: builds and their reports, generations
-// and which of them is served, the build lease, and API tokens.
+// and which of them is served, and the build lease.
 //
 // It keeps those records consistent, also between processes, and touches no
 // engine. Deciding when to build, hold or sweep is the job of package nightly.

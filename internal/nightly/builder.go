@@ -125,7 +125,7 @@ func (b *Builder) failInterrupted(ctx context.Context, alone bool) error {
 // Start begins a build and returns its id at once; ctx does not bound the
 // build. While another build runs, in any process, the error is a conflict.
 func (b *Builder) Start(ctx context.Context, request Request) (id int64, err error) {
-	return b.start(ctx, request, meta.Report{})
+	return b.start(ctx, request, meta.Report{Forced: request.Force})
 }
 
 func (b *Builder) start(ctx context.Context, request Request, report meta.Report) (int64, error) {
@@ -190,10 +190,14 @@ func (b *Builder) Wait(ctx context.Context, id int64) (*meta.Build, error) {
 // One that has ended by then stays as it is.
 func (b *Builder) Cancel(ctx context.Context, id int64) (*meta.Build, error) {
 	b.mu.Lock()
-	if r := b.running[id]; r != nil {
+	r := b.running[id]
+	b.mu.Unlock()
+	if r != nil {
+		if err := b.deps.Store.AuditCancel(ctx, id); err != nil {
+			return nil, err
+		}
 		r.cancel(errors.New("cancelled on request"))
 	}
-	b.mu.Unlock()
 	return b.Wait(ctx, id)
 }
 

@@ -31,7 +31,7 @@ func operation(needs auth.Permission, method, path, id, summary string) huma.Ope
 	return op
 }
 
-// permissions maps each route under /api/v1 to what it needs, and panics at
+// permissions maps each guarded route to what it needs, and panics at
 // one that does not say.
 func permissions(routes gin.RoutesInfo, document *huma.OpenAPI) map[routeKey]auth.Permission {
 	declared := map[routeKey]auth.Permission{}
@@ -44,7 +44,7 @@ func permissions(routes gin.RoutesInfo, document *huma.OpenAPI) map[routeKey]aut
 		}
 	}
 	for _, route := range routes {
-		if strings.HasPrefix(route.Path, prefix) && declared[routeKey{route.Method, route.Path}] == "" {
+		if guarded(route.Path) && declared[routeKey{route.Method, route.Path}] == "" {
 			panic(fmt.Sprintf("%s %s declares no permission; describe it with operation", route.Method, route.Path))
 		}
 	}
@@ -64,5 +64,5 @@ func authorize(c *gin.Context, actor auth.Actor, needs auth.Permission) error {
 	if err := actor.Need(needs); err != nil || !strings.HasPrefix(c.FullPath(), poolPath) {
 		return err
 	}
-	return actor.NeedPool(c.Param("name"))
+	return actor.NeedPool(PoolPath{c.Param("name")}.name())
 }

@@ -1,10 +1,11 @@
-// Package api is assort's HTTP surface: routes, the token check, problem
+// Package api is assort's HTTP surface: routes, the guard, problem
 // documents, health checks, metrics and the OpenAPI document.
 //
 // It holds no logic of its own, and does not listen: package app does.
 package api
 
 import (
+	"cmp"
 	"context"
 	"log/slog"
 	"net/http"
@@ -18,10 +19,12 @@ import (
 	"github.com/gin-gonic/gin"
 
 	"github.com/assort-dev/assort/internal/auth"
+	"github.com/assort-dev/assort/internal/auth/people"
 	"github.com/assort-dev/assort/internal/meta"
 	"github.com/assort-dev/assort/internal/nightly"
 	"github.com/assort-dev/assort/internal/webhook"
 	"github.com/assort-dev/assort/olap"
+	"github.com/assort-dev/assort/pool"
 	"github.com/assort-dev/assort/selection"
 	"github.com/assort-dev/assort/selection/columns"
 )
@@ -39,19 +42,14 @@ type Deps struct {
 	Builder   *nightly.Builder
 	Selection *selection.Service
 	Olap      *olap.Service
+	Pools     *pool.Service
 	Webhooks  *webhook.Service
 	Cache     *columns.Cache // for metrics; nil if there is none
-	Tokens    Tokens
+	People    *people.Directory
 	// Ready returns nil once the engines answer.
 	Ready   func(context.Context) error
 	Version string
 	Log     *slog.Logger
-}
-
-// Tokens checks and replaces the bearer token.
-type Tokens interface {
-	Valid(ctx context.Context, token string) (bool, error)
-	Renew(ctx context.Context) (string, error)
 }
 
 type server struct {
@@ -59,6 +57,7 @@ type server struct {
 	huma        huma.API
 	metrics     *metrics
 	permissions map[routeKey]auth.Permission
+	origins     http.CrossOriginProtection
 }
 
 func init() {
@@ -77,6 +76,7 @@ func New(deps Deps) http.Handler {
 	router.HandleMethodNotAllowed, router.RedirectTrailingSlash = true, false
 	// A tag's name may hold a slash, and gin's own unescaping takes + for a space.
 	router.UseEscapedPath, router.UnescapePathValues = true, false
+	s.trust(router, deps.People.Config)
 	router.Use(s.metrics.observe, s.survivePanic, s.guard)
 	router.NoRoute(noRoute)
 	router.NoMethod(noMethod)
@@ -87,8 +87,15 @@ func New(deps Deps) http.Handler {
 	s.routeRejects()
 	s.routeTags()
 	s.routeSelections()
+	s.routePools()
+	s.routePins()
+	s.routePublishing()
+	s.routeMembers()
 	s.routeWebhooks()
-	s.routeToken()
+	s.routeSignIn()
+	s.routeUsers()
+	s.routeTeams()
+	s.routeTokens()
 	s.permissions = permissions(router.Routes(), s.huma.OpenAPI())
 	return router
 }
@@ -100,30 +107,36 @@ func (s *server) document() huma.Config {
 	config.CreateHooks = nil // they would add $schema to every answer
 	config.RejectUnknownQueryParameters = true
 	config.Components.Schemas = huma.NewMapRegistry("#/components/schemas/", schemaName)
-	config.Components.SecuritySchemes = map[string]*huma.SecurityScheme{"bearer": {Type: "http", Scheme: "bearer"}}
-	config.Security = []map[string][]string{{"bearer": {}}}
+	config.Components.SecuritySchemes = map[string]*huma.SecurityScheme{
+		"bearer":  {Type: "http", Scheme: "bearer"},
+		"session": {Type: "apiKey", In: "cookie", Name: sessionCookie},
+	}
+	config.Security = []map[string][]string{{"bearer": {}}, {"session": {}}}
 	return config
 }
 
 // schemaName sets apart the names that mean nothing without their package.
 func schemaName(t reflect.Type, hint string) string {
 	name := huma.DefaultSchemaNamer(t, hint)
-	if name != "Answer" && name != "Request" {
-		return name
-	}
 	for t.Kind() == reflect.Pointer {
 		t = t.Elem()
 	}
 	owner := path.Base(t.PkgPath())
-	return strings.ToUpper(owner[:1]) + owner[1:] + name
+	vague := name == "Answer" || name == "Request" || owner == "pool" || owner == "snapshot"
+	if owner = strings.ToUpper(owner[:1]) + owner[1:]; !vague || strings.HasPrefix(name, owner) {
+		return name
+	}
+	return owner + name
 }
 
 type jsonBody[T any] struct{ Body T }
 
-// register adds an operation under /api/v1, whose errors become problems.
+// register adds an operation under /api/v1 or /auth, whose errors become problems.
 func register[In, Out any](s *server, op huma.Operation, answer func(context.Context, *In) (*Out, error)) {
-	op.Path = prefix + op.Path
-	op.MaxBodyBytes, op.BodyReadTimeout = maxBody, bodyTimeout
+	if !strings.HasPrefix(op.Path, signInPrefix) {
+		op.Path = prefix + op.Path
+	}
+	op.MaxBodyBytes, op.BodyReadTimeout = cmp.Or(op.MaxBodyBytes, maxBody), bodyTimeout
 	op.Metadata = map[string]any{registryKey: s.huma.OpenAPI().Components.Schemas}
 	huma.Register(s.huma, op, func(ctx context.Context, in *In) (*Out, error) {
 		out, err := answer(ctx, in)
@@ -140,4 +153,10 @@ func route[In, Out any](s *server, op huma.Operation, answer func(context.Contex
 		out, err := answer(ctx, in)
 		return &jsonBody[Out]{out}, err
 	})
+}
+
+// responseOf describes a JSON answer that huma cannot infer from the handler.
+func responseOf[T any](s *server, description string) *huma.Response {
+	schema := s.huma.OpenAPI().Components.Schemas.Schema(reflect.TypeFor[T](), true, "")
+	return &huma.Response{Description: description, Content: map[string]*huma.MediaType{gin.MIMEJSON: {Schema: schema}}}
 }

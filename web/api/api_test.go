@@ -1,7 +1,6 @@
 package api
 
 import (
-	"context"
 	"encoding/json"
 	"fmt"
 	"log/slog"
@@ -13,6 +12,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/assort-dev/assort/internal/auth/people"
 	"github.com/assort-dev/assort/internal/clickhouse"
 	"github.com/assort-dev/assort/internal/enginetest"
 	"github.com/assort-dev/assort/internal/meta"
@@ -22,13 +22,6 @@ import (
 	"github.com/assort-dev/assort/selection/columns"
 	"github.com/assort-dev/assort/widetable"
 )
-
-type fixedToken string
-
-func (f fixedToken) Valid(_ context.Context, token string) (bool, error) {
-	return token == string(f), nil
-}
-func (fixedToken) Renew(context.Context) (string, error) { panic("renewing is broken") }
 
 // published returns the API over a real build of a small catalogue.
 func published(t testing.TB) http.Handler {
@@ -71,9 +64,12 @@ func published(t testing.TB) http.Handler {
 		time.Sleep(time.Millisecond)
 	}
 	engines := selection.Deps{Generations: store, DB: db, Cache: cache}
+	directory, err := people.Open(t.Context(), people.Config{}, people.Deps{Store: store, AdminToken: "token", Log: log})
+	must(err)
+	t.Cleanup(directory.Close)
 	return New(Deps{
 		Store: store, Builder: builder, Selection: selection.New(engines), Olap: olap.New(engines),
-		Tokens: fixedToken("token"), Ready: db.Ping, Version: "test", Log: log,
+		People: directory, Ready: db.Ping, Version: "test", Log: log,
 	})
 }
 
@@ -116,7 +112,6 @@ func TestAnswersAndProblems(t *testing.T) {
 		{"an unknown build", "GET /api/v1/builds/9/rejects", "", 404, "no build 9"},
 		{"the wrong method", "GET /api/v1/select", "", 405, "POST"},
 		{"nothing to roll back to", "POST /api/v1/builds/rollback", "", 409, "nothing to go back to"},
-		{"a panic", "POST /api/v1/token", "", 500, "renewing is broken"},
 
 		{"a build needs no body", "POST /api/v1/builds", "", 202, `{"id":2}`},
 	} {

@@ -2,6 +2,7 @@ package api
 
 import (
 	"context"
+	"fmt"
 	"net/http"
 
 	"github.com/assort-dev/assort/internal/auth"
@@ -45,6 +46,9 @@ func (s *server) routeBuilds() {
 		var request nightly.Request
 		if in.Body != nil {
 			request = *in.Body
+		}
+		if err := auth.From(ctx).Need(auth.ReleaseBuilds); request.Force && err != nil {
+			return StartedBuild{}, fmt.Errorf("force overrules the checks: %w", err)
 		}
 		id, err := s.Builder.Start(ctx, request)
 		return StartedBuild{id}, err

@@ -1,7 +1,6 @@
 package api
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"net/http"
@@ -11,6 +10,8 @@ import (
 	"github.com/gin-gonic/gin"
 
 	"github.com/assort-dev/assort/internal/auth"
+	"github.com/assort-dev/assort/internal/auth/people"
+	"github.com/assort-dev/assort/internal/fault"
 )
 
 var (
@@ -18,39 +19,62 @@ var (
 	noStore = []string{"no-store"}
 )
 
-// guard checks the token of everything under /api/v1, known route or not, so
-// that no route can be added without it.
+// guarded reports whether the routes at path must declare a permission.
+func guarded(path string) bool {
+	return strings.HasPrefix(path, prefix) || strings.HasPrefix(path, signInPrefix)
+}
+
+// guard finds out who is calling, and lets them reach only the routes that they may.
 func (s *server) guard(c *gin.Context) {
 	header := c.Writer.Header()
 	header["X-Content-Type-Options"], header["Cache-Control"] = noSniff, noStore
-	if !strings.HasPrefix(c.Request.URL.Path, prefix) {
+	if !guarded(c.Request.URL.Path) {
 		return
 	}
-	scheme, token, _ := strings.Cut(c.GetHeader("Authorization"), " ")
-	if token = strings.TrimSpace(token); token == "" || !strings.EqualFold(scheme, "Bearer") {
-		refuse(c, "send the header `Authorization: Bearer TOKEN`; `assort token` makes a token")
+	needs := s.needs(c)
+	actor, err := s.identify(c, needs)
+	if err == nil {
+		err = authorize(c, actor, needs)
+	}
+	if err != nil {
+		s.fail(c, err)
 		return
 	}
-	switch valid, err := s.Tokens.Valid(c.Request.Context(), token); {
-	case err != nil:
-		s.problemOf(c.Request.Context(), "check the token", err).send(c)
-	case !valid:
-		refuse(c, "the token is not valid; `assort token` makes a fresh one")
-	default:
-		actor := auth.Actor{Name: "admin", Person: "admin", Role: auth.Admin}
-		if err := authorize(c, actor, s.needs(c)); err != nil {
-			s.fail(c, err)
-		}
-		c.Request = c.Request.WithContext(auth.With(c.Request.Context(), actor))
-		if c.ContentType() == gin.MIMEPOSTForm { // what `curl -d` calls any body
-			c.Request.Header.Set("Content-Type", gin.MIMEJSON)
-		}
+	c.Request = c.Request.WithContext(auth.With(c.Request.Context(), actor))
+	if c.ContentType() == gin.MIMEPOSTForm { // what `curl -d` calls any body
+		c.Request.Header.Set("Content-Type", gin.MIMEJSON)
 	}
 }
 
-func refuse(c *gin.Context, detail string) {
-	c.Header("WWW-Authenticate", `Bearer realm="assort"`)
-	newProblem(http.StatusUnauthorized, detail).send(c)
+func (s *server) identify(c *gin.Context, needs auth.Permission) (auth.Actor, error) {
+	scheme, token, _ := strings.Cut(c.GetHeader("Authorization"), " ")
+	if token = strings.TrimSpace(token); token != "" && strings.EqualFold(scheme, "Bearer") && needs != auth.Anyone {
+		return s.People.ByToken(token)
+	}
+	// Another site's page can make a browser send its cookies, but not a token.
+	if s.origins.Check(c.Request) != nil {
+		return auth.Actor{}, fault.Forbidden("a page of another site cannot use this browser's session; if the page is assort's own, set access.public_url to its address")
+	}
+	if needs == auth.Anyone {
+		return auth.Actor{}, nil
+	}
+	secret, err := c.Cookie(sessionCookie)
+	if err != nil {
+		return auth.Actor{}, fault.Unauthorized("sign in, or send the header `Authorization: Bearer TOKEN`; `assort tokens create` makes a token")
+	}
+	return s.People.BySession(c.Request.Context(), secret)
+}
+
+// trust tells the router which proxies and which origin are assort's own.
+func (s *server) trust(router *gin.Engine, config people.Config) {
+	router.RemoteIPHeaders = []string{"X-Forwarded-For"}
+	err := router.SetTrustedProxies(config.TrustedProxies)
+	if config.Origin() != "" {
+		err = errors.Join(err, s.origins.AddTrustedOrigin(config.Origin()))
+	}
+	if err != nil {
+		panic(err) // the config's own check refuses these
+	}
 }
 
 func (s *server) survivePanic(c *gin.Context) {
@@ -76,17 +100,4 @@ func (s *server) fail(c *gin.Context, err error) {
 	}
 	c.Writer.Header().Del("Content-Disposition")
 	problem.send(c)
-}
-
-// Token is a fresh administrator's token.
-type Token struct {
-	Token string `json:"token" doc:"Shown only this once."`
-}
-
-func (s *server) routeToken() {
-	route(s, operation(auth.Administer, http.MethodPost, "/token", "renew-token", "Replace the administrator's token"),
-		func(ctx context.Context, _ *struct{}) (Token, error) {
-			token, err := s.Tokens.Renew(ctx)
-			return Token{token}, err
-		})
 }

@@ -4,8 +4,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"net/http"
+	"strconv"
 	"strings"
+	"time"
 
 	"github.com/gin-gonic/gin"
 
@@ -31,10 +34,16 @@ type Problem struct {
 	Offset  *int   `json:"offset,omitempty" doc:"For a fault in a rule: where it starts, from 0."`
 	Length  *int   `json:"length,omitempty" doc:"For a fault in a rule: how long it is."`
 	Excerpt string `json:"excerpt,omitempty" doc:"For a fault in a rule: its line, with the place underlined."`
+
+	wait time.Duration // for Retry-After
 }
 
 func newProblem(status int, detail string) *Problem {
 	return &Problem{Type: "about:blank", Title: http.StatusText(status), Status: status, Detail: detail}
+}
+
+func failedCondition(format string, args ...any) *Problem {
+	return newProblem(http.StatusPreconditionFailed, fmt.Sprintf(format, args...))
 }
 
 func (p *Problem) Error() string { return p.Detail }
@@ -45,7 +54,19 @@ func (p *Problem) GetStatus() int { return p.Status }
 // ContentType makes a Problem a huma.ContentTypeFilter.
 func (p *Problem) ContentType(string) string { return problemType }
 
+// GetHeaders makes a Problem a huma.HeadersError.
+func (p *Problem) GetHeaders() http.Header {
+	switch p.Status {
+	case http.StatusUnauthorized:
+		return http.Header{"Www-Authenticate": {`Bearer realm="assort"`}}
+	case http.StatusTooManyRequests:
+		return http.Header{"Retry-After": {strconv.Itoa(int(p.wait.Seconds()))}}
+	}
+	return nil
+}
+
 func (p *Problem) send(c *gin.Context) {
+	maps.Copy(c.Writer.Header(), p.GetHeaders())
 	c.Header("Content-Type", problemType)
 	c.AbortWithStatusPureJSON(p.Status, p)
 }
@@ -66,6 +87,12 @@ var statuses = []struct {
 
 // problemOf describes err to the caller, and logs it if it is assort's own failure.
 func (s *server) problemOf(ctx context.Context, step string, err error) *Problem {
+	if problem, ok := errors.AsType[*Problem](err); ok {
+		if limited, ok := errors.AsType[*fault.WaitError](err); ok {
+			problem.wait = limited.Wait
+		}
+		return problem
+	}
 	for _, known := range statuses {
 		if !errors.Is(err, known.kind) {
 			continue
