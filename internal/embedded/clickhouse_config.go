@@ -39,6 +39,8 @@ var clickHouseFiles = map[string]string{
 
   <!-- The machine is shared with assort and the search engine. -->
   <max_server_memory_usage_to_ram_ratio>0.7</max_server_memory_usage_to_ram_ratio>
+  <!-- The library cannot see its own memory, so a moving limit would fall as it fills. -->
+  <memory_worker_dynamic_hard_limit>0</memory_worker_dynamic_hard_limit>
   <mark_cache_size>268435456</mark_cache_size>
   <index_mark_cache_size>67108864</index_mark_cache_size>
   <primary_index_cache_size>134217728</primary_index_cache_size>
