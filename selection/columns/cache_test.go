@@ -37,7 +37,7 @@ func load(t *testing.T, db *clickhouse.DB, build int64) *generation.Generation {
 		})
 		values = append(values, fmt.Sprintf("toUInt16((number + %d) %% %d + 1) AS %s", 1000*i, products, name))
 	}
-	gen := &generation.Generation{Names: generation.Names{Instance: "test", Build: build}, Products: products, Catalogue: catalogue}
+	gen := &generation.Generation{Names: generation.Names{Instance: "test", Build: build}, Zone: generation.Zone{Location: time.UTC}, Products: products, Catalogue: catalogue}
 	exec(t, db, "CREATE TABLE %s ENGINE = MergeTree ORDER BY number AS SELECT number, %s FROM (SELECT toUInt32(number) AS number FROM numbers(%d))",
 		gen.Table(), strings.Join(values, ", "), products)
 	return gen

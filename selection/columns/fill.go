@@ -13,8 +13,8 @@ const (
 	// A part whose fill failed waits this long, twice as long the next time, and so on.
 	firstRetry    = 5 * time.Second
 	mostDoublings = 8
-	// failureRest keeps an outage from failing every part in a moment.
-	failureRest = time.Second
+	// Failures in a row are spaced out alike, so that an outage does not fill the log.
+	firstRest = 250 * time.Millisecond
 )
 
 // job is one step toward holding an entry: finding its extent, or filling it.
@@ -92,8 +92,8 @@ func (c *Cache) run(j *job) (rest time.Duration) {
 	switch {
 	case err != nil:
 		e.retry = time.Now().Add(firstRetry << min(e.failures, mostDoublings))
-		e.failures++
-		return failureRest
+		e.failures, s.failures = e.failures+1, s.failures+1
+		return firstRest << min(s.failures-1, mostDoublings)
 	case filled == nil:
 		e.extent, e.peak = size, e.peakBytes(int(s.gen.Products), size)
 	default:

@@ -211,10 +211,7 @@ func (v *view) textRange(r rule.Range) filter {
 		return filter{cost: keyCost, keep: func(set bitset.Set) { set.Clip(v.seek(from), end) }}
 	}
 	return filter{cost: textCost, keep: func(set bitset.Set) {
-		set.Retain(func(row int) bool {
-			value := text.At(row)
-			return string(value) >= from && (!bounded || string(value) < to)
-		})
+		text.Keep(set, func(value []byte) bool { return string(value) >= from && (!bounded || string(value) < to) })
 	}}
 }
 
@@ -236,6 +233,6 @@ func (v *view) textIn(in rule.In) filter {
 		wanted[value.(string)] = true
 	}
 	return filter{cost: textCost, keep: func(set bitset.Set) {
-		set.Retain(func(row int) bool { return wanted[string(text.At(row))] })
+		text.Keep(set, func(value []byte) bool { return wanted[string(value)] })
 	}}
 }

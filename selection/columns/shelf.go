@@ -57,11 +57,12 @@ type shelf struct {
 	byPart  map[part]*entry
 	entries []*entry // in the order of warming, among those used as often
 
-	bytes   int64
-	held    int
-	uses    int  // since they were last halved
-	warm    bool // the first fills are over
-	crowded bool // something has been evicted
+	bytes    int64
+	held     int
+	uses     int  // since they were last halved
+	failures int  // of fills, in a row
+	warm     bool // the first fills are over
+	crowded  bool // something has been evicted
 }
 
 // newShelf takes over the counts of use from an earlier shelf, if there is one.
@@ -173,7 +174,7 @@ func (s *shelf) next(limit int64, now time.Time) (wanted *entry, victims []*entr
 }
 
 func (s *shelf) put(e *entry, filled column) {
-	e.column, e.failures = filled, 0
+	e.column, e.failures, s.failures = filled, 0, 0
 	s.bytes, s.held = s.bytes+filled.Bytes(), s.held+1
 }
 

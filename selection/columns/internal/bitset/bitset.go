@@ -45,6 +45,9 @@ func (s Set) Clip(first, end int) {
 // Add puts a row in the set.
 func (s Set) Add(row int) { s[row>>6] |= 1 << (row & 63) }
 
+// Remove takes a row out of the set.
+func (s Set) Remove(row int) { s[row>>6] &^= 1 << (row & 63) }
+
 // Has reports whether a row is in the set.
 func (s Set) Has(row int) bool { return s[row>>6]>>(row&63)&1 != 0 }
 
@@ -86,15 +89,6 @@ func (s Set) Rows() iter.Seq[int] {
 					return
 				}
 			}
-		}
-	}
-}
-
-// Retain keeps the rows that pass a test.
-func (s Set) Retain(passes func(row int) bool) {
-	for row := range s.Rows() {
-		if !passes(row) {
-			s[row>>6] &^= 1 << (row & 63)
 		}
 	}
 }

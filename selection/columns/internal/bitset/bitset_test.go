@@ -33,7 +33,7 @@ func TestOperationsAgreeWithRowByRow(t *testing.T) {
 			}
 		}
 		check("And", func(s Set) { s.And(b) }, func(row int) bool { return a.Has(row) && b.Has(row) })
-		check("Retain", func(s Set) { s.Retain(b.Has) }, func(row int) bool { return a.Has(row) && b.Has(row) })
+		check("Remove", func(s Set) { s.Remove(first % rows) }, func(row int) bool { return a.Has(row) && row != first%rows })
 		check("AndNot", func(s Set) { s.AndNot(b) }, func(row int) bool { return a.Has(row) && !b.Has(row) })
 		check("Or", func(s Set) { s.Or(b) }, func(row int) bool { return a.Has(row) || b.Has(row) })
 		check("Clip", func(s Set) { s.Clip(first, end) }, func(row int) bool { return a.Has(row) && first <= row && row < end })

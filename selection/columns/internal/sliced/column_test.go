@@ -74,9 +74,11 @@ func TestFilterKeepsTheRowsInItsSpans(t *testing.T) {
 		}
 		negate := rapid.Bool().Draw(t, "negate")
 		want := slices.Clone(s.set)
-		want.Retain(func(row int) bool {
-			return negate != slices.ContainsFunc(spans, func(span rule.Span) bool { return span.First <= s.plain[row] && s.plain[row] <= span.Last })
-		})
+		for row, code := range s.plain {
+			if negate == slices.ContainsFunc(spans, func(span rule.Span) bool { return span.First <= code && code <= span.Last }) {
+				want.Remove(row)
+			}
+		}
 		if s.Filter(spans, negate).Keep(s.set); !slices.Equal(s.set, want) {
 			t.Fatalf("%v kept %d rows, and not the %d wanted", spans, s.set.Count(), want.Count())
 		}

@@ -123,7 +123,7 @@ func (x *Index) Keep(set bitset.Set, place rule.Place, text string, spare bitset
 	case rule.AtEnd:
 		has = bytes.HasSuffix
 	}
-	set.Retain(func(row int) bool { return has(x.column.At(row), needle) })
+	x.column.Keep(set, func(value []byte) bool { return has(value, needle) })
 }
 
 // narrow applies terms, a few at a time, until reading the rows that they rule out would be as quick.
