@@ -16,6 +16,7 @@ import (
 func TestNormalAndLoweredFormsSelectWhatTheReferenceDoes(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		shop := ruletest.Shops().Draw(t, "shop")
+		shop.Pools = shop.RandomPools().Draw(t, "pools")
 		env := shop.Env(true)
 		for range 20 {
 			text := shop.Rules().Draw(t, "rule")
@@ -33,10 +34,10 @@ func TestNormalAndLoweredFormsSelectWhatTheReferenceDoes(t *testing.T) {
 					t.Fatalf("%s is not in normal form", show(cond))
 				}
 			}
-			for _, row := range shop.Rows {
+			for i, row := range shop.Rows {
 				want := shop.Holds(parsed, row)
-				normal := holds(compiled.Cond, func(tag *tags.Tag) []tags.Value { return itemsOf(row[tag.Name]) })
-				low := holds(lowered, func(tag *tags.Tag) []tags.Value { return stored(tag, row[tag.Name]) })
+				normal := holds(compiled.Cond, uint32(i), func(tag *tags.Tag) []tags.Value { return itemsOf(row[tag.Name]) })
+				low := holds(lowered, uint32(i), func(tag *tags.Tag) []tags.Value { return stored(tag, row[tag.Name]) })
 				if normal != want || low != want {
 					t.Fatalf("%s is %v and %s is %v; want %v for %v", show(compiled.Cond), normal, show(lowered), low, want, row)
 				}
@@ -72,17 +73,19 @@ func stored(tag *tags.Tag, value tags.Value) []tags.Value {
 }
 
 // holds evaluates a Cond as its comments define it.
-func holds(cond rule.Cond, items func(*tags.Tag) []tags.Value) bool {
+func holds(cond rule.Cond, number uint32, items func(*tags.Tag) []tags.Value) bool {
 	var passes func(tags.Value) bool
 	switch c := cond.(type) {
+	case rule.Among:
+		return c.Set.Has(number)
 	case rule.Const:
 		return bool(c)
 	case rule.Not:
-		return !holds(c.Cond, items)
+		return !holds(c.Cond, number, items)
 	case rule.Or:
-		return slices.ContainsFunc(c, func(part rule.Cond) bool { return holds(part, items) })
+		return slices.ContainsFunc(c, func(part rule.Cond) bool { return holds(part, number, items) })
 	case rule.And:
-		return !slices.ContainsFunc(c, func(part rule.Cond) bool { return !holds(part, items) })
+		return !slices.ContainsFunc(c, func(part rule.Cond) bool { return !holds(part, number, items) })
 	case rule.Present:
 		passes = func(tags.Value) bool { return true }
 	case rule.In:

@@ -26,8 +26,9 @@ type Row = map[string]tags.Value
 
 // Reference evaluates rules that are known to compile. It panics on others.
 type Reference struct {
-	Day  tags.Date
-	Zone *time.Location
+	Day   tags.Date
+	Zone  *time.Location
+	Pools []Pool
 }
 
 // Holds reports whether a rule selects a row.
@@ -46,6 +47,8 @@ func (r Reference) node(node rule.Node, row Row) bool {
 			return slices.ContainsFunc(n.Nodes, func(part rule.Node) bool { return r.node(part, row) })
 		}
 		return !slices.ContainsFunc(n.Nodes, func(part rule.Node) bool { return !r.node(part, row) })
+	case *rule.PoolTest:
+		return r.inPool(n, row)
 	case *rule.Test:
 		return r.test(n.Op, valueOf(row, n.Tag), n.Values) != n.Negated
 	}

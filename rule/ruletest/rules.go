@@ -34,6 +34,9 @@ type writer struct {
 
 func (w writer) rule(depth int) string {
 	if depth == 0 {
+		if pools := w.shop.Pools; len(pools) > 0 && upTo(w.t, 1<<30)%5 == 4 {
+			return pick(w.t, "", "not ") + pools[upTo(w.t, 1<<30)%len(pools)].Test()
+		}
 		if upTo(w.t, 1) == 0 {
 			return w.test(w.main)
 		}

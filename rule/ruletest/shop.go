@@ -128,6 +128,7 @@ func (s *Shop) cell(value tags.Value) string {
 
 // Env returns what rules over the shop compile in, for tests that run no build.
 // Its tags are stored as in a day table if coded, or else as in a source's rows.
+// Its pools number each product by its place in Rows.
 func (s *Shop) Env(coded bool) rule.Env {
 	catalogue := tags.NewCatalogue()
 	for i, column := range s.Columns {
@@ -143,7 +144,7 @@ func (s *Shop) Env(coded bool) rule.Env {
 		tag.Storage.Column = fmt.Sprint("t", i+1)
 		catalogue.Add(tag)
 	}
-	return rule.Env{Catalogue: catalogue, Today: s.Day, Zone: s.Zone}
+	return rule.Env{Catalogue: catalogue, Today: s.Day, Zone: s.Zone, Pools: s.resolve}
 }
 
 // values returns a tag's values, or its lists' items.
