@@ -80,7 +80,7 @@ func newRoot(out, progress io.Writer) *cobra.Command {
 	flags.StringVar(&c.options.Data, "data", "", "the `DIR` for assort's own data (default .assort beside the config)")
 	flags.BoolVar(&c.json, "json", false, "print the API's answer")
 	root.AddCommand(c.demoCommand(), c.initCommand(), c.buildCommand(), c.selectCommand(), c.queryCommand(),
-		c.serveCommand(), c.tagsCommand(), c.buildsCommand(), c.tokenCommand(), c.webhooksCommand(), c.benchCommand())
+		c.poolsCommand(), c.serveCommand(), c.tagsCommand(), c.buildsCommand(), c.tokenCommand(), c.webhooksCommand(), c.benchCommand())
 	root.AddCommand(c.usersCommand(), c.teamsCommand(), c.tokensCommand(), c.auditCommand())
 	return root
 }
@@ -130,14 +130,17 @@ func showPath[T any](ctx context.Context, c *cli, api *client.Client, path strin
 
 var plainWord = regexp.MustCompile(`^[\w./@:+-]+$`)
 
+// shellWord quotes text for a suggested command.
+func shellWord(text string) string {
+	if plainWord.MatchString(text) {
+		return text
+	}
+	return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'"
+}
+
 // placeFlags returns the flags that lead a suggested command to the same files.
 func (c *cli) placeFlags() (flags string) {
-	add := func(flag, value string) {
-		if !plainWord.MatchString(value) {
-			value = "'" + strings.ReplaceAll(value, "'", `'\''`) + "'"
-		}
-		flags += " --" + flag + " " + value
-	}
+	add := func(flag, value string) { flags += " --" + flag + " " + shellWord(value) }
 	if c.options.Config != defaultConfig {
 		add("config", c.options.Config)
 	}

@@ -66,6 +66,9 @@ func (c *Client) Do(ctx context.Context, path string, request, answer any) error
 	return c.call(ctx, http.MethodPost, path, request, answer, false)
 }
 
+// File is a request that is sent as it is, and not as JSON.
+type File []byte
+
 // Send is Do with another method.
 func (c *Client) Send(ctx context.Context, method, path string, request, answer any) error {
 	return c.call(ctx, method, path, request, answer, false)
@@ -89,8 +92,8 @@ func Decode(text []byte, answer any) error {
 }
 
 func (c *Client) call(ctx context.Context, method, path string, request, answer any, repeatable bool) (err error) {
-	var body []byte
-	if request != nil {
+	body, isFile := request.(File)
+	if request != nil && !isFile {
 		if body, err = json.Marshal(request); err != nil {
 			return err
 		}
@@ -99,6 +102,9 @@ func (c *Client) call(ctx context.Context, method, path string, request, answer 
 		text, err := io.ReadAll(body)
 		if err != nil {
 			return lostError{err}
+		}
+		if answer == nil {
+			return nil
 		}
 		return Decode(text, answer)
 	}, repeatable)
