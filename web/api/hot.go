@@ -40,11 +40,8 @@ type appender[In any] func(ctx context.Context, out []byte, in In) ([]byte, erro
 // place. In's schema may therefore ask for types and required fields, but for
 // no bounds or defaults.
 func hotRoute[In, Out any](s *server, op huma.Operation, answer appender[In]) {
-	schemas := s.huma.OpenAPI().Components.Schemas
-	op.Responses = map[string]*huma.Response{"200": {Description: "OK", Content: map[string]*huma.MediaType{
-		gin.MIMEJSON: {Schema: schemas.Schema(reflect.TypeFor[Out](), true, "")},
-	}}}
-	required := requiredFields(schemas, reflect.TypeFor[In]())
+	op.Responses = map[string]*huma.Response{"200": responseOf[Out](s, "OK")}
+	required := requiredFields(s.huma.OpenAPI().Components.Schemas, reflect.TypeFor[In]())
 	op.Middlewares = huma.Middlewares{func(ctx huma.Context, next func(huma.Context)) {
 		c := humagin.Unwrap(ctx)
 		buffer := buffers.Get().(*[]byte)

@@ -11,6 +11,9 @@ import (
 	"github.com/assort-dev/assort/tags"
 )
 
+// RepeatedHeader is the Problem of a row that is the same as the header.
+const RepeatedHeader = "the row repeats the header"
+
 // totalLabels open the row of sums that reports put below their data.
 var totalLabels = []string{"total", "totals", "total:", "grand total", "sum", "summe", "gesamt", "合计", "总计", "合計"}
 
@@ -126,7 +129,7 @@ func (t *table) check(cells []string) (problem string) {
 		}
 	}
 	if slices.Equal(cells, t.header) {
-		return "the row repeats the header"
+		return RepeatedHeader
 	}
 	return ""
 }

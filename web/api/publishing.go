@@ -1,0 +1,73 @@
+package api
+
+import (
+	"context"
+	"net/http"
+
+	"github.com/danielgtaylor/huma/v2"
+
+	"github.com/assort-dev/assort/internal/auth"
+	"github.com/assort-dev/assort/pool"
+)
+
+// ApprovalList is requests to publish, newest first.
+type ApprovalList struct {
+	Approvals []pool.Approval `json:"approvals" nullable:"false"`
+}
+
+type (
+	publishInput struct {
+		PoolPath
+		Body *pool.PublishRequest
+	}
+	publishOutput struct {
+		Status int
+		Body   *pool.Outcome
+	}
+	decisionInput struct {
+		PoolPath
+		Body pool.Decision
+	}
+)
+
+func (s *server) routePublishing() {
+	route(s, operation(auth.ReadPools, http.MethodGet, "/pools/{name}/preview", "preview-pool", "Show who would join and leave at a publish"),
+		func(ctx context.Context, in *PoolPath) (*pool.Preview, error) { return s.Pools.Preview(ctx, in.name()) })
+
+	publish := operation(auth.EditPools, http.MethodPost, "/pools/{name}/publish", "publish-pool", "Publish a pool's latest version")
+	publish.Responses = map[string]*huma.Response{"202": responseOf[pool.Outcome](s, "Nothing changes until someone approves.")}
+	register(s, publish, func(ctx context.Context, in *publishInput) (*publishOutput, error) {
+		var request pool.PublishRequest
+		if in.Body != nil {
+			request = *in.Body
+		}
+		outcome, err := s.Pools.Publish(ctx, in.name(), request)
+		if err == nil && outcome.State == pool.Pending {
+			return &publishOutput{http.StatusAccepted, outcome}, nil
+		}
+		return &publishOutput{http.StatusOK, outcome}, err
+	})
+	register(s, operation(auth.EditPools, http.MethodPost, "/pools/{name}/unpublish", "unpublish-pool", "Take a pool away from its consumers"),
+		func(ctx context.Context, in *PoolPath) (*struct{}, error) {
+			return nil, s.Pools.Unpublish(ctx, in.name())
+		})
+
+	route(s, operation(auth.ReadPools, http.MethodGet, "/approvals", "list-pending", "List the requests to publish that await a decision"),
+		func(ctx context.Context, _ *struct{}) (ApprovalList, error) {
+			approvals, err := s.Pools.Approvals(ctx, "")
+			return ApprovalList{orEmpty(approvals)}, err
+		})
+	route(s, operation(auth.ReadPools, http.MethodGet, "/pools/{name}/approvals", "list-approvals", "List a pool's requests to publish"),
+		func(ctx context.Context, in *PoolPath) (ApprovalList, error) {
+			approvals, err := s.Pools.Approvals(ctx, in.name())
+			return ApprovalList{orEmpty(approvals)}, err
+		})
+	route(s, operation(auth.ApprovePools, http.MethodPost, "/pools/{name}/approve", "approve-pool", "Approve another person's request, and publish"),
+		func(ctx context.Context, in *decisionInput) (*pool.Outcome, error) {
+			return s.Pools.Approve(ctx, in.name(), in.Body)
+		})
+	route(s, operation(auth.ApprovePools, http.MethodPost, "/pools/{name}/reject", "reject-pool", "Turn a request down"),
+		func(ctx context.Context, in *decisionInput) (*pool.Approval, error) {
+			return s.Pools.Reject(ctx, in.name(), in.Body)
+		})
+}
