@@ -5,18 +5,14 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"net/url"
 	"strconv"
 	"time"
 
 	"github.com/spf13/cobra"
-	"golang.org/x/text/runes"
-	"golang.org/x/text/transform"
 
 	"github.com/assort-dev/assort/internal/app"
 	"github.com/assort-dev/assort/internal/client"
-	"github.com/assort-dev/assort/internal/export"
 	"github.com/assort-dev/assort/internal/meta"
 	webapi "github.com/assort-dev/assort/web/api"
 )
@@ -123,25 +119,12 @@ func (c *cli) rejectsCommand() *cobra.Command {
 	cmd := &cobra.Command{Use: "rejects [ID]", Short: "Print the rows that a build rejected (default the newest)", Args: cobra.MaximumNArgs(1)}
 	source := cmd.Flags().String("source", "", "only the rows of this `SOURCE`")
 	out := cmd.Flags().String("out", "", "write them to a .csv, .tsv, .jsonl or .xlsx `FILE`")
-	cmd.RunE = c.calling(app.Reading, func(ctx context.Context, api *client.Client, args []string) (err error) {
-		format := export.CSV
-		if *out != "" {
-			if format, err = export.FormatOf(*out); err != nil {
-				return err
-			}
-		} else if c.json {
-			format = export.JSONLines
-		}
+	cmd.RunE = c.calling(app.Reading, func(ctx context.Context, api *client.Client, args []string) error {
 		path, err := chosenBuild(ctx, api, args)
 		if err != nil {
 			return err
 		}
-		path += "/rejects?" + url.Values{"source": {*source}, "format": {string(format)}}.Encode()
-		if *out != "" {
-			return export.Replace(*out, func(w io.Writer) error { return api.Download(ctx, path, w) })
-		}
-		screen := transform.NewWriter(c.out, runes.Map(harmless))
-		return errors.Join(api.Download(ctx, path, screen), screen.Close())
+		return c.download(ctx, api, path+"/rejects", url.Values{"source": {*source}}, *out)
 	})
 	return cmd
 }

@@ -51,6 +51,7 @@ and count_distinct, or percentile:TAG:P with P from 0 to 1. NAME= before it name
 	flags.StringArrayVar(&measures, "measure", nil, "the `MEASURES` of each group (default count)")
 	flags.StringSliceVar(&query.Sort, "sort", nil, "the `NAMES` of tags or measures to sort by, each with a leading - for descending")
 	flags.IntVar(&limit, "limit", olap.DefaultLimit, "show `N` groups")
+	poolFlags(cmd, &query.Pool, &query.Day)
 	flags.StringVar(&query.Engine, "engine", "", "force one `ENGINE`: clickhouse or search")
 	return cmd
 }

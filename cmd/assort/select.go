@@ -61,9 +61,15 @@ func (c *cli) selectCommand() *cobra.Command {
 	flags.StringSliceVar(&request.Sort, "sort", nil, "the `TAGS` to sort by, each with a leading - for descending")
 	flags.IntVar(&limit, "limit", 0, "show `N` products, or with 0 only count (default 20, or with --out all)")
 	flags.BoolVar(&request.Funnel, "funnel", false, "count what is left after each top-level and")
+	poolFlags(cmd, &request.Pool, &request.Day)
 	flags.StringVar(&request.Engine, "engine", "", "force one `ENGINE`: clickhouse or search")
 	flags.StringVar(&out, "out", "", "write the matches to a .csv, .tsv, .jsonl or .xlsx `FILE`")
 	return cmd
+}
+
+func poolFlags(cmd *cobra.Command, pool, day *string) {
+	cmd.Flags().StringVar(pool, "pool", "", "look only among the published members of this `POOL`")
+	cmd.Flags().StringVar(day, "day", "", "with --pool, use its snapshot of this `DAY`, and that day's tags")
 }
 
 func (c *cli) printSelection(answer *selection.Answer, key string) {

@@ -1,0 +1,34 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"io"
+	"net/url"
+
+	"golang.org/x/text/runes"
+	"golang.org/x/text/transform"
+
+	"github.com/assort-dev/assort/internal/client"
+	"github.com/assort-dev/assort/internal/export"
+)
+
+// download saves a route's file in the format that out names. Without out it
+// prints CSV or, for --json, JSON Lines.
+func (c *cli) download(ctx context.Context, api *client.Client, path string, query url.Values, out string) (err error) {
+	format := export.CSV
+	if out != "" {
+		if format, err = export.FormatOf(out); err != nil {
+			return err
+		}
+	} else if c.json {
+		format = export.JSONLines
+	}
+	query.Set("format", string(format))
+	path += "?" + query.Encode()
+	if out != "" {
+		return export.Replace(out, func(w io.Writer) error { return api.Download(ctx, path, w) })
+	}
+	screen := transform.NewWriter(c.out, runes.Map(harmless))
+	return errors.Join(api.Download(ctx, path, screen), screen.Close())
+}

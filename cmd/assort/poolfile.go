@@ -1,0 +1,61 @@
+package main
+
+import (
+	"errors"
+	"slices"
+
+	"go.yaml.in/yaml/v3"
+)
+
+// draft is the body of a pool's edit. The API, not the command, knows and checks its fields.
+type draft map[string]any
+
+// editable drops what an answer about a pool has besides its definition. If
+// that is the named pool, the edit stands on the version that was shown.
+func (d draft) editable(name string) draft {
+	if version, shown := d["version"]; shown && d["name"] == name {
+		d["base"] = version
+	}
+	if _, shown := d["saved"]; shown {
+		delete(d, "note") // it is about that version
+	}
+	for _, field := range []string{"name", "version", "author", "saved", "published", "request", "uses", "used_by", "unknown"} {
+		delete(d, field)
+	}
+	return d
+}
+
+// parseDraft reads YAML, and so JSON.
+func parseDraft(text []byte) (draft, error) {
+	var document yaml.Node
+	if err := yaml.Unmarshal(text, &document); err != nil {
+		return nil, err
+	}
+	if len(document.Content) == 0 || document.Content[0].Kind != yaml.MappingNode {
+		return nil, errors.New("expected the fields of a pool, such as `rule: price < 20`")
+	}
+	keepText(&document)
+	var read map[string]any
+	err := document.Decode(&read)
+	return read, err
+}
+
+// numericFields hold numbers, or maps of them. Everywhere else 007 and 1.50 are text.
+var numericFields = []string{"limit", "max", "overrides", "base", "version", "score"}
+
+// keepText marks as text each scalar under node that is no null and in no numeric field.
+func keepText(node *yaml.Node) {
+	if node.Kind == yaml.ScalarNode && node.Tag != "!!null" && node.Tag != "!!merge" {
+		node.Tag = "!!str"
+	}
+	for i, child := range node.Content {
+		if node.Kind != yaml.MappingNode || i%2 == 0 || !slices.Contains(numericFields, node.Content[i-1].Value) {
+			keepText(child)
+			continue
+		}
+		for name := range slices.Chunk(child.Content, 2) { // the values that a cap overrides
+			keepText(name[0])
+		}
+	}
+}
+

@@ -1,0 +1,216 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"net/http"
+	"net/url"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"github.com/assort-dev/assort/internal/app"
+	"github.com/assort-dev/assort/internal/client"
+	"github.com/assort-dev/assort/pool"
+	webapi "github.com/assort-dev/assort/web/api"
+)
+
+func (c *cli) poolsCommand() *cobra.Command {
+	cmd := c.listPoolsCommand()
+	cmd.Use, cmd.Short = "pools", "Save, publish and read pools: the selections that other systems use"
+	cmd.Example = `  assort pools save summer --rule "stock > 0" --sort -revenue_30d --limit 500 --cap brand=3
+  assort pools preview summer
+  assort pools publish summer
+  assort pools explain summer 0042
+  assort pools export summer --out summer.xlsx`
+	group := func(title string, commands ...*cobra.Command) {
+		cmd.AddGroup(&cobra.Group{ID: title, Title: title + ":"})
+		for _, command := range commands {
+			command.GroupID = title
+			cmd.AddCommand(command)
+		}
+	}
+	group("Editing", c.listPoolsCommand(), c.showPoolCommand(), c.savePoolCommand(),
+		c.keysCommand("pin", "include", "Put products first in a pool, whatever its rule says"),
+		c.keysCommand("block", "exclude", "Keep products out of a pool"),
+		c.versionsCommand(), c.compareCommand(), c.restoreCommand(),
+		c.removalCommand("delete", http.MethodDelete, "", "Delete a pool that no other uses", "Deleted %s"))
+	group("Publishing", c.previewCommand(), c.publishCommand(), c.approvalsCommand(), c.approveCommand(), c.rejectCommand(),
+		c.removalCommand("unpublish", http.MethodPost, "/unpublish", "Take a pool away from its consumers", "%s is no longer published"))
+	group("Reading", c.membersCommand(), c.membershipCommand(), c.changesCommand(), c.exportCommand())
+	group("Looking back", c.explainCommand(), c.diffCommand(), c.historyCommand(), c.snapshotsCommand(), c.overlapCommand())
+	return cmd
+}
+
+// poolCommand returns a command whose arguments are the words of use after the
+// first: those in brackets may be left out, and one with ... repeated.
+func poolCommand(use, short string) *cobra.Command {
+	return &cobra.Command{Use: use, Short: short, Args: func(cmd *cobra.Command, args []string) error {
+		words := strings.Fields(use)[1:]
+		if len(args) < len(words)-strings.Count(use, "[") || len(args) > len(words) && !strings.Contains(use, "...") {
+			return fmt.Errorf("write it as: %s", cmd.UseLine())
+		}
+		return nil
+	}}
+}
+
+func poolPath(name string) string { return "/pools/" + url.PathEscape(name) }
+
+// parameters returns the query that passes on those of the named flags that were given.
+func parameters(cmd *cobra.Command, flags ...string) url.Values {
+	query := url.Values{}
+	for _, name := range flags {
+		flag, parameter := cmd.Flags().Lookup(name), strings.ReplaceAll(name, "-", "_")
+		if list, ok := flag.Value.(pflag.SliceValue); ok && flag.Changed {
+			query[parameter] = list.GetSlice()
+		} else if flag.Changed {
+			query.Set(parameter, flag.Value.String())
+		}
+	}
+	return query
+}
+
+// showPool runs a command that gets a route of the pool that its first argument names.
+func showPool[T any](c *cli, cmd *cobra.Command, route string, forPerson func(*T), flags ...string) *cobra.Command {
+	cmd.RunE = c.calling(app.Reading, func(ctx context.Context, api *client.Client, args []string) error {
+		return showPath(ctx, c, api, poolPath(args[0])+route+"?"+parameters(cmd, flags...).Encode(), forPerson)
+	})
+	return cmd
+}
+
+func (c *cli) listPoolsCommand() *cobra.Command {
+	cmd := &cobra.Command{Use: "list", Short: "List the pools", Args: cobra.NoArgs}
+	cmd.Flags().String("tag", "", "only those that use this `TAG`")
+	cmd.Flags().String("team", "", "only those of this `TEAM`")
+	cmd.Flags().Bool("flagged", false, "only those that are flagged")
+	cmd.RunE = c.calling(app.Reading, func(ctx context.Context, api *client.Client, _ []string) error {
+		return showPath(ctx, c, api, "/pools?"+parameters(cmd, "tag", "team", "flagged").Encode(), func(list *webapi.PoolList) {
+			rows := make([][]any, len(list.Pools))
+			for i, p := range list.Pools {
+				rows[i] = []any{p.Name, nil, poolState(p.Version, p.Published), p.Team, p.Description}
+				if p.Published != nil {
+					rows[i][1] = count(p.Published.Count)
+				}
+			}
+			printTable(c.out, []string{"pool", "members", "state", "team", "description"}, rows)
+		})
+	})
+	return cmd
+}
+
+func poolState(latest int, published *pool.Publication) string {
+	if published == nil {
+		return fmt.Sprintf("draft %d", latest)
+	}
+	state := fmt.Sprintf("published %d", published.Version)
+	if latest != published.Version {
+		state += fmt.Sprintf(", draft %d", latest)
+	}
+	if !published.Active {
+		state += ", outside its dates"
+	}
+	if published.Flag != nil {
+		state += ", flagged " + published.Flag.Kind
+	}
+	return state
+}
+
+func (c *cli) showPoolCommand() *cobra.Command {
+	cmd := poolCommand("show NAME [VERSION]", "Print a pool's definition and state")
+	cmd.RunE = c.calling(app.Reading, func(ctx context.Context, api *client.Client, args []string) error {
+		if len(args) > 1 {
+			return showPath(ctx, c, api, poolPath(args[0])+"/versions/"+url.PathEscape(args[1]), c.printVersion)
+		}
+		return showPath(ctx, c, api, poolPath(args[0]), func(p *pool.Pool) {
+			c.printVersion(&p.Version)
+			say(c.out, "")
+			c.printField("state", poolState(p.Version.Version, p.Published))
+			if at := p.Published; at != nil {
+				c.printField("members", fmt.Sprintf("%s on %s", count(at.Count), at.Day))
+				c.printField("published", fmt.Sprintf("by %s at %s", at.By, localTime(&at.At)))
+				c.printFlag(at.Flag)
+			}
+			if p.Request != nil {
+				c.printField("awaiting", fmt.Sprintf("approval of request %d, by %s", p.Request.ID, p.Request.Requester))
+			}
+			c.printField("uses", strings.Join(p.Uses, ", "))
+			c.printField("used by", strings.Join(p.UsedBy, ", "))
+			c.printUnknown(p.Unknown)
+		})
+	})
+	return cmd
+}
+
+func (c *cli) printVersion(v *pool.Version) {
+	say(c.out, "%s, version %d, saved by %s at %s\n", v.Name, v.Version, v.Author, localTime(&v.Saved))
+	c.printField("description", v.Description)
+	c.printField("team", v.Team)
+	c.printField("note", v.Note)
+	if v.Rule == "" {
+		c.printField("rule", "(every product)")
+	}
+	c.printField("rule", v.Rule)
+	c.printField("require", v.Require)
+	c.printField("sort", strings.Join(v.Sort, ", "))
+	if v.Limit != nil {
+		c.printField("limit", count(*v.Limit).String())
+	}
+	for _, limit := range v.Caps {
+		c.printField("cap", describeCap(limit))
+	}
+	c.printField("pinned", someOf(v.Include, len(v.Include)))
+	c.printField("blocked", someOf(v.Exclude, len(v.Exclude)))
+	if v.Starts != nil {
+		c.printField("starts", v.Starts.Format(time.RFC3339))
+	}
+	if v.Ends != nil {
+		c.printField("ends", v.Ends.Format(time.RFC3339))
+	}
+}
+
+// printField prints nothing for an empty value.
+func (c *cli) printField(name, value string) {
+	if value != "" {
+		say(c.out, "%-12s %s", name, oneLine(value))
+	}
+}
+
+func (c *cli) printFlag(flag *pool.Flag) {
+	if flag != nil {
+		say(c.progress, "Flagged since %s: %s", localTime(&flag.Since), oneLine(flag.Reason))
+	}
+}
+
+func (c *cli) printUnknown(unknown pool.Unknown) {
+	if keys := unknown.Include; len(keys) > 0 {
+		say(c.out, "Pinned, but not in the catalogue: %s", someOf(keys, len(keys)))
+	}
+	if keys := unknown.Exclude; len(keys) > 0 {
+		say(c.out, "Blocked, but not in the catalogue: %s", someOf(keys, len(keys)))
+	}
+}
+
+// someOf lists the first few of total names, and counts the rest.
+func someOf(names []string, total int) string {
+	names = names[:min(len(names), shownNames)]
+	list := oneLine(strings.Join(names, ", "))
+	if total > len(names) {
+		list += fmt.Sprintf(", and %s more", count(total-len(names)))
+	}
+	return list
+}
+
+// removalCommand returns a command whose route answers with no body.
+func (c *cli) removalCommand(name, method, route, short, done string) *cobra.Command {
+	cmd := poolCommand(name+" NAME", short)
+	cmd.RunE = c.calling(app.Changing, func(ctx context.Context, api *client.Client, args []string) error {
+		if err := api.Send(ctx, method, poolPath(args[0])+route, nil, nil); err != nil {
+			return err
+		}
+		say(c.progress, done, args[0])
+		return nil
+	})
+	return cmd
+}

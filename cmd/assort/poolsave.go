@@ -1,0 +1,205 @@
+package main
+
+import (
+	"bytes"
+	"context"
+	"encoding/csv"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"maps"
+	"net/http"
+	"os"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/assort-dev/assort/internal/app"
+	"github.com/assort-dev/assort/internal/client"
+	"github.com/assort-dev/assort/pool"
+)
+
+func (c *cli) savePoolCommand() *cobra.Command {
+	cmd := poolCommand("save NAME", "Save a new pool, or a pool's next version")
+	cmd.Long = `Save a new pool, or a pool's next version. Consumers see nothing until it is published.
+
+Flags change only their own part of the latest version, and "" clears a part.
+A file gives the whole definition, in the fields of the API.`
+	cmd.Example = `  assort pools save summer --rule "stock > 0" --sort -revenue_30d --limit 500 --cap brand=3,Acme=10
+  assort pools save summer --limit "" --note "no limit for the launch"
+  assort pools save summer --file summer.yaml`
+	flags := cmd.Flags()
+	file := flags.String("file", "", "read the definition from a YAML or JSON `FILE`, or - for standard input")
+	flags.String("rule", "", "the `RULE` that members meet")
+	flags.String("require", "", "a `RULE` that binds every member, pinned ones too")
+	flags.StringSlice("sort", nil, "the `TAGS` to rank by, each with a leading - for descending")
+	flags.String("limit", "", "at most `N` members")
+	flags.StringArray("cap", nil, "at most so many for each value of a tag: `TAG=MAX`, then any ,VALUE=MAX")
+	flags.StringSlice("include", nil, "the pinned `KEYS`")
+	flags.StringSlice("exclude", nil, "the blocked `KEYS`")
+	flags.String("starts", "", "the pool is empty before this RFC 3339 `TIME`")
+	flags.String("ends", "", "the pool is empty from this RFC 3339 `TIME`")
+	flags.String("description", "", "what the pool is for, in `WORDS`")
+	flags.String("team", "", "the `TEAM` that may edit it")
+	flags.String("note", "", "why this version was made, in `WORDS`")
+	flags.String("base", "", "refuse unless this `VERSION` is the latest; 0 for a new pool")
+	cmd.RunE = c.calling(app.Changing, func(ctx context.Context, api *client.Client, args []string) error {
+		name := args[0]
+		draft, err := startingDraft(ctx, api, name, *file, cmd.InOrStdin())
+		if err != nil {
+			return err
+		}
+		if err := applyFlags(cmd, draft); err != nil {
+			return err
+		}
+		return showChange(ctx, c, api, http.MethodPut, poolPath(name), draft, c.printSaved)
+	})
+	return cmd
+}
+
+func startingDraft(ctx context.Context, api *client.Client, name, file string, stdin io.Reader) (draft, error) {
+	if file != "" {
+		text, err := readInput(file, stdin)
+		if err != nil {
+			return nil, err
+		}
+		read, err := parseDraft(text)
+		if err != nil {
+			return nil, fmt.Errorf("%s: %w", file, err)
+		}
+		return read.editable(name), nil
+	}
+	var latest draft
+	err := api.Get(ctx, poolPath(name), &latest)
+	if problem, ok := errors.AsType[*client.Problem](err); ok && problem.Status == http.StatusNotFound {
+		return draft{"base": 0}, nil
+	}
+	return latest.editable(name), err
+}
+
+func readInput(path string, stdin io.Reader) ([]byte, error) {
+	if path == "-" {
+		return io.ReadAll(stdin)
+	}
+	return os.ReadFile(path)
+}
+
+func applyFlags(cmd *cobra.Command, d draft) (err error) {
+	given := parameters(cmd, "rule", "require", "sort", "limit", "cap", "include", "exclude", "starts", "ends", "description", "team", "note", "base")
+	for name, values := range given {
+		switch text := strings.Join(values, ""); {
+		case name == "cap":
+			d["caps"], err = parseCaps(values)
+		case name == "description" || name == "team": // left out, these would stay
+			d[name] = text
+		case text == "":
+			delete(d, name)
+		case name == "sort" || name == "include" || name == "exclude":
+			d[name] = values
+		case name == "limit" || name == "base":
+			if d[name], err = strconv.Atoi(text); err != nil {
+				err = fmt.Errorf("--%s needs a whole number, not %q", name, text)
+			}
+		default:
+			d[name] = text
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func parseCaps(texts []string) ([]pool.Cap, error) {
+	caps := []pool.Cap{}
+	for _, text := range texts {
+		if text == "" {
+			continue
+		}
+		unreadable := fmt.Errorf(`cannot read the cap %q; write it like brand=3, or with exceptions like brand=3,Acme=10,"Smith, Inc=0"`, text)
+		parts, err := csv.NewReader(strings.NewReader(text)).Read()
+		if err != nil {
+			return nil, unreadable
+		}
+		limit := pool.Cap{Overrides: map[string]int{}}
+		for i, part := range parts {
+			at := strings.LastIndex(part, "=")
+			most, err := strconv.Atoi(strings.TrimSpace(part[at+1:]))
+			if at < 1 || err != nil {
+				return nil, unreadable
+			}
+			if name := strings.TrimSpace(part[:at]); i == 0 {
+				limit.Per, limit.Max = name, most
+			} else {
+				limit.Overrides[name] = most
+			}
+		}
+		caps = append(caps, limit)
+	}
+	return caps, nil
+}
+
+func describeCap(limit pool.Cap) string {
+	text := fmt.Sprintf("%d per %s", limit.Max, limit.Per)
+	for _, value := range slices.Sorted(maps.Keys(limit.Overrides)) {
+		text += fmt.Sprintf(", %d for %s", limit.Overrides[value], value)
+	}
+	return text
+}
+
+func (c *cli) printSaved(p *pool.Pool) {
+	say(c.out, "Saved %s as version %d", p.Name, p.Version.Version)
+	c.printUnknown(p.Unknown)
+	if p.Published == nil || p.Published.Version != p.Version.Version {
+		say(c.progress, "Consumers do not see it yet. To publish it: assort pools publish %s%s", shellWord(p.Name), c.placeFlags())
+	}
+}
+
+// keysCommand returns a command that changes the list of keys at route.
+func (c *cli) keysCommand(name, route, short string) *cobra.Command {
+	cmd := poolCommand(name+" NAME [KEY...]", short)
+	cmd.Example = fmt.Sprintf("  assort pools %s summer 0042 0117\n  assort pools %[1]s summer --file keys.xlsx --replace", name)
+	flags := cmd.Flags()
+	file := flags.String("file", "", "read the keys from a `FILE` of lines, CSV or xlsx, or - for standard input")
+	flags.String("column", "", "the `HEADING` of the keys in the file (default the key tag's name, or the only column)")
+	flags.String("sheet", "", "the `SHEET` of a workbook")
+	flags.String("encoding", "", "the file's `ENCODING`, such as gbk (default UTF-8)")
+	flags.String("note", "", "why this version was made, in `WORDS`")
+	flags.Bool("replace", false, "make these keys the whole list")
+	flags.Bool("remove", false, "take these keys off the list")
+	cmd.MarkFlagsMutuallyExclusive("replace", "remove")
+	cmd.RunE = c.calling(app.Changing, func(ctx context.Context, api *client.Client, args []string) (err error) {
+		query := parameters(cmd, "column", "sheet", "encoding", "note")
+		for _, mode := range []string{"replace", "remove"} {
+			if on, _ := flags.GetBool(mode); on {
+				query.Set("mode", mode)
+			}
+		}
+		var keys []byte
+		switch typed := args[1:]; {
+		case (*file == "") == (len(typed) == 0):
+			return errors.New("give the keys either after the pool's name or with --file")
+		case *file != "":
+			if keys, err = readInput(*file, cmd.InOrStdin()); err != nil {
+				return err
+			}
+		default:
+			query.Set("column", "key")
+			keys = keyLines(typed)
+		}
+		return showChange(ctx, c, api, http.MethodPost, poolPath(args[0])+"/"+route+"?"+query.Encode(), client.File(keys), c.printSaved)
+	})
+	return cmd
+}
+
+// keyLines writes JSON Lines, in which no key can be taken for a heading or a delimiter.
+func keyLines(keys []string) []byte {
+	var lines bytes.Buffer
+	for _, key := range keys {
+		_ = json.NewEncoder(&lines).Encode(map[string]string{"key": key}) // text can always be encoded
+	}
+	return lines.Bytes()
+}
