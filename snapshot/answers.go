@@ -73,7 +73,7 @@ const (
 // DiffRequest asks who joined and left a pool between two days.
 type DiffRequest struct {
 	Pool                     string
-	From, To                 string // YYYY-MM-DD; by default the day with a snapshot before To, and the day being served
+	From, To                 string // YYYY-MM-DD; by default the day with a snapshot before To, and the last with one
 	FromRevision, ToRevision int    // 0 for the day's latest
 	Limit                    *int   // 0 for the counts alone
 	Cursor                   string

@@ -1,0 +1,209 @@
+package snapshot
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/RoaringBitmap/roaring/v2"
+	"gorm.io/gorm"
+
+	"github.com/assort-dev/assort/chpush"
+	"github.com/assort-dev/assort/internal/fault"
+	"github.com/assort-dev/assort/internal/generation"
+	"github.com/assort-dev/assort/internal/members"
+	"github.com/assort-dev/assort/tags"
+)
+
+// nearDays is how far either side of its day an archive looks for leavers and joiners.
+const nearDays = 7
+
+type archiveRow struct {
+	BuildID    int64 `gorm:"primaryKey;autoIncrement:false"`
+	RecordedMs int64
+	Final      bool
+	Definition string
+	Kept       string
+	Catalogue  string
+}
+
+func (archiveRow) TableName() string { return "archives" }
+
+// findArchive returns the zero row if the build has none. It leaves out the definition.
+func (s *Store) findArchive(ctx context.Context, build int64) (row archiveRow, err error) {
+	err = s.deps.Meta.DB(ctx).Omit("definition").Where("build_id = ?", build).Find(&row).Error
+	return row, err
+}
+
+// Generation returns the generation that holds the tags of a build's snapshots:
+// the build's own, or its archive.
+func (s *Store) Generation(ctx context.Context, build int64) (*generation.Generation, error) {
+	gen, _, err := s.find(ctx, build)
+	return gen, err
+}
+
+// find also returns the archive's row, if the generation is one.
+func (s *Store) find(ctx context.Context, build int64) (*generation.Generation, archiveRow, error) {
+	if gen, err := s.deps.Meta.ByID(ctx, build); err == nil {
+		return gen, archiveRow{}, nil
+	}
+	archive, err := s.findArchive(ctx, build)
+	if err != nil {
+		return nil, archive, fmt.Errorf("look for the archive of build %d: %w", build, err)
+	}
+	gen, err := remember(s, fmt.Sprint("build ", build, " ", archive.RecordedMs), func() (gen *generation.Generation, bytes int, err error) {
+		if archive.BuildID == 0 {
+			gen, err = s.deps.Meta.Stored(ctx, build)
+		} else if err = s.deps.Meta.DB(ctx).Take(&archive).Error; err == nil {
+			err = json.Unmarshal([]byte(archive.Definition), &gen)
+		}
+		if err != nil {
+			return nil, 0, fmt.Errorf("read the generation of build %d: %w", build, err)
+		}
+		if gen == nil {
+			return nil, 0, fault.Gone("the tags of build %d are no longer kept", build)
+		}
+		return gen, weigh(gen), nil
+	})
+	return gen, archive, err
+}
+
+func weigh(gen *generation.Generation) int {
+	const partBytes, textBytes = 400, 32
+	bytes := partBytes * (len(gen.Catalogue.Tags) + len(gen.Leaves))
+	for _, tag := range gen.Catalogue.Tags {
+		for _, value := range tag.Storage.Dictionary {
+			bytes += textBytes + len(value)
+		}
+	}
+	return bytes
+}
+
+// Archive copies the rows that a build's snapshots need, checks the copy and
+// records it, after which requests read that. Called again, it checks the copy
+// again and repairs it. Once grace has passed since the record, so that no
+// request can still be reading the day table, it makes the archive final, and
+// Prune lets that table go.
+func (s *Store) Archive(ctx context.Context, build int64, grace time.Duration) error {
+	s.archiving.Lock()
+	defer s.archiving.Unlock()
+	if err := s.archive(ctx, build, grace); err != nil {
+		return fmt.Errorf("archive build %d: %w", build, err)
+	}
+	return nil
+}
+
+func (s *Store) archive(ctx context.Context, build int64, grace time.Duration) error {
+	gen, err := s.deps.Meta.Stored(ctx, build)
+	if err != nil || gen == nil {
+		return err
+	}
+	row, err := s.findArchive(ctx, build)
+	switch {
+	case err != nil || row.Final:
+		return err
+	case row.BuildID == 0:
+		return s.makeArchive(ctx, gen)
+	case time.Since(time.UnixMilli(row.RecordedMs)) < grace:
+		return nil
+	}
+	blobs := s.blobReader(ctx)
+	kept := blobs.bitmap(row.Kept)
+	if blobs.err != nil {
+		return blobs.err
+	}
+	if err := chpush.Archive(ctx, s.deps.DB, gen, members.NewSet(kept.Clone())); err != nil {
+		return err
+	}
+	return s.deps.Meta.Write(ctx, func(tx *gorm.DB) error { return tx.Model(&row).Update("final", true).Error })
+}
+
+func (s *Store) makeArchive(ctx context.Context, gen *generation.Generation) error {
+	build := gen.Names.Build
+	newest, err := newestOf(s.deps.Meta.DB(ctx), build)
+	if err != nil {
+		return err
+	}
+	wanted, err := s.wanted(ctx, gen)
+	if err != nil {
+		return err
+	}
+	catalogue, err := chpush.Numbers(ctx, s.deps.DB, gen)
+	if err != nil {
+		return err
+	}
+	kept := members.NewSet(roaring.And(wanted, catalogue.Bitmap()))
+	if err := chpush.Archive(ctx, s.deps.DB, gen, kept); err != nil {
+		return err
+	}
+	definition, err := json.Marshal(gen.Archive())
+	if err != nil {
+		return err
+	}
+	blobs := newBlobs()
+	row := archiveRow{BuildID: build, Definition: string(definition), Kept: blobs.add(kept.Encode()), Catalogue: blobs.add(catalogue.Encode())}
+	return s.deps.Meta.Write(ctx, func(tx *gorm.DB) error {
+		if now, err := newestOf(tx, build); err != nil || now > newest {
+			return cmp.Or(err, errors.New("a snapshot was taken of it meanwhile"))
+		}
+		if err := blobs.save(tx); err != nil {
+			return err
+		}
+		row.RecordedMs = time.Now().UnixMilli()
+		return tx.Create(&row).Error
+	})
+}
+
+func newestOf(db *gorm.DB, build int64) (id int64, err error) {
+	err = db.Model(&snapshotRow{}).Where("build_id = ?", build).Select("COALESCE(MAX(id), 0)").Scan(&id).Error
+	return id, err
+}
+
+// wanted returns the members of the generation's pools on its own day, on those
+// near it, and on the nearest before and after, however far. A diff shows the
+// values of the ones that left or joined.
+func (s *Store) wanted(ctx context.Context, gen *generation.Generation) (*roaring.Bitmap, error) {
+	var pools []string
+	if err := s.deps.Meta.DB(ctx).Model(&snapshotRow{}).Where("build_id = ?", gen.Names.Build).Distinct().Pluck("pool", &pools).Error; err != nil {
+		return nil, err
+	}
+	wanted, blobs, seen := roaring.New(), s.blobReader(ctx), map[string]bool{}
+	for _, pool := range pools {
+		days, err := s.days(ctx, pool)
+		if err != nil {
+			return nil, err
+		}
+		first, last := around(days, gen.Day)
+		var rows []snapshotRow
+		if err := s.of(ctx, pool).Where("day BETWEEN ? AND ?", first.String(), last.String()).Find(&rows).Error; err != nil {
+			return nil, err
+		}
+		for _, row := range rows {
+			if hash := row.Manifest.Members; !seen[hash] {
+				list := blobs.list(hash)
+				if blobs.err != nil {
+					return nil, blobs.err
+				}
+				wanted.Or(list.Set().Bitmap())
+				seen[hash] = true
+			}
+		}
+	}
+	return wanted, nil
+}
+
+func around(days []tags.Date, day tags.Date) (first, last tags.Date) {
+	first, last = day-nearDays, day+nearDays
+	at, _ := slices.BinarySearch(days, day)
+	if at > 0 {
+		first = min(first, days[at-1])
+	}
+	if at+1 < len(days) {
+		last = max(last, days[at+1])
+	}
+	return first, last
+}

@@ -1,0 +1,176 @@
+package snapshot
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/RoaringBitmap/roaring/v2"
+
+	"github.com/assort-dev/assort/internal/fault"
+	"github.com/assort-dev/assort/internal/generation"
+	"github.com/assort-dev/assort/internal/members"
+	"github.com/assort-dev/assort/rule"
+	"github.com/assort-dev/assort/selection"
+	"github.com/assort-dev/assort/tags"
+)
+
+// evidence is what a record's day knew of some products.
+type evidence struct {
+	*Record
+	gen       *generation.Generation
+	catalogue *roaring.Bitmap // has at least those of the products that were in it
+
+	steps     []step // the rule's, and then the requires'
+	ruleSteps int
+	broken    error // why a require could not be read that day
+	verdicts  selection.Verdicts
+	values    map[*tags.Tag][]tags.Value // by position among the products
+
+	pinned, blocked map[string]bool
+	groups          map[*tags.Tag]map[string]int // for a list that is capped, the members with each item
+}
+
+type step struct {
+	rule.Step
+	tags []*tags.Tag
+}
+
+// gather reads the evidence about distinct products.
+func (s *Store) gather(ctx context.Context, record *Record, numbers []uint32) (*evidence, error) {
+	gen, archive, err := s.find(ctx, record.Build)
+	if err != nil {
+		return nil, err
+	}
+	e := &evidence{
+		Record: record, gen: gen, values: map[*tags.Tag][]tags.Value{}, groups: map[*tags.Tag]map[string]int{},
+		pinned: keySet(record.Definition.Include), blocked: keySet(record.Definition.Exclude),
+	}
+	// A held pool's rule may not fit the day's tags, and then it has no conditions to show.
+	if err := e.addSteps(record.Definition.Rule); err != nil && record.Held == "" && !record.Closed {
+		return nil, fmt.Errorf("read the rule of pool %q as of %s: %s", record.Pool, record.Day, err.Error())
+	}
+	e.ruleSteps = len(e.steps)
+	e.broken = errors.Join(e.addSteps(record.Definition.Require), e.addSteps(record.Require))
+
+	var (
+		conds  []rule.Cond
+		wanted []*tags.Tag
+	)
+	for _, step := range e.steps {
+		conds, wanted = append(conds, step.Cond), appendNew(wanted, step.tags...)
+	}
+	for _, limit := range record.Definition.Caps {
+		wanted = appendNew(wanted, gen.Catalogue.Lookup(limit.Per))
+	}
+	if e.verdicts, err = s.deps.Reader.Judge(ctx, gen, members.SetOf(numbers...), conds); err != nil {
+		return nil, err
+	}
+	if len(wanted) > 0 && !e.verdicts.Held.IsEmpty() {
+		rows, err := s.deps.Reader.Rows(ctx, gen, numbers, wanted)
+		if err != nil {
+			return nil, err
+		}
+		for t, tag := range wanted {
+			e.values[tag] = rows.Values[t]
+		}
+	}
+	if err := s.countGroups(ctx, e); err != nil {
+		return nil, err
+	}
+	blobs := s.blobReader(ctx)
+	if e.catalogue = e.verdicts.Held; gen.Archived {
+		e.catalogue = blobs.bitmap(archive.Catalogue)
+	}
+	return e, blobs.err
+}
+
+func keySet(keys []string) map[string]bool {
+	set := make(map[string]bool, len(keys))
+	for _, key := range keys {
+		set[tags.Clean(key)] = true
+	}
+	return set
+}
+
+func appendNew(list []*tags.Tag, more ...*tags.Tag) []*tags.Tag {
+	for _, tag := range more {
+		if tag != nil && !slices.Contains(list, tag) {
+			list = append(list, tag)
+		}
+	}
+	return list
+}
+
+func (e *evidence) addSteps(text string) error {
+	compiled, err := rule.Compile(text, rule.Env{Catalogue: e.gen.Catalogue, Today: e.gen.Day, Zone: e.gen.Zone.Location, Pools: e.resolve})
+	if err != nil {
+		return err
+	}
+	for _, each := range compiled.Steps {
+		// The text names even a tag whose test was simplified away.
+		written, err := rule.Parse(each.Text)
+		if err != nil {
+			return err
+		}
+		s := step{Step: each}
+		for _, name := range written.Tags() {
+			s.tags = appendNew(s.tags, e.gen.Catalogue.Lookup(name))
+		}
+		e.steps = append(e.steps, s)
+	}
+	return nil
+}
+
+// resolve gives `in pool` the members that it had when the record was made.
+func (r *Record) resolve(pool string, day *tags.Date) (*members.Set, error) {
+	for _, use := range r.Uses {
+		if use.Pool == pool && (use.Day == nil) == (day == nil) && (day == nil || *day == *use.Day) {
+			return use.Members.Set(), nil
+		}
+	}
+	return nil, fault.NotFound("pool %q had no members to go by", pool)
+}
+
+// countGroups prepares for telling which of a product's items a cap found full.
+func (s *Store) countGroups(ctx context.Context, e *evidence) error {
+	for i, capped := range e.Cut.Capped {
+		tag := e.gen.Catalogue.Lookup(e.Definition.Caps[i].Per)
+		if capped == nil || tag == nil || tag.Type != tags.List || !capped.Intersects(e.verdicts.Held) {
+			continue
+		}
+		counts := map[string]int{}
+		query := selection.ScanQuery{Cond: rule.InSet(e.Members.Set()), Tags: []*tags.Tag{tag}}
+		err := s.deps.Reader.Scan(ctx, e.gen, query, func(_ uint32, values [][]selection.Stored) bool {
+			for at, item := range values[0] {
+				if !slices.Contains(values[0][:at], item) {
+					counts[item.Decode(tag).(string)]++
+				}
+			}
+			return true
+		})
+		if err != nil {
+			return err
+		}
+		e.groups[tag] = counts
+	}
+	return nil
+}
+
+// conditions returns how the product at a position met every step.
+func (e *evidence) conditions(at int, number uint32) []Condition {
+	conditions := make([]Condition, len(e.steps))
+	for i, step := range e.steps {
+		conditions[i] = Condition{Condition: step.Text, Passed: e.verdicts.Passed[i].Contains(number)}
+		byTag := map[string]any{}
+		for _, tag := range step.tags {
+			byTag[tag.Name] = tags.JSON(e.values[tag][at], e.gen.Zone.Location)
+			conditions[i].Value = byTag[tag.Name]
+		}
+		if len(byTag) > 1 {
+			conditions[i].Value = byTag
+		}
+	}
+	return conditions
+}

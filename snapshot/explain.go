@@ -1,0 +1,158 @@
+package snapshot
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/RoaringBitmap/roaring/v2"
+
+	"github.com/assort-dev/assort/internal/fault"
+	"github.com/assort-dev/assort/internal/generation"
+	"github.com/assort-dev/assort/selection/keys"
+	"github.com/assort-dev/assort/tags"
+)
+
+// Explain says why the product with a key is in or out of a record, stored or
+// not, by the values of the record's own day.
+func (s *Store) Explain(ctx context.Context, record *Record, key string) (*Explanation, error) {
+	if key = tags.Clean(key); key == "" {
+		return nil, fault.Invalid("key is empty; name the product to explain")
+	}
+	_, known, err := s.keysOf(ctx, record)
+	if err != nil {
+		return nil, err
+	}
+	number := known.Number(key)
+	e, err := s.gather(ctx, record, []uint32{number})
+	if err != nil {
+		return nil, err
+	}
+	explanation := e.explain(0, number, key)
+	explanation.Rank = slices.Index(record.Members.Numbers(), number) + 1
+	return explanation, nil
+}
+
+func (s *Store) keysOf(ctx context.Context, record *Record) (*generation.Generation, *keys.Table, error) {
+	gen, err := s.Generation(ctx, record.Build)
+	if err != nil {
+		return nil, nil, err
+	}
+	known, err := s.deps.Reader.Keys(ctx, gen)
+	return gen, known, err
+}
+
+// explain is about the product at a position in the evidence. It leaves out the rank.
+func (e *evidence) explain(at int, number uint32, key string) *Explanation {
+	x := &Explanation{
+		Key: key, Member: e.Members.Set().Has(number), Conditions: []Condition{},
+		Day: e.Day.String(), Revision: e.Revision, Version: e.Version,
+	}
+	if e.verdicts.Held.Contains(number) {
+		all := e.conditions(at, number)
+		x.Conditions, x.Requires = all[:e.ruleSteps], all[e.ruleSteps:]
+	} else {
+		x.NotKept = e.catalogue.Contains(number)
+	}
+	x.Cause, x.Reason = e.decide(x, at, number)
+	if x.NotKept {
+		x.Reason += notKept(x.Day)
+	}
+	return x
+}
+
+func notKept(day string) string { return "; its values of " + day + " were not kept" }
+
+func (e *evidence) decide(x *Explanation, at int, number uint32) (Cause, string) {
+	pinned := e.pinned[x.Key]
+	switch {
+	case x.Member && e.Held != "":
+		return ByHold, "it is one of the last good members, which the pool is holding: " + e.Held
+	case x.Member && pinned:
+		return ByPin, "it is pinned"
+	case x.Member:
+		return ByRule, "it meets the rule"
+	case !e.catalogue.Contains(number):
+		return ByCatalogue, "it is not in the catalogue of " + x.Day
+	case e.Closed:
+		return BySchedule, "the pool is empty outside its time, which is" + e.Definition.window(e.gen.Zone.Location)
+	case e.blocked[x.Key]:
+		return ByBlock, "it is blocked, by exclude"
+	case has(e.Cut.Unfit, number) && e.broken == nil:
+		return ByRequire, "it fails require" + failures(x.Requires)
+	case e.Held != "":
+		return ByHold, "it is not one of the last good members, which the pool is holding: " + e.Held
+	case e.broken != nil:
+		return ByRequire, "no product is known to pass require: " + e.broken.Error()
+	case !pinned && !has(e.Cut.Matched, number):
+		return ByRule, "it fails the rule" + failures(x.Conditions)
+	}
+	if i := slices.IndexFunc(e.Cut.Capped, func(capped *roaring.Bitmap) bool { return has(capped, number) }); i >= 0 {
+		x.Cap = e.fullCap(e.Definition.Caps[i], at, x.NotKept)
+		return ByCap, x.Cap.reason()
+	}
+	return ByLimit, fmt.Sprintf("it ranks past the limit of %d", e.Members.Len())
+}
+
+func (d Definition) window(zone *time.Location) (text string) {
+	if d.Starts != nil {
+		text += " from " + d.Starts.In(zone).Format(time.RFC3339)
+	}
+	if d.Ends != nil {
+		text += " until " + d.Ends.In(zone).Format(time.RFC3339)
+	}
+	return text
+}
+
+// failures lists the conditions that failed, after a colon, if any are known.
+func failures(conditions []Condition) string {
+	var failed []string
+	for _, c := range conditions {
+		switch {
+		case c.Passed:
+		case c.Value == nil:
+			failed = append(failed, c.Condition)
+		default:
+			failed = append(failed, fmt.Sprintf("%s (it has %s)", c.Condition, show(c.Value)))
+		}
+	}
+	if failed == nil {
+		return ""
+	}
+	return ": " + strings.Join(failed, "; ")
+}
+
+// show writes a value for a sentence.
+func show(value any) string {
+	if value == nil {
+		return "no value"
+	}
+	var text strings.Builder
+	encoder := json.NewEncoder(&text)
+	encoder.SetEscapeHTML(false)
+	_ = encoder.Encode(value) // every value of a tag is JSON
+	return strings.TrimSpace(text.String())
+}
+
+func (e *evidence) fullCap(limit Cap, at int, notKept bool) *FullCap {
+	tag := e.gen.Catalogue.Lookup(limit.Per)
+	if notKept || tag == nil {
+		return &FullCap{Per: limit.Per}
+	}
+	value := e.values[tag][at]
+	if items, ok := value.([]string); ok {
+		full := slices.IndexFunc(items, func(item string) bool { return e.groups[tag][item] >= limit.maxOf(item) })
+		value = items[max(full, 0)]
+	}
+	return &FullCap{Per: tag.Name, Value: tags.JSON(value, e.gen.Zone.Location), Max: new(limit.maxOf(value))}
+}
+
+func (c *FullCap) reason() string {
+	if c.Max == nil {
+		return fmt.Sprintf("the cap per %s is full", c.Per)
+	}
+	return fmt.Sprintf("the cap per %s is full: at most %d with %s", c.Per, *c.Max, show(c.Value))
+}

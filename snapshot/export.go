@@ -1,0 +1,125 @@
+package snapshot
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"fmt"
+	"io"
+	"slices"
+	"strconv"
+	"time"
+
+	"github.com/assort-dev/assort/internal/export"
+	"github.com/assort-dev/assort/internal/fault"
+	"github.com/assort-dev/assort/tags"
+)
+
+// Export writes a record's members in order, with the tags of its day. The
+// columns may hold "*"; by default they are the key, title and category, and the
+// key is always among them. A refusal, or a failure of ClickHouse, comes before
+// the first byte.
+func (s *Store) Export(ctx context.Context, w io.Writer, record *Record, format export.Format, columns []string) error {
+	if format.MediaType() == "" {
+		return fault.Invalid("unknown format %q; use csv, tsv, xlsx, jsonl or parquet", format)
+	}
+	if err := format.Check(record.Members.Len()); err != nil {
+		return err
+	}
+	gen, known, err := s.keysOf(ctx, record)
+	if err != nil {
+		return err
+	}
+	wanted, err := exportColumns(gen.Catalogue, columns)
+	if err != nil {
+		return err
+	}
+	spool, err := s.spool(ctx, gen, record.Members.Set(), wanted)
+	if err != nil {
+		return fmt.Errorf("export pool %q: %w", record.Pool, err)
+	}
+	defer spool.close()
+	// Only a held pool can have members that its day's catalogue lacks.
+	if lacking := record.Members.Len() - len(spool.spots); lacking > 0 && record.Held == "" {
+		return fmt.Errorf("export pool %q: table %s lacks %d of its members", record.Pool, gen.Table(), lacking)
+	}
+
+	convert := func(value tags.Value) any { return textValue(value, gen.Zone.Location) }
+	if format == export.Parquet {
+		convert = parquetValue
+	}
+	keyColumn := slices.Index(wanted, gen.Catalogue.Lookup(gen.Catalogue.Key))
+	rows := func(emit func([]any) error) error {
+		row := make([]any, len(wanted))
+		for _, number := range record.Members.Numbers() {
+			if err := spool.read(number, row); err != nil {
+				return err
+			}
+			if row[keyColumn] == nil {
+				row[keyColumn] = known.Key(number)
+			}
+			for i, value := range row {
+				row[i] = convert(value)
+			}
+			if err := emit(row); err != nil || ctx.Err() != nil {
+				return cmp.Or(err, context.Cause(ctx))
+			}
+		}
+		return nil
+	}
+	names, typed := make([]string, len(wanted)), make([]export.Column, len(wanted))
+	for i, tag := range wanted {
+		names[i], typed[i] = tag.Name, export.Column{Name: tag.Name, Kind: parquetKinds[tag.Type], Scale: tag.Scale}
+	}
+	if format == export.Parquet {
+		return export.WriteParquet(w, typed, rows)
+	}
+	return export.Write(w, format, names, rows)
+}
+
+func exportColumns(catalogue *tags.Catalogue, names []string) (wanted []*tags.Tag, err error) {
+	if len(names) == 0 {
+		for _, name := range append([]string{catalogue.Key, catalogue.Title}, catalogue.Category...) {
+			wanted = appendNew(wanted, catalogue.Lookup(name))
+		}
+	}
+	for _, name := range names {
+		if name == "*" {
+			wanted = appendNew(wanted, catalogue.Tags...)
+			continue
+		}
+		tag, err := catalogue.Find(name)
+		if err != nil {
+			return nil, fault.Invalid("columns: %w", err)
+		}
+		wanted = appendNew(wanted, tag)
+	}
+	if key := catalogue.Lookup(catalogue.Key); !slices.Contains(wanted, key) {
+		wanted = slices.Insert(wanted, 0, key)
+	}
+	return wanted, nil
+}
+
+// textValue gives numbers as JSON does, which is how export.Write tells them from text.
+func textValue(value tags.Value, zone *time.Location) any {
+	switch value := value.(type) {
+	case int64:
+		return json.Number(strconv.FormatInt(value, 10))
+	case float64:
+		text, _ := json.Marshal(value) // a tag's floats are finite
+		return json.Number(text)
+	}
+	return tags.JSON(value, zone)
+}
+
+var parquetKinds = map[tags.Type]export.Kind{
+	tags.Bool: export.Bool, tags.Int: export.Int, tags.Decimal: export.Decimal, tags.Float: export.Float,
+	tags.String: export.String, tags.Day: export.Date, tags.Time: export.Timestamp, tags.List: export.List,
+}
+
+func parquetValue(value tags.Value) any {
+	if day, ok := value.(tags.Date); ok {
+		return day.Start(time.UTC)
+	}
+	return value
+}
