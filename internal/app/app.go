@@ -29,6 +29,7 @@ import (
 	"github.com/assort-dev/assort/olap"
 	"github.com/assort-dev/assort/selection"
 	"github.com/assort-dev/assort/selection/columns"
+	"github.com/assort-dev/assort/snapshot"
 	"github.com/assort-dev/assort/web/api"
 	"github.com/assort-dev/assort/widetable"
 )
@@ -138,6 +139,10 @@ func (a *App) wire(ctx context.Context, options Options, role Role, home *folder
 			cache.Warm(served)
 		}
 	}
+
+	reader := selection.NewReader(db, engines.Cache)
+	snapshots := snapshot.New(snapshot.Deps{Meta: store, DB: db, Reader: reader, Scratch: building.Scratch})
+	building.Snapshots = snapshots
 
 	if a.builder, err = nightly.New(settings.Nightly, building); err != nil {
 		return err

@@ -19,6 +19,7 @@ import (
 	"github.com/assort-dev/assort/internal/generation"
 	"github.com/assort-dev/assort/internal/meta"
 	"github.com/assort-dev/assort/internal/search"
+	"github.com/assort-dev/assort/snapshot"
 	"github.com/assort-dev/assort/tags"
 	"github.com/assort-dev/assort/widetable"
 )
@@ -30,6 +31,9 @@ const closeGrace = 10 * time.Second
 type Deps struct {
 	Store *meta.Store
 	DB    *clickhouse.DB
+
+	// Snapshots, if set, are expired and archived by sweeps.
+	Snapshots *snapshot.Store
 
 	// Search returns the search engine, or nil and no error if there is none.
 	// With wait it starts the engine if need be and returns once it is ready.
@@ -104,6 +108,7 @@ func New(config Config, deps Deps) (*Builder, error) {
 		}
 	}
 	deps.Store.OnSetback(alert)
+	b.limits.keepSnapshots = config.Snapshots.Lifetime()
 	b.life, b.stop = context.WithCancel(context.Background())
 	b.afterlife, b.abandon = context.WithCancel(context.Background())
 	return b, nil

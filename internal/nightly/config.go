@@ -7,14 +7,16 @@ import (
 
 	"github.com/assort-dev/assort/internal/fault"
 	"github.com/assort-dev/assort/internal/webhook"
+	"github.com/assort-dev/assort/snapshot"
 	"github.com/assort-dev/assort/widetable"
 )
 
 // Config says when to build, and what to do with the result. The zero value
 // is the default.
 type Config struct {
-	Schedule string `yaml:"schedule"` // a cron spec; "" for no builds unasked
-	Builds   Builds `yaml:"builds"`
+	Schedule  string          `yaml:"schedule"` // a cron spec; "" for no builds unasked
+	Builds    Builds          `yaml:"builds"`
+	Snapshots snapshot.Config `yaml:"snapshots"`
 }
 
 // Builds holds the thresholds, the retention and the webhook. What is left out
@@ -38,7 +40,7 @@ type Builds struct {
 // limits is Builds with the defaults filled in.
 type limits struct {
 	rejectedPercent, fallPercent, missingPoints, peakFactor float64
-	readyWait, cursorLifetime, heldLifetime                 time.Duration
+	readyWait, cursorLifetime, heldLifetime, keepSnapshots  time.Duration
 	keepHeld, keepRejects                                   int
 }
 
@@ -60,7 +62,7 @@ func or[T any](set *T, otherwise T) T { return *cmp.Or(set, &otherwise) }
 
 // Validate reports every fault in the settings.
 func (c Config) Validate() error {
-	var faults []error
+	faults := []error{c.Snapshots.Validate()}
 	if c.Schedule != "" {
 		if _, err := parseSchedule(c.Schedule, time.UTC); err != nil {
 			faults = append(faults, fault.Setting("schedule", "%v", err))

@@ -17,27 +17,47 @@ import (
 	"github.com/assort-dev/assort/internal/search"
 )
 
-// sweepTimeout bounds a sweep. The next one carries on where it stopped.
+// sweepTimeout bounds the dropping in a sweep. The next one carries on where it stopped.
 const sweepTimeout = 2 * time.Minute
 
 // sweep drops what is no longer needed. It leaves that to a running build, if
 // there is one. A sweep that fails is logged and fails nothing else.
 func (b *Builder) sweep() {
+	if b.deps.Snapshots == nil {
+		b.sweepOnce()
+		return
+	}
+	b.logSweep(b.deps.Snapshots.Expire(b.afterlife, time.Now().Add(-b.limits.keepSnapshots)))
+	due := b.sweepOnce()
+	// A copy takes as long as it takes, so it holds no lease that a build would need.
+	for _, build := range due {
+		b.logSweep(b.deps.Snapshots.Archive(b.afterlife, build, b.grace()))
+	}
+	if len(due) > 0 {
+		b.sweepOnce()
+	}
+}
+
+// grace is for a request that began just before its generation was given up.
+func (b *Builder) grace() time.Duration { return b.limits.cursorLifetime / 10 }
+
+// sweepOnce returns the builds whose day tables wait to be archived.
+func (b *Builder) sweepOnce() (due []int64) {
 	lease, err := b.deps.Store.BeginSweep(b.afterlife, sweepTimeout)
 	if err != nil {
 		b.logSweep(err)
-		return
+		return nil
 	}
-	b.sweepUnder(b.afterlife, lease)
+	due = b.sweepUnder(b.afterlife, lease)
 	b.logSweep(lease.EndSweep(b.afterlife))
+	return due
 }
 
-func (b *Builder) sweepUnder(ctx context.Context, lease *meta.Lease) {
-	// The grace is for a request that began just before its cursor expired.
-	kept, err := lease.Prune(ctx, b.limits.keepHeld, b.limits.cursorLifetime/10)
+func (b *Builder) sweepUnder(ctx context.Context, lease *meta.Lease) (due []int64) {
+	kept, err := lease.Prune(ctx, b.limits.keepHeld, b.grace())
 	if err != nil {
 		b.logSweep(err)
-		return
+		return nil
 	}
 	b.logSweep(b.failInterrupted(ctx, false))
 	b.drop(ctx, func(build int64, role string) bool {
@@ -46,10 +66,13 @@ func (b *Builder) sweepUnder(ctx context.Context, lease *meta.Lease) {
 			return true
 		case role == generation.RejectsRole:
 			return kept.Generations[build] || build > kept.Newest-int64(b.limits.keepRejects)
+		case role == generation.KeptRole:
+			return kept.Generations[build] || kept.Archives[build] // the first while it is being copied
 		default:
 			return kept.Generations[build] && role == generation.DayRole
 		}
 	})
+	return kept.Due
 }
 
 // discard drops what one failed build made, but for its rejects. That needs no
