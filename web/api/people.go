@@ -118,7 +118,7 @@ func (s *server) routeTokens() {
 		})
 	route(s, operation(auth.Administer, http.MethodPost, "/token", "renew-token", "Replace the administrator's token"),
 		func(ctx context.Context, _ *struct{}) (AdminToken, error) {
-			if err := auth.From(ctx).Need(auth.ManageAccount); err != nil {
+			if err := auth.From(ctx).Need(auth.ManageAccount); err != nil { // or a token could trade itself for a lasting one
 				return AdminToken{}, err
 			}
 			token, err := s.People.RenewAdminToken(ctx)

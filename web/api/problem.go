@@ -88,9 +88,6 @@ var statuses = []struct {
 // problemOf describes err to the caller, and logs it if it is assort's own failure.
 func (s *server) problemOf(ctx context.Context, step string, err error) *Problem {
 	if problem, ok := errors.AsType[*Problem](err); ok {
-		if limited, ok := errors.AsType[*fault.WaitError](err); ok {
-			problem.wait = limited.Wait
-		}
 		return problem
 	}
 	for _, known := range statuses {
@@ -98,6 +95,9 @@ func (s *server) problemOf(ctx context.Context, step string, err error) *Problem
 			continue
 		}
 		problem := newProblem(known.status, err.Error())
+		if limited, ok := errors.AsType[*fault.WaitError](err); ok {
+			problem.wait = limited.Wait
+		}
 		if place, ok := errors.AsType[*rule.Error](err); ok {
 			problem.Line, problem.Column, problem.Offset, problem.Length = place.Line, place.Column, &place.Offset, &place.Length
 			problem.Excerpt = place.Excerpt()
