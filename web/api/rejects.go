@@ -5,11 +5,9 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"net/http"
 	"strconv"
-
-	"github.com/danielgtaylor/huma/v2"
-	"github.com/danielgtaylor/huma/v2/adapters/humagin"
 
 	"github.com/assort-dev/assort/internal/auth"
 	"github.com/assort-dev/assort/internal/export"
@@ -21,13 +19,6 @@ var (
 	errEnough     = errors.New("the limit is reached")
 )
 
-var mediaTypes = map[export.Format]string{
-	export.CSV:       "text/csv; charset=utf-8",
-	export.TSV:       "text/tab-separated-values; charset=utf-8",
-	export.JSONLines: "application/jsonl",
-	export.XLSX:      "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",
-}
-
 type rejectsInput struct {
 	BuildPath
 	Source string        `query:"source" doc:"Only this source's rows."`
@@ -36,23 +27,13 @@ type rejectsInput struct {
 }
 
 func (s *server) routeRejects() {
-	op := operation(auth.ReadCatalogue, http.MethodGet, prefix+"/builds/{id}/rejects", "download-rejects", "Download the rows that a build rejected")
-	file := &huma.Response{Description: "Each row with its source, file, line and reason.", Content: map[string]*huma.MediaType{}}
-	for _, mediaType := range mediaTypes {
-		file.Content[mediaType] = &huma.MediaType{}
-	}
-	op.Responses = map[string]*huma.Response{"200": file}
-	huma.Register(s.huma, op, func(ctx context.Context, in *rejectsInput) (*huma.StreamResponse, error) {
-		return &huma.StreamResponse{Body: func(stream huma.Context) {
-			c := humagin.Unwrap(stream)
-			c.Header("Content-Type", mediaTypes[in.Format])
-			c.Header("Content-Disposition", fmt.Sprintf(`attachment; filename="build-%d-rejects.%s"`, in.ID, in.Format))
+	fileRoute(s, operation(auth.ReadCatalogue, http.MethodGet, "/builds/{id}/rejects", "download-rejects", "Download the rows that a build rejected"),
+		"Each row with its source, file, line and reason.", []export.Format{export.CSV, export.TSV, export.JSONLines, export.XLSX},
+		func(ctx context.Context, in *rejectsInput) (file, error) {
 			// The writers buffer, so a failure before the first row can still be a problem document.
-			if err := export.Write(c.Writer, in.Format, rejectColumns, s.rejects(ctx, in)); err != nil {
-				s.fail(c, err)
-			}
-		}}, nil
-	})
+			write := func(w io.Writer) error { return export.Write(w, in.Format, rejectColumns, s.rejects(ctx, in)) }
+			return file{fmt.Sprintf("build-%d-rejects", in.ID), in.Format, write}, nil
+		})
 }
 
 func (s *server) rejects(ctx context.Context, in *rejectsInput) export.Rows {
