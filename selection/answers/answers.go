@@ -12,9 +12,9 @@ import (
 	"fmt"
 	"math"
 	"runtime/debug"
+	"sync"
 
 	"github.com/maypok86/otter/v2"
-	"golang.org/x/sync/singleflight"
 
 	"github.com/assort-dev/assort/internal/fault"
 )
@@ -22,7 +22,15 @@ import (
 // Store holds answers of one type.
 type Store[A any] struct {
 	kept    *otter.Cache[string, A]
-	flights singleflight.Group
+	flights sync.Map // of *flight[A], by key
+}
+
+// flight is a request that its first caller is computing. That spares it a
+// goroutine of its own, whose start would cost as much as a quick answer.
+type flight[A any] struct {
+	landed chan struct{}
+	answer A
+	err    error
 }
 
 // New returns a store of at most maxBytes, as size estimates them.
@@ -51,14 +59,20 @@ func (s *Store[A]) Get(ctx context.Context, build int64, request any, compute fu
 		if answer, ok := s.kept.GetIfPresent(key); ok {
 			return answer, nil
 		}
+		found, joined := s.flights.LoadOrStore(key, &flight[A]{landed: make(chan struct{})})
+		f := found.(*flight[A])
+		if !joined {
+			f.answer, f.err = s.fill(ctx, key, compute)
+			s.flights.Delete(key)
+			close(f.landed)
+		}
 		// The work stops when its caller leaves, as someone who is typing does
 		// all the time. Any others that were waiting for it start it again.
 		select {
 		case <-ctx.Done():
-		case result := <-s.flights.DoChan(key, func() (any, error) { return s.fill(ctx, key, compute) }):
-			if !errors.Is(result.Err, errAbandoned) {
-				answer, _ := result.Val.(A)
-				return answer, result.Err
+		case <-f.landed:
+			if !errors.Is(f.err, errAbandoned) {
+				return f.answer, f.err
 			}
 		}
 	}
@@ -66,7 +80,7 @@ func (s *Store[A]) Get(ctx context.Context, build int64, request any, compute fu
 }
 
 func (s *Store[A]) fill(ctx context.Context, key string, compute func(context.Context) (A, error)) (answer A, err error) {
-	// This goroutine is out of reach of the HTTP server's own recovery.
+	// Others may be waiting, so even a panic must land the flight.
 	defer func() {
 		if cause := recover(); cause != nil {
 			err = fmt.Errorf("panic: %v\n%s", cause, debug.Stack())
