@@ -67,6 +67,7 @@ func cutQueries(f *selectiontest.Fixture, random *rand.Rand) (queries []olap.Que
 
 func randomQuery(f *selectiontest.Fixture, random *rand.Rand) olap.Query {
 	query := olap.Query{Limit: new([]int{0, 2, 5, 1000}[random.IntN(4)]), Cache: new(false)}
+	query.Pool, query.Day = f.PickPool(random)
 	if random.IntN(2) == 0 {
 		query.Rule = f.Shop.Rules().Example(random.Int())
 	}
@@ -106,7 +107,7 @@ func randomQuery(f *selectiontest.Fixture, random *rand.Rand) olap.Query {
 
 // expect answers a query the slow and obvious way, and says whether any sum is beyond a float.
 func expect(t *testing.T, f *selectiontest.Fixture, query olap.Query) (want *olap.Answer, overflows bool) {
-	products := f.Matching(t, query.Where, f.Matching(t, query.Rule, f.Shop.Rows))
+	products := f.Matching(t, query.Where, f.Matching(t, query.Rule, f.Within(t, query.Pool, query.Day)))
 	measured := func(row ruletest.Row, products []ruletest.Row) ruletest.Row {
 		for _, measure := range query.Measures {
 			row[measure.Name] = compute(f.Gen.Catalogue.Lookup(measure.Of), measure, products)

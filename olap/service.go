@@ -79,7 +79,7 @@ func (s *Service) route(ctx context.Context, gen *generation.Generation, query s
 		groups, err = s.table.Group(ctx, gen, query)
 		return groups, selection.EngineSearch, err
 	}
-	if forced == "" && s.deps.Cache != nil && rule.Members(query.Cond) == 0 {
+	if forced == "" && s.deps.Cache != nil {
 		if groups, err = s.deps.Cache.Group(ctx, gen, query); !selection.PassOn(ctx, selection.EngineCache, err) {
 			return groups, selection.EngineCache, err
 		}

@@ -25,6 +25,7 @@ func TestEveryEngineAgreesWithTheReference(t *testing.T) {
 		}
 		for range rulesPerShop {
 			request := randomRequest(f, random)
+			request.Pool, request.Day = f.PickPool(random)
 			want := expect(t, f, request)
 			check := func(name string, next func(page int) int) {
 				got := walk(t, request, func(page int, request selection.Request) (*selection.Answer, error) {
@@ -32,7 +33,7 @@ func TestEveryEngineAgreesWithTheReference(t *testing.T) {
 					return services[next(page)].Select(t.Context(), request)
 				})
 				if diff := cmp.Diff(want, got, cmpopts.EquateEmpty()); diff != "" {
-					t.Fatalf("%s: %s\nsorted by %q, %d a page (-want +got):\n%s", name, request.Rule, request.Sort, *request.Limit, diff)
+					t.Fatalf("%s: %s\nin pool %q on %q, sorted by %q, %d a page (-want +got):\n%s", name, request.Rule, request.Pool, request.Day, request.Sort, *request.Limit, diff)
 				}
 			}
 			for i, route := range routes {
@@ -66,15 +67,11 @@ func randomRequest(f *selectiontest.Fixture, random *rand.Rand) selection.Reques
 
 // expect answers a request, all pages at once, with the reference evaluator.
 func expect(t *testing.T, f *selectiontest.Fixture, request selection.Request) (want selection.Answer) {
-	rows := f.Matching(t, request.Rule, f.Shop.Rows)
+	left := f.Within(t, request.Pool, request.Day)
+	rows := f.Matching(t, request.Rule, left)
 	want.Count = uint64(len(rows))
 	if request.Funnel {
-		compiled, err := selection.Compile(f.Gen, request.Rule, nil)
-		if err != nil {
-			t.Fatal(err)
-		}
-		left := f.Shop.Rows
-		for _, step := range compiled.Steps {
+		for _, step := range f.Compile(t, request.Rule).Steps {
 			left = f.Matching(t, step.Text, left)
 			want.Funnel = append(want.Funnel, selection.FunnelStep{Condition: step.Text, Count: uint64(len(left))})
 		}

@@ -48,6 +48,7 @@ type Cache interface {
 	Engine
 	Fetcher
 	Grouper
+	Gatherer
 }
 
 // ErrUnsupported marks a question that an engine cannot answer. The next

@@ -43,6 +43,11 @@ func (r *Reader) Matching(ctx context.Context, gen *generation.Generation, cond 
 	if cond = rule.Lower(cond); cond == rule.Const(false) {
 		return roaring.New(), nil
 	}
+	if r.cache != nil {
+		if matching, err := r.cache.Matching(ctx, gen, cond); !PassOn(ctx, EngineCache, err) {
+			return matching, err
+		}
+	}
 	var numbers []uint32
 	sql := fmt.Sprintf("SELECT %s FROM %s WHERE %s", generation.NumberColumn, gen.Table(), tosql.Where(cond))
 	if err := r.table.readBlocks(ctx, sql, func(block []vector.Vector) { numbers = append(numbers, block[0].U32...) }); err != nil {

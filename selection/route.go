@@ -36,7 +36,7 @@ func (s *Service) route(ctx context.Context, p *plan, forced string) (found matc
 	ctx, cancel := WithTimeLimit(ctx)
 	defer cancel()
 	if forced == "" {
-		if s.deps.Cache != nil && rule.Members(rule.And(append(slices.Clip(p.steps), p.cond))) == 0 {
+		if s.deps.Cache != nil {
 			if found, err = p.evaluate(ctx, s.deps.Cache); !PassOn(ctx, EngineCache, err) {
 				return found, EngineCache, err
 			}

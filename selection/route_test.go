@@ -23,6 +23,7 @@ import (
 type codedOnly struct {
 	selection.DayTable
 	selection.Grouper
+	selection.Gatherer
 	fetches *int
 }
 

@@ -10,10 +10,12 @@ import (
 
 	"github.com/assort-dev/assort/internal/generation"
 	"github.com/assort-dev/assort/internal/members"
+	"github.com/assort-dev/assort/internal/sqltext"
 	"github.com/assort-dev/assort/internal/vector"
 	"github.com/assort-dev/assort/rule"
 	"github.com/assort-dev/assort/rule/tosql"
 	"github.com/assort-dev/assort/selection/internal/ordered"
+	"github.com/assort-dev/assort/selection/keys"
 	"github.com/assort-dev/assort/tags"
 )
 
@@ -34,83 +36,129 @@ type ScanQuery struct {
 // returns false to stop the scan.
 type Visitor func(number uint32, values [][]Stored) (more bool)
 
+// Gatherer is an engine that hands over matches in bulk. Its conditions are lowered.
+type Gatherer interface {
+	// Matching returns a new bitmap of the matches.
+	Matching(ctx context.Context, gen *generation.Generation, cond rule.Cond) (*roaring.Bitmap, error)
+	// Gather fills query.Matched, and passes batches of matches to take until that
+	// returns false. All of one batch sort before all of the next. If it fails, it
+	// does so before the first.
+	Gather(ctx context.Context, gen *generation.Generation, query ScanQuery, take func(Batch) (more bool)) error
+}
+
+// Batch is some matches, in no order.
+type Batch struct {
+	Numbers []uint32
+	Ranks   []uint32        // which sort as the keys do
+	Columns []vector.Vector // of ScanQuery.Columns
+}
+
+// byValue returns the levels of the order before the key, whose rank settles
+// all that they leave, and the direction in which it does.
+func (q ScanQuery) byValue() (order []Order, keyDescending bool) {
+	for i, level := range q.Order {
+		if level.Tag.Storage.Column == generation.KeyColumn {
+			return q.Order[:i], level.Descending
+		}
+	}
+	return q.Order, false
+}
+
+// Columns returns the tags whose values a scan needs: to sort by, and then Tags.
+func (q ScanQuery) Columns() (columns []*tags.Tag) {
+	order, _ := q.byValue()
+	for _, level := range order {
+		columns = append(columns, level.Tag)
+	}
+	return append(columns, q.Tags...)
+}
+
 // Scan visits the matches in order.
 func (r *Reader) Scan(ctx context.Context, gen *generation.Generation, query ScanQuery, visit Visitor) error {
 	if query.Cond = rule.Lower(query.Cond); query.Cond == rule.Const(false) {
 		return nil
 	}
-	// Ties break by the ranks of the keys in memory, which spares ClickHouse the
-	// reading and comparing of their text.
+	take := query.sorter(visit)
+	if r.cache != nil {
+		if err := r.cache.Gather(ctx, gen, query, take); !PassOn(ctx, EngineCache, err) {
+			return err
+		}
+	}
 	known, err := r.Keys(ctx, gen)
 	if err != nil {
 		return err
 	}
-	order, byKeyDescending := query.Order, false
-	if at := sortLevel(order, gen.Catalogue.Lookup(gen.Catalogue.Key)); at >= 0 {
-		order, byKeyDescending = order[:at], order[at].Descending
-	}
-	numbers, columns, err := r.table.gather(ctx, gen, query, order)
+	batch, err := r.table.gather(ctx, gen, query, known)
 	if err != nil {
 		return fmt.Errorf("read the matching products: %w", err)
 	}
 	if query.Matched != nil {
-		query.Matched.Or(members.BitmapOf(numbers))
+		query.Matched.Or(members.BitmapOf(batch.Numbers))
 	}
-	ranks := make([]uint32, len(numbers))
-	for row, number := range numbers {
-		if ranks[row] = known.Rank(number); ranks[row] == 0 {
-			return fmt.Errorf("table %s has no key for product %d of %s", gen.Names.NumbersTable(), number, gen.Table())
-		} else if byKeyDescending {
-			ranks[row] = ^ranks[row]
-		}
-	}
-	levels := make([]ordered.Level, len(order))
-	for i, level := range order {
-		levels[i] = ordered.Level{Values: &columns[i], Descending: level.Descending}
-	}
-	values, visited := make([][]Stored, len(query.Tags)), 0
-	for row := range ordered.Rows(ranks, levels) {
-		for t, tag := range query.Tags {
-			values[t] = appendStored(values[t][:0], tag, &columns[len(order)+t], row)
-		}
-		if visited++; !visit(numbers[row], values) || visited == query.Limit {
-			break
-		}
-	}
+	take(batch)
 	return nil
 }
 
-// gather reads at least the matches that a scan visits, in no order, with a
-// column for each level of order and then for each of the query's tags.
-func (d DayTable) gather(ctx context.Context, gen *generation.Generation, query ScanQuery, order []Order) (numbers []uint32, columns []vector.Vector, err error) {
-	var (
-		wanted []*tags.Tag
-		terms  []string
-	)
-	for _, level := range order {
-		wanted, terms = append(wanted, level.Tag), append(terms, OrderSQL(level.Tag, level.Tag.Storage.Column, level.Descending))
+// sorter returns what visits each batch in order, up to the limit.
+func (q ScanQuery) sorter(visit Visitor) func(Batch) (more bool) {
+	order, keyDescending := q.byValue()
+	values, visited := make([][]Stored, len(q.Tags)), 0
+	return func(batch Batch) bool {
+		if keyDescending {
+			for row, rank := range batch.Ranks {
+				batch.Ranks[row] = ^rank
+			}
+		}
+		levels := make([]ordered.Level, len(order))
+		for i, level := range order {
+			levels[i] = ordered.Level{Values: &batch.Columns[i], Descending: level.Descending}
+		}
+		for row := range ordered.Rows(batch.Ranks, levels) {
+			for t, tag := range q.Tags {
+				values[t] = appendStored(values[t][:0], tag, &batch.Columns[len(order)+t], row)
+			}
+			if visited++; !visit(batch.Numbers[row], values) || visited == q.Limit {
+				return false
+			}
+		}
+		return true
 	}
-	wanted = append(wanted, query.Tags...)
-	names, at := []string{generation.NumberColumn}, make([]int, len(wanted))
-	for t, tag := range wanted {
-		if at[t] = slices.Index(names, tag.Storage.Column); at[t] < 0 {
-			at[t], names = len(names), append(names, tag.Storage.Column)
+}
+
+// gather reads at least the matches that a scan visits. Their ranks come from
+// memory, which spares ClickHouse the reading and comparing of keys.
+func (d DayTable) gather(ctx context.Context, gen *generation.Generation, query ScanQuery, known *keys.Table) (Batch, error) {
+	names := []string{generation.NumberColumn}
+	for _, tag := range query.Columns() {
+		if !slices.Contains(names, tag.Storage.Column) {
+			names = append(names, tag.Storage.Column)
 		}
 	}
 	sql := fmt.Sprintf("SELECT %s FROM %s WHERE %s", strings.Join(names, ", "), gen.Table(), tosql.Where(query.Cond))
-	if query.Limit > 0 && query.Limit <= MaxLimit && query.Matched == nil && len(order) > 0 {
-		sql += fmt.Sprintf(" ORDER BY %s LIMIT %d WITH TIES", strings.Join(terms, ", "), query.Limit)
+	if order, _ := query.byValue(); len(order) > 0 && 0 < query.Limit && query.Limit <= MaxLimit && query.Matched == nil {
+		sql += fmt.Sprintf(" ORDER BY %s LIMIT %d WITH TIES", sqltext.Join(order, func(level Order) string {
+			return OrderSQL(level.Tag, level.Tag.Storage.Column, level.Descending)
+		}), query.Limit)
 	}
 	read := make([]vector.Vector, len(names))
-	err = d.readBlocks(ctx, sql, func(block []vector.Vector) {
+	err := d.readBlocks(ctx, sql, func(block []vector.Vector) {
 		for i := range read {
 			appendVector(&read[i], &block[i])
 		}
 	})
-	for _, i := range at {
-		columns = append(columns, read[i])
+	if err != nil {
+		return Batch{}, err
 	}
-	return read[0].U32, columns, err
+	batch := Batch{Numbers: read[0].U32, Ranks: make([]uint32, len(read[0].U32))}
+	for _, tag := range query.Columns() {
+		batch.Columns = append(batch.Columns, read[slices.Index(names, tag.Storage.Column)])
+	}
+	for row, number := range batch.Numbers {
+		if batch.Ranks[row] = known.Rank(number); batch.Ranks[row] == 0 {
+			return Batch{}, fmt.Errorf("table %s has no key for product %d of %s", gen.Names.NumbersTable(), number, gen.Table())
+		}
+	}
+	return batch, nil
 }
 
 func appendVector(to, more *vector.Vector) {

@@ -64,7 +64,7 @@ func (c *Cache) Warm(gen *generation.Generation) {
 		return
 	}
 	old := c.shelf
-	c.shelf = newShelf(gen, old)
+	c.shelf = newShelf(gen, old, c.limit)
 	old.abandon()
 	c.rouse()
 }
@@ -102,7 +102,7 @@ func (c *Cache) Stats() Stats {
 	stats := c.counts
 	stats.Limit, stats.Bytes = c.limit, c.reserved
 	if s := c.shelf; s != nil {
-		stats.Bytes += s.bytes
+		stats.Bytes += s.bytes + s.pools.bytes()
 		stats.Columns, stats.Warming = s.held, !s.warm
 	}
 	return stats
@@ -129,7 +129,7 @@ func (c *Cache) borrow(ctx context.Context, gen *generation.Generation, parts []
 		c.counts.Misses++
 		return nil, false
 	}
-	v, complete = &view{ctx: ctx, columns: make(map[part]column, len(parts))}, true
+	v, complete = &view{ctx: ctx, pools: s.pools, columns: make(map[part]column, len(parts))}, true
 	for _, part := range parts {
 		if _, seen := v.columns[part]; !seen {
 			held := s.use(part)

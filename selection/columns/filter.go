@@ -21,6 +21,7 @@ type view struct {
 	*layout
 	ctx     context.Context
 	columns map[part]column
+	pools   *poolSets
 }
 
 // filter removes from a set the rows that fail a condition.
@@ -111,6 +112,8 @@ func (v *view) compile(cond rule.Cond) filter {
 		return v.compileNot(c.Cond)
 	case rule.Codes:
 		return v.codes(c, false)
+	case rule.Among:
+		return v.among(c.Set, false)
 	case rule.Match:
 		index := v.columns[part{tag: c.Tag, search: true}].(*texts.Index)
 		return v.withSpare(textCost, func(set, spare bitset.Set) { index.Keep(set, c.Place, c.Text, spare) })
@@ -130,6 +133,8 @@ func (v *view) compileNot(cond rule.Cond) filter {
 		return v.compile(c.Cond)
 	case rule.Or:
 		return v.all(c, v.compileNot)
+	case rule.Among:
+		return v.among(c.Set, true)
 	case rule.Codes:
 		if c.Tag.Type != tags.List {
 			return v.codes(c, true)

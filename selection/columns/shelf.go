@@ -56,6 +56,7 @@ type shelf struct {
 	keys    *entry // the layout, which all others need
 	byPart  map[part]*entry
 	entries []*entry // in the order of warming, among those used as often
+	pools   *poolSets
 
 	bytes    int64
 	held     int
@@ -66,8 +67,8 @@ type shelf struct {
 }
 
 // newShelf takes over the counts of use from an earlier shelf, if there is one.
-func newShelf(gen *generation.Generation, earlier *shelf) *shelf {
-	s := &shelf{gen: gen, byPart: map[part]*entry{}}
+func newShelf(gen *generation.Generation, earlier *shelf, limit int64) *shelf {
+	s := &shelf{gen: gen, pools: newPoolSets(int(gen.Products), limit), byPart: map[part]*entry{}}
 	s.ctx, s.cancel = context.WithCancel(context.Background())
 	catalogue := gen.Catalogue
 	for _, tag := range catalogue.Tags {
@@ -161,7 +162,7 @@ func (s *shelf) next(limit int64, now time.Time) (wanted *entry, victims []*entr
 	slices.SortStableFunc(absent, mostUsedFirst)
 	slices.SortStableFunc(held, mostUsedFirst)
 	for _, e := range absent {
-		free, kept := limit-s.bytes, len(held)
+		free, kept := limit-s.pools.room()-s.bytes, len(held)
 		for free < e.peak && kept > 0 && e.uses >= 2*held[kept-1].uses+evictionMargin {
 			kept--
 			free += held[kept].column.Bytes()

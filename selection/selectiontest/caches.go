@@ -36,7 +36,7 @@ func (f *Fixture) cacheRoutes(t *testing.T) []Route {
 		}
 	})
 	route := func(size string, cache selection.Cache) Route {
-		return Route{Name: "a cache of size " + size, Deps: selection.Deps{Generations: f.Deps.Generations, DB: f.Deps.DB, Cache: cache}}
+		return Route{Name: "a cache of size " + size, Deps: selection.Deps{Generations: f.Deps.Generations, DB: f.Deps.DB, Pools: f.Pools, Cache: cache}}
 	}
 	return []Route{route("zero", f.Cache(t, 0)), route("tiny", tiny), route("large", large)}
 }
@@ -68,4 +68,9 @@ func (p *patient) Page(ctx context.Context, gen *generation.Generation, query se
 
 func (p *patient) Group(ctx context.Context, gen *generation.Generation, query selection.GroupQuery) (selection.Groups, error) {
 	return insist(ctx, p, func() (selection.Groups, error) { return p.Cache.Group(ctx, gen, query) })
+}
+
+func (p *patient) Gather(ctx context.Context, gen *generation.Generation, query selection.ScanQuery, take func(selection.Batch) bool) error {
+	_, err := insist(ctx, p, func() (any, error) { return nil, p.Cache.Gather(ctx, gen, query, take) })
+	return err
 }

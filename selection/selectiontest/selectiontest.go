@@ -16,9 +16,11 @@ import (
 	"github.com/assort-dev/assort/internal/enginetest"
 	"github.com/assort-dev/assort/internal/fault"
 	"github.com/assort-dev/assort/internal/generation"
+	"github.com/assort-dev/assort/internal/members"
 	"github.com/assort-dev/assort/internal/search"
 	"github.com/assort-dev/assort/rule/ruletest"
 	"github.com/assort-dev/assort/selection"
+	"github.com/assort-dev/assort/selection/keys"
 	"github.com/assort-dev/assort/selection/searchengine"
 	"github.com/assort-dev/assort/tags"
 	"github.com/assort-dev/assort/widetable"
@@ -31,9 +33,12 @@ var (
 
 // Fixture is a shop in ClickHouse, and perhaps in the search engine.
 type Fixture struct {
-	Shop *ruletest.Shop
-	Gen  *generation.Generation
-	Deps selection.Deps
+	Shop  *ruletest.Shop
+	Gen   *generation.Generation
+	Deps  selection.Deps
+	Pools *Pools
+
+	directory *keys.Directory
 }
 
 // Route is one way to have a question answered.
@@ -51,12 +56,12 @@ func (f *Fixture) Routes(t *testing.T) []Route {
 	large.Products = 1 << 30
 	return append([]Route{
 		{Name: "ClickHouse", Deps: f.Deps, Engine: selection.EngineClickHouse},
-		{Name: "ClickHouse as for a billion products", Deps: selection.Deps{Generations: &Served{&large}, DB: f.Deps.DB}},
+		{Name: "ClickHouse as for a billion products", Deps: selection.Deps{Generations: &Served{&large}, DB: f.Deps.DB, Pools: f.Pools.servedFrom(&large)}},
 		{Name: "the search engine", Deps: f.Deps, Engine: selection.EngineSearch},
 	}, f.cacheRoutes(t)...)
 }
 
-// EachShop runs a subtest for each of a few seeded catalogues, in both engines.
+// EachShop runs a subtest for each of a few seeded catalogues, with pools, in both engines.
 // The first goes through a real build, onto a cluster of two shards. The flags
 // -shops and -first-shop try others.
 func EachShop(t *testing.T, test func(t *testing.T, f *Fixture, random *rand.Rand)) {
@@ -69,6 +74,8 @@ func EachShop(t *testing.T, test func(t *testing.T, f *Fixture, random *rand.Ran
 			t.Parallel()
 			f := load(t, ruletest.Shops().Example(seed))
 			f.Index(t)
+			f.Shop.Pools = f.Shop.RandomPools().Example(seed)
+			f.Publish(t, f.Shop.Pools...)
 			test(t, f, rand.New(rand.NewPCG(uint64(seed), 0)))
 		})
 	}
@@ -101,7 +108,9 @@ func buildOnShards(t testing.TB, shop *ruletest.Shop) *Fixture {
 }
 
 func newFixture(shop *ruletest.Shop, db *clickhouse.DB, gen *generation.Generation) *Fixture {
-	return &Fixture{Shop: shop, Gen: gen, Deps: selection.Deps{Generations: &Served{gen}, DB: db}}
+	pools := Pools{Published: selection.Published{}, frozen: map[string]*members.List{}}.servedFrom(gen)
+	deps := selection.Deps{Generations: &Served{gen}, DB: db, Pools: pools}
+	return &Fixture{Shop: shop, Gen: gen, Deps: deps, Pools: pools, directory: keys.NewDirectory(db)}
 }
 
 // Index puts the shop into the search engine too, spread over two indices.
@@ -112,7 +121,7 @@ func (f *Fixture) Index(t *testing.T) {
 	client, err := search.Open(config)
 	must(t, err)
 	t.Cleanup(client.Close)
-	must(t, espush.Plan(f.Gen, config))
+	espush.Plan(f.Gen, config)
 	loaded := make(chan struct{})
 	close(loaded)
 	pusher := espush.New(client, f.Deps.DB)

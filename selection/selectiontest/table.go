@@ -76,6 +76,10 @@ func store(ctx context.Context, db *clickhouse.DB, gen *generation.Generation, s
 	if err != nil {
 		return err
 	}
+	err = db.Exec(ctx, fmt.Sprintf("CREATE VIEW %s AS SELECT key, number FROM %s", gen.Names.NumbersTable(), gen.Table()))
+	if err != nil {
+		return err
+	}
 	number := 0
 	return db.Exec(ctx, "INSERT INTO "+gen.Table()+" VALUES "+sqltext.Join(shop.Rows, func(row ruletest.Row) string {
 		number += 3
