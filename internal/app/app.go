@@ -27,6 +27,7 @@ import (
 	"github.com/assort-dev/assort/internal/nightly"
 	"github.com/assort-dev/assort/internal/webhook"
 	"github.com/assort-dev/assort/olap"
+	"github.com/assort-dev/assort/pool"
 	"github.com/assort-dev/assort/selection"
 	"github.com/assort-dev/assort/selection/columns"
 	"github.com/assort-dev/assort/snapshot"
@@ -61,6 +62,14 @@ func (o Options) readSources() (widetable.Config, error) {
 	return settings.Table, nil
 }
 
+func (o Options) readRequire() (string, error) {
+	settings, err := config.Load(o.Config)
+	if err != nil {
+		return "", err
+	}
+	return settings.Require, nil
+}
+
 // App is assort, running in the process that owns the data folder.
 type App struct {
 	// Endpoint is where this process's own command reaches it.
@@ -69,6 +78,7 @@ type App struct {
 	log     *slog.Logger
 	handler http.Handler
 	builder *nightly.Builder
+	pools   *pool.Service
 	search  *searchHost
 	people  *people.Directory
 	secret  string // admits commands that can read the data folder
@@ -143,6 +153,13 @@ func (a *App) wire(ctx context.Context, options Options, role Role, home *folder
 	reader := selection.NewReader(db, engines.Cache)
 	snapshots := snapshot.New(snapshot.Deps{Meta: store, DB: db, Reader: reader, Scratch: building.Scratch})
 	building.Snapshots = snapshots
+	a.pools, err = pool.New(settings.Pools, pool.Deps{
+		Store: store, Reader: reader, Snapshots: snapshots, Require: settings.Require, Reload: options.readRequire, Log: a.log,
+	})
+	if err != nil {
+		return err
+	}
+	engines.Pools, building.Pools = a.pools, a.pools
 
 	if a.builder, err = nightly.New(settings.Nightly, building); err != nil {
 		return err
@@ -154,7 +171,7 @@ func (a *App) wire(ctx context.Context, options Options, role Role, home *folder
 
 	a.handler = api.New(api.Deps{
 		Store: store, Builder: a.builder, Selection: selection.New(engines), Olap: olap.New(engines),
-		Cache: cache, Webhooks: webhooks, People: a.people, Ready: a.readiness(db), Version: options.Version, Log: a.log,
+		Pools: a.pools, Cache: cache, Webhooks: webhooks, People: a.people, Ready: a.readiness(db), Version: options.Version, Log: a.log,
 	})
 	return a.admitCommands(home, owner{Role: role, PID: os.Getpid(), Config: filepath.Join(settings.Base, filepath.Base(options.Config))})
 }

@@ -64,6 +64,7 @@ func (a *App) Serve(ctx context.Context, listener net.Listener) error {
 		_, _ = a.search.Client(ctx, true)
 		a.builder.RunSchedule(ctx)
 	})
+	work.Go(func() { a.pools.Run(ctx) })
 	server := a.newServer()
 	var failure error
 	work.Go(func() {

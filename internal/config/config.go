@@ -23,7 +23,7 @@ import (
 	"github.com/assort-dev/assort/internal/fault"
 	"github.com/assort-dev/assort/internal/nightly"
 	"github.com/assort-dev/assort/internal/search"
-	"github.com/assort-dev/assort/rule"
+	"github.com/assort-dev/assort/pool"
 	"github.com/assort-dev/assort/selection/columns"
 	"github.com/assort-dev/assort/widetable"
 )
@@ -33,6 +33,7 @@ type Config struct {
 	Timezone   Zone              `yaml:"timezone"`
 	Table      widetable.Config  `yaml:",inline"`
 	Require    string            `yaml:"require"` // a rule that binds the members of pools
+	Pools      pool.Config       `yaml:"pools"`
 	Nightly    nightly.Config    `yaml:",inline"`
 	ClickHouse clickhouse.Config `yaml:"clickhouse"`
 	Search     search.Config     `yaml:"search"`
@@ -99,7 +100,8 @@ func (d *document) check(config *Config) {
 	d.reportAll("cache", config.Cache.Validate())
 	d.reportAll("access", config.Access.Validate())
 	d.reportAll("access.oidc", config.Access.OIDC.Validate())
-	if _, err := rule.Parse(config.Require); err != nil {
+	d.reportAll("pools", config.Pools.Validate())
+	if err := pool.CheckRequire(config.Require); err != nil {
 		d.report("require", err.Error())
 	}
 }

@@ -1,0 +1,140 @@
+package pool
+
+import (
+	"fmt"
+
+	"gorm.io/gorm"
+
+	"github.com/assort-dev/assort/internal/audit"
+	"github.com/assort-dev/assort/internal/auth"
+	"github.com/assort-dev/assort/internal/webhook"
+	"github.com/assort-dev/assort/snapshot"
+)
+
+// commit stores the round, with whatever also writes first, and then serves it.
+// The caller has the turn.
+func (r *round) commit(also func(tx *gorm.DB) error) error {
+	next := r.nextState()
+	err := r.deps.Store.Write(r.ctx, func(tx *gorm.DB) error {
+		if also != nil {
+			if err := also(tx); err != nil {
+				return err
+			}
+		}
+		return r.write(tx)
+	})
+	if err == nil {
+		r.swap(next)
+	}
+	return err
+}
+
+// nextState does the slow part beforehand, so that readers never wait for it.
+func (r *round) nextState() *state {
+	next := newState(r.gen, r.require, r.entries)
+	if old := r.before.index.Load(); old != nil {
+		next.index.Store(newIndex(next, old))
+	}
+	return next
+}
+
+func (r *round) write(tx *gorm.DB) error {
+	var records []*snapshot.Record
+	for _, s := range r.steps {
+		if s.now != nil {
+			records = append(records, s.now.record)
+		}
+	}
+	if err := snapshot.Take(tx, records...); err != nil {
+		return err
+	}
+	for _, s := range r.steps {
+		if err := r.writeStep(tx, s); err != nil {
+			return fmt.Errorf("store pool %q: %w", s.name, err)
+		}
+	}
+	return r.expireFeeds(tx)
+}
+
+func (r *round) writeStep(tx *gorm.DB, s *step) error {
+	row := &poolRow{}
+	if err := tx.Select("name", "serial", "team", "feed_head").Where("name = ?", s.name).Take(row).Error; err != nil {
+		return err
+	}
+	if !s.still() {
+		row.FeedHead++
+		if err := tx.Create(s.transition(row, r.now)).Error; err != nil {
+			return err
+		}
+	}
+	if e := s.now; e != nil {
+		e.serial, e.head, e.Snapshot, row.Standing = row.Serial, row.FeedHead, e.record.ID, &e.standing
+		if e.good != nil && (e.Flag != nil || e.record.Closed) {
+			row.Reserve = e.good.Encode()
+		}
+	} else if err := snapshot.Retire(tx, s.name); err != nil {
+		return err
+	}
+	if err := tx.Select("feed_head", "standing", "reserve").Updates(row).Error; err != nil {
+		return err
+	}
+	return r.announce(tx, s, row)
+}
+
+// membersEvent is the data of a webhook.MembersChanged.
+type membersEvent struct {
+	Version      int    `json:"version,omitempty"`
+	Day          string `json:"day"`
+	Count        int    `json:"count"`
+	Joined       int    `json:"joined"`
+	Left         int    `json:"left"`
+	Reordered    bool   `json:"reordered"`
+	ChangesAfter string `json:"changes_after"` // the feed's position before this change
+}
+
+// flagEvent is the data of a webhook.PoolFlagged or PoolRecovered.
+type flagEvent struct {
+	*Flag
+	Version int    `json:"version"`
+	Day     string `json:"day"`
+	Count   int    `json:"count"`
+}
+
+func tell(tx *gorm.DB, row *poolRow, kind webhook.Type, data any, format string, args ...any) error {
+	text := fmt.Sprintf("assort pool %q ", row.Name) + fmt.Sprintf(format, args...)
+	return webhook.Enqueue(tx, webhook.Event{Type: kind, Pool: row.Name, Team: row.Team, Text: text, Data: data})
+}
+
+func (r *round) announce(tx *gorm.DB, s *step, row *poolRow) error {
+	size, day := s.now.served().Len(), r.gen.Day.String()
+	if !s.still() {
+		data := membersEvent{
+			Day: day, Count: size, Joined: s.joiners.Len(), Left: s.leavers.Len(), Reordered: s.reordered,
+			ChangesAfter: cursor{kind: feedCursor, serial: row.Serial, seq: row.FeedHead - 1}.String(),
+		}
+		if s.now != nil {
+			data.Version = s.now.record.Version
+		}
+		if err := tell(tx, row, webhook.MembersChanged, data, "has %s members: %s joined, %s left", count(size), count(data.Joined), count(data.Left)); err != nil {
+			return err
+		}
+	}
+	if s.was == nil || s.now == nil {
+		return nil
+	}
+	var action, words string
+	kind, was, now := webhook.PoolFlagged, s.was.Flag, s.now.Flag
+	switch {
+	// The owner is reminded with each generation, until someone acts.
+	case now != nil && (was == nil || was.Kind != now.Kind || s.was.record.Build != s.now.record.Build):
+		action, words = "pool.flag", "keeps its last good members: "+now.Reason
+	case now == nil && was != nil && s.now.good != nil:
+		kind, action, words = webhook.PoolRecovered, "pool.recover", "is no longer flagged"
+	default:
+		return nil
+	}
+	if err := audit.Record(tx, auth.System, action, s.name, words); err != nil {
+		return err
+	}
+	return tell(tx, row, kind, flagEvent{Flag: now, Version: s.now.record.Version, Day: day, Count: size}, "%s", words)
+}

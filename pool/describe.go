@@ -1,0 +1,114 @@
+package pool
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"github.com/RoaringBitmap/roaring/v2"
+
+	"github.com/assort-dev/assort/internal/auth"
+	"github.com/assort-dev/assort/internal/generation"
+	"github.com/assort-dev/assort/internal/members"
+	"github.com/assort-dev/assort/tags"
+)
+
+// List returns pools by name.
+func (s *Service) List(ctx context.Context, request ListRequest) ([]Summary, error) {
+	st, err := s.current(ctx)
+	if err != nil {
+		return nil, err
+	}
+	rows, err := listPools(s.deps.Store.DB(ctx))
+	if err != nil {
+		return nil, err
+	}
+	// The configuration's require is part of every pool.
+	everywhere := mentionsOf("", &Definition{Require: st.require}).Tags
+	actor, now, tag := auth.From(ctx), s.deps.Now(), tags.Key(request.Tag)
+	list := []Summary{}
+	for _, row := range rows {
+		published, used := st.entries[row.Name].publication(now), slices.Concat(everywhere, row.Mentions.Tags)
+		if row.Standing != nil {
+			used = append(used, row.Standing.Mentions.Tags...)
+		}
+		if actor.SeesPool(row.Name) && (tag == "" || slices.Contains(used, tag)) && (request.Team == "" || request.Team == row.Team) &&
+			(!request.Flagged || published != nil && published.Flag != nil) {
+			list = append(list, Summary{Name: row.Name, Description: row.Description, Team: row.Team, Version: row.Version, Published: published})
+		}
+	}
+	return list, nil
+}
+
+// Get returns a pool's latest version, and what is published of it.
+func (s *Service) Get(ctx context.Context, name string) (*Pool, error) {
+	db := s.deps.Store.DB(ctx)
+	row, err := findPool(ctx, db, name)
+	if err != nil {
+		return nil, err
+	}
+	latest, err := findVersion(db, row, row.Version)
+	if err != nil {
+		return nil, err
+	}
+	return s.describe(ctx, row, latest)
+}
+
+func (s *Service) describe(ctx context.Context, row *poolRow, latest *versionRow) (*Pool, error) {
+	st, err := s.current(ctx)
+	if err != nil {
+		return nil, err
+	}
+	db := s.deps.Store.DB(ctx)
+	g, err := readGraph(db)
+	if err != nil {
+		return nil, err
+	}
+	pool := &Pool{Version: latest.public(), Published: st.entries[row.Name].publication(s.deps.Now()), Uses: row.Mentions.Pools, UsedBy: g.users(row.Name)}
+	if pending, err := pendingRequest(db, row.Name); err != nil {
+		return nil, err
+	} else if pending != nil {
+		pool.Request = pending.public()
+	}
+	if st.gen != nil {
+		pool.Unknown, err = s.unknownKeys(ctx, st.gen, &latest.Definition)
+	}
+	return pool, err
+}
+
+// publication returns nil for a nil entry.
+func (e *entry) publication(now time.Time) *Publication {
+	if e == nil {
+		return nil
+	}
+	return &Publication{
+		Version: e.record.Version, Count: e.members(now).Len(), Day: e.record.Day.String(),
+		By: e.By, At: e.At, Active: !closed(&e.record.Definition, now), Flag: e.Flag,
+	}
+}
+
+// unknownKeys counts as unknown a key that only earlier catalogues had.
+func (s *Service) unknownKeys(ctx context.Context, gen *generation.Generation, d *Definition) (unknown Unknown, err error) {
+	if len(d.Include)+len(d.Exclude) == 0 {
+		return unknown, nil
+	}
+	table, err := s.deps.Reader.Keys(ctx, gen)
+	if err != nil {
+		return unknown, err
+	}
+	pinned, blocked := table.Numbers(d.Include), table.Numbers(d.Exclude)
+	verdicts, err := s.deps.Reader.Judge(ctx, gen, members.SetOf(slices.Concat(pinned, blocked)...), nil)
+	if err != nil {
+		return unknown, err
+	}
+	return Unknown{Include: absent(d.Include, pinned, verdicts.Held), Exclude: absent(d.Exclude, blocked, verdicts.Held)}, nil
+}
+
+func absent(keys []string, numbers []uint32, present *roaring.Bitmap) (missing []string) {
+	for i, number := range numbers {
+		if !present.Contains(number) {
+			missing = append(missing, keys[i])
+		}
+	}
+	return missing
+}

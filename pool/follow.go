@@ -1,0 +1,114 @@
+package pool
+
+import (
+	"context"
+	"fmt"
+	"strconv"
+	"strings"
+
+	"gorm.io/gorm"
+
+	"github.com/assort-dev/assort/internal/generation"
+	"github.com/assort-dev/assort/internal/meta"
+)
+
+// Follow chooses every published pool's members on gen, and calls commit with
+// what must join the transaction that serves gen. No pool changes meanwhile.
+// A pool that is at fault is flagged; any other error leaves gen unserved.
+func (s *Service) Follow(ctx context.Context, gen *generation.Generation, commit func(meta.Rider) error) error {
+	if err := s.takeTurn(ctx); err != nil {
+		return err
+	}
+	defer s.endTurn()
+	st, err := s.loaded(ctx)
+	if err != nil {
+		return err
+	}
+	// Otherwise a pool that names one that has just ended would seem to have been
+	// shrunk by gen. A generation that cannot answer must not block its successor.
+	if st.overdue(s.deps.Now()) {
+		if caught, err := s.catchUp(ctx); err == nil {
+			st = caught
+		}
+	}
+	r := s.roundOn(ctx, st, gen)
+	if err := r.refresh(func(*entry) bool { return true }); err != nil {
+		return err
+	}
+	next := r.nextState()
+	if err := commit(func(tx *gorm.DB, _ int64) ([]string, error) { return r.warnings("keeps", r.flags()), r.write(tx) }); err != nil {
+		return err
+	}
+	// The store's own copy, which the rest of assort shares.
+	if served := s.served(ctx); buildOf(served) == buildOf(gen) {
+		next.gen = served
+	}
+	s.swap(next)
+	return nil
+}
+
+// Foresee names the pools that gen's catalogue would break.
+func (s *Service) Foresee(ctx context.Context, gen *generation.Generation) (warnings []string, err error) {
+	if err := s.takeTurn(ctx); err != nil {
+		return nil, err
+	}
+	defer s.endTurn()
+	st, err := s.loaded(ctx)
+	if err != nil {
+		return nil, err
+	}
+	r, flags := s.roundOn(ctx, st, gen), map[string]*Flag{}
+	for name, e := range st.entries {
+		if ended(&e.record.Definition, r.now) {
+			continue
+		}
+		if _, _, flags[name], err = r.diagnose(e); err != nil {
+			return nil, err
+		}
+	}
+	return r.warnings("would keep", flags), nil
+}
+
+func (s *Service) roundOn(ctx context.Context, st *state, gen *generation.Generation) *round {
+	r := s.newRound(ctx, st)
+	if r.gen = gen; s.deps.Reload == nil {
+		return r
+	}
+	// A rollback has to work while the configuration is half edited.
+	if require, err := s.deps.Reload(); err != nil {
+		s.deps.Log.Warn("could not read require again, so it stays as it was", "error", err)
+	} else {
+		r.require = require
+	}
+	return r
+}
+
+func (r *round) flags() map[string]*Flag {
+	flags := map[string]*Flag{}
+	for name, e := range r.entries {
+		flags[name] = e.Flag
+	}
+	return flags
+}
+
+// warnings gives one line for each reason, since one tag gone may break many pools.
+func (r *round) warnings(keeps string, flags map[string]*Flag) (lines []string) {
+	var reasons []string
+	pools := map[string][]string{}
+	for _, name := range r.before.names {
+		if flag := flags[name]; flag != nil {
+			if pools[flag.Reason] == nil {
+				reasons = append(reasons, flag.Reason)
+			}
+			pools[flag.Reason] = append(pools[flag.Reason], strconv.Quote(name))
+		}
+	}
+	for _, reason := range reasons {
+		subject := "pool"
+		if len(pools[reason]) > 1 {
+			subject = "each of the pools"
+		}
+		lines = append(lines, fmt.Sprintf("%s %s %s its last good members: %s", subject, strings.Join(pools[reason], ", "), keeps, reason))
+	}
+	return lines
+}

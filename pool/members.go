@@ -1,0 +1,196 @@
+package pool
+
+import (
+	"context"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/assort-dev/assort/internal/auth"
+	"github.com/assort-dev/assort/internal/fault"
+	"github.com/assort-dev/assort/internal/members"
+	"github.com/assort-dev/assort/selection"
+	"github.com/assort-dev/assort/snapshot"
+	"github.com/assort-dev/assort/tags"
+)
+
+// The sizes of pages of members and of changes.
+const (
+	DefaultPage = 1000
+	MaxPage     = 100_000
+)
+
+// Members returns a page of a pool's members, in the pool's order.
+func (s *Service) Members(ctx context.Context, request MembersRequest) (*Members, error) {
+	limit, err := selection.CheckLimit(request.Limit, DefaultPage, MaxPage)
+	if err != nil {
+		return nil, err
+	}
+	actor := auth.From(ctx)
+	if err := actor.NeedPool(request.Pool); err != nil {
+		return nil, err
+	}
+	st, err := s.current(ctx)
+	if err != nil {
+		return nil, err
+	}
+	record, at, err := s.locate(ctx, st, request)
+	if err != nil {
+		return nil, err
+	}
+	list, page := record.Members, &Members{Keys: []string{}, Version: record.Version, Day: record.Day.String()}
+	if e := st.entries[request.Pool]; request.Day == "" && request.Cursor == "" {
+		if list = e.members(s.deps.Now()); e.Flag != nil {
+			if page.Flag = new(*e.Flag); !actor.Can(auth.ReadPools) {
+				page.Flag.Reason = "the pool keeps its last good members"
+			}
+		}
+	}
+	numbers := run(list, at.offset, limit)
+	page.Count = list.Len()
+	if at.seq >= 0 {
+		page.ChangesAfter = cursor{kind: feedCursor, serial: at.serial, seq: at.seq}.String()
+	}
+	if at.offset += int64(len(numbers)); limit > 0 && at.offset < int64(list.Len()) {
+		page.Next = at.String()
+	}
+	if len(numbers) > 0 {
+		table, err := s.deps.Reader.Keys(ctx, st.gen)
+		if err != nil {
+			return nil, err
+		}
+		page.Keys = table.Keys(numbers)
+	}
+	// Everything that the page is made from, and nothing that a build changes needlessly.
+	etag := sha256.New()
+	fmt.Fprintln(etag, at.serial, list.Hash(), at.offset, len(numbers), page.Next, page.Version, page.Day, page.ChangesAfter, valueOf(page.Flag))
+	if len(request.Columns) > 0 {
+		fmt.Fprintf(etag, "%d %q", record.Build, request.Columns)
+		if page.Items, err = s.items(ctx, record, numbers, page.Keys, request.Columns); err != nil {
+			return nil, err
+		}
+	}
+	page.ETag = fmt.Sprintf(`"%x"`, etag.Sum(nil)[:16])
+	return page, nil
+}
+
+// Snapshot returns the snapshot that Members reads: a day's latest or, for "",
+// the one that the pool is serving.
+func (s *Service) Snapshot(ctx context.Context, pool, day string) (*snapshot.Record, error) {
+	if err := auth.From(ctx).NeedPool(pool); err != nil {
+		return nil, err
+	}
+	st, err := s.current(ctx)
+	if err != nil {
+		return nil, err
+	}
+	record, _, err := s.locate(ctx, st, MembersRequest{Pool: pool, Day: day})
+	if err != nil {
+		return nil, err
+	}
+	if day == "" && !record.Closed && closed(&record.Definition, s.deps.Now()) {
+		return nil, fault.Unavailable("pool %q has just ended, and its last snapshot is yet to be taken; try again in a moment", pool)
+	}
+	return record, nil
+}
+
+func run(list *members.List, offset int64, limit int) []uint32 {
+	rest := list.Numbers()[min(offset, int64(list.Len())):]
+	return rest[:min(limit, len(rest))]
+}
+
+// locate returns the snapshot that a request reads, and where in it the page begins.
+func (s *Service) locate(ctx context.Context, st *state, request MembersRequest) (*snapshot.Record, cursor, error) {
+	if request.Cursor != "" {
+		at, err := parseCursor(request.Cursor, membersCursor)
+		if err != nil {
+			return nil, at, err
+		}
+		record, err := s.recordByID(ctx, st, request.Pool, at.snapshot)
+		if err == nil && request.Day != "" && request.Day != record.Day.String() {
+			err = fault.Invalid("that cursor is of %s, and day is %.20q; send the same day with each page", record.Day, request.Day)
+		}
+		return record, at, err
+	}
+	e, at := st.entries[request.Pool], cursor{kind: membersCursor, seq: -1}
+	if request.Day == "" || e != nil && request.Day == e.record.Day.String() {
+		e, err := s.published(ctx, st, request.Pool)
+		if err != nil {
+			return nil, at, err
+		}
+		at.serial, at.seq, at.snapshot = e.serial, e.head, e.record.ID
+		return e.record, at, nil
+	}
+	day, err := tags.ParseDate(request.Day)
+	if err != nil {
+		return nil, at, fault.Invalid("day: %w", err)
+	}
+	row, err := findPool(ctx, s.deps.Store.DB(ctx), request.Pool)
+	if err != nil {
+		return nil, at, err
+	}
+	record, err := s.deps.Snapshots.OnDay(ctx, request.Pool, day, 0)
+	if err != nil {
+		return nil, at, err
+	}
+	at.serial, at.snapshot = row.Serial, record.ID
+	return record, at, nil
+}
+
+// recordByID returns the snapshot of a cursor, or a fault.ErrGone.
+func (s *Service) recordByID(ctx context.Context, st *state, pool string, id int64) (*snapshot.Record, error) {
+	if e := st.entries[pool]; e != nil && e.record.ID == id {
+		return e.record, nil
+	}
+	switch record, err := s.deps.Snapshots.ByID(ctx, id); {
+	case errors.Is(err, fault.ErrNotFound), errors.Is(err, fault.ErrGone):
+		return nil, fault.Gone("the members that this cursor was reading are no longer kept; start again from the first page")
+	case err != nil:
+		return nil, err
+	case record.Pool != pool:
+		return nil, fault.Invalid("that cursor is not of pool %q", pool)
+	default:
+		return record, nil
+	}
+}
+
+// items reads the members' tags as they were when the snapshot was taken.
+func (s *Service) items(ctx context.Context, record *snapshot.Record, numbers []uint32, keys, columns []string) ([]Item, error) {
+	gen, err := s.deps.Snapshots.Generation(ctx, record.Build)
+	if err != nil {
+		return nil, err
+	}
+	var wanted []*tags.Tag
+	for _, name := range columns {
+		if tag, err := gen.Catalogue.Find(name); err != nil && name != "*" {
+			return nil, fault.Invalid("columns: %w", err)
+		} else if !slices.Contains(wanted, tag) {
+			wanted = append(wanted, tag)
+		}
+	}
+	if slices.Contains(columns, "*") {
+		wanted = gen.Catalogue.Tags
+	}
+	if len(numbers)*len(wanted) > selection.MaxCells {
+		return nil, fault.Invalid("a page holds at most %s values; use a limit of %d or less, or fewer columns", count(selection.MaxCells), selection.MaxCells/len(wanted))
+	}
+	items := make([]Item, len(numbers))
+	if len(numbers) == 0 {
+		return items, nil
+	}
+	rows, err := s.deps.Reader.Rows(ctx, gen, numbers, wanted)
+	if err != nil {
+		return nil, err
+	}
+	if slices.Contains(rows.Held, false) {
+		return nil, fault.Gone("the tags of pool %q on %s were not kept; ask for the keys alone", record.Pool, record.Day)
+	}
+	for i, key := range keys {
+		items[i] = Item{Key: key, Tags: make(map[string]any, len(wanted))}
+		for t, tag := range wanted {
+			items[i].Tags[tag.Name] = tags.JSON(rows.Values[t][i], gen.Zone.Location)
+		}
+	}
+	return items, nil
+}

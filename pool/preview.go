@@ -1,0 +1,156 @@
+package pool
+
+import (
+	"context"
+	"crypto/sha256"
+	"fmt"
+
+	"github.com/assort-dev/assort/internal/fault"
+	"github.com/assort-dev/assort/internal/members"
+	"github.com/assort-dev/assort/selection/keys"
+	"github.com/assort-dev/assort/tags"
+)
+
+// sampleSize is how many joiners and leavers an Effect names.
+const sampleSize = 20
+
+// proposal is the publishing of a pool's latest version, worked out in full.
+type proposal struct {
+	*round
+	row     *poolRow
+	preview Preview
+	moves   map[string]move // by pool; what a pool that has yet to start would then do, under ""
+}
+
+// Preview says what publishing a pool's latest version would do.
+func (s *Service) Preview(ctx context.Context, name string) (*Preview, error) {
+	st, err := s.current(ctx)
+	if err != nil {
+		return nil, err
+	}
+	row, err := findPool(ctx, s.deps.Store.DB(ctx), name)
+	if err != nil {
+		return nil, err
+	}
+	p, err := s.propose(ctx, st, row)
+	if err != nil {
+		return nil, err
+	}
+	return &p.preview, nil
+}
+
+func (s *Service) propose(ctx context.Context, st *state, row *poolRow) (*proposal, error) {
+	if st.gen == nil {
+		return nil, fault.Conflict("no build has been published yet, so pool %q has no products to choose from; run `assort build`", row.Name)
+	}
+	db := s.deps.Store.DB(ctx)
+	version, err := findVersion(db, row, row.Version)
+	if err != nil {
+		return nil, err
+	}
+	p := &proposal{round: s.newRound(ctx, st), row: row, moves: map[string]move{}}
+	next := &entry{standing: standing{Mentions: row.Mentions, Types: map[string]tags.Type{}}, record: p.newRecord(row.Name, row.Version, version.Definition)}
+	if err := checkCycle(db, row.Name, row.Mentions.Pools); err != nil {
+		return nil, err
+	}
+	if err := p.chooseDraft(next); err != nil {
+		return nil, err
+	}
+	p.apply(newStep(row.Name, st.entries[row.Name], next))
+	if err := p.refresh(func(*entry) bool { return false }); err != nil {
+		return nil, err
+	}
+	return p, p.summarise(next)
+}
+
+func (p *proposal) chooseDraft(next *entry) error {
+	d := &next.record.Definition
+	plan, err := p.compile(d)
+	if err != nil {
+		return err
+	}
+	req, err := p.requirement(d)
+	if err != nil {
+		return err
+	}
+	if req.doubt != nil {
+		return fault.Conflict("no pool can be published until this is mended: %v", req.doubt)
+	}
+	chosen, err := p.choose(plan, req.cond)
+	if err != nil {
+		return fmt.Errorf("choose the members of pool %q: %w", p.row.Name, err)
+	}
+	if next.accept(chosen, plan.uses); ended(d, p.now) {
+		next.good = nil
+	}
+	for _, name := range next.Mentions.Tags {
+		if tag := p.gen.Catalogue.Lookup(name); tag != nil {
+			next.Types[name] = tag.Type
+		}
+	}
+	return nil
+}
+
+func (p *proposal) summarise(next *entry) error {
+	table, err := p.deps.Reader.Keys(p.ctx, p.gen)
+	if err != nil {
+		return err
+	}
+	p.preview = Preview{Version: p.row.Version, Matched: int(next.record.Cut.Matched.GetCardinality()), Active: !next.record.Closed}
+	if p.preview.Unknown, err = p.unknownKeys(p.ctx, p.gen, &next.record.Definition); err != nil {
+		return err
+	}
+	token := sha256.New()
+	fmt.Fprintln(token, p.row.Serial, p.row.Version)
+	for i, s := range p.steps {
+		if i > 0 && s.still() {
+			continue
+		}
+		fmt.Fprintln(token, s.name, s.was.served().Hash(), s.now.served().Hash())
+		effect := effectOf(table, s.name, s.was.served(), s.now.served(), s.move)
+		effect.Warning = p.limits.shrinkage(effect.Before, effect.Count)
+		if p.moves[s.name] = s.move; i == 0 {
+			p.preview.Effect = effect
+		} else {
+			p.preview.Dependants = append(p.preview.Dependants, effect)
+		}
+	}
+	if next.record.Closed && next.good != nil {
+		fmt.Fprintln(token, next.good.Hash())
+		p.moves[""] = between(nobody, next.good)
+		p.preview.AtStart = new(effectOf(table, p.row.Name, nobody, next.good, p.moves[""]))
+	}
+	p.preview.Token = fmt.Sprintf("%x", token.Sum(nil)[:16])
+	return nil
+}
+
+func effectOf(table *keys.Table, pool string, before, after *members.List, m move) Effect {
+	return Effect{
+		Pool: pool, Before: before.Len(), Count: after.Len(), Join: m.joiners.Len(), Leave: m.leavers.Len(),
+		Joining: sample(table, after, m.joiners), Leaving: sample(table, before, m.leavers), Reordered: m.reordered,
+	}
+}
+
+func sample(table *keys.Table, ranked *members.List, among *members.Set) []string {
+	found, wanted := []string{}, min(sampleSize, among.Len())
+	for _, number := range ranked.Numbers() {
+		if len(found) == wanted {
+			break
+		}
+		if among.Has(number) {
+			found = append(found, table.Key(number))
+		}
+	}
+	return found
+}
+
+// guard refuses a publish that would empty or sharply shrink any published pool.
+func (p *proposal) guard() error {
+	for _, effect := range append([]Effect{p.preview.Effect}, p.preview.Dependants...) {
+		if effect.Warning != "" {
+			return fault.Conflict("pool %q %s (%s join, %s leave); look at the preview, and publish with force if that is meant",
+				effect.Pool, effect.Warning, count(effect.Join), count(effect.Leave))
+		}
+	}
+	return nil
+}
