@@ -3,15 +3,15 @@ package columns_test
 import (
 	"encoding/json"
 	"flag"
-	"path/filepath"
 	"testing"
 	"time"
+
+	"go.yaml.in/yaml/v3"
 
 	"github.com/assort-dev/assort/internal/bench/synthetic"
 	"github.com/assort-dev/assort/internal/bench/workload"
 	"github.com/assort-dev/assort/internal/buildtest"
 	"github.com/assort-dev/assort/internal/clickhouse"
-	"github.com/assort-dev/assort/internal/config"
 	"github.com/assort-dev/assort/internal/generation"
 	"github.com/assort-dev/assort/olap"
 	"github.com/assort-dev/assort/selection"
@@ -33,9 +33,9 @@ func BenchmarkUnseenQuestions(b *testing.B) {
 func build(b *testing.B, catalogue *synthetic.Catalogue, db *clickhouse.DB) *generation.Generation {
 	dir := b.TempDir()
 	must(b, catalogue.Write(b.Context(), db, dir))
-	settings, err := config.Load(filepath.Join(dir, "assort.yaml"))
-	must(b, err)
-	return buildtest.Build(b, db, buildtest.Shop{Config: settings.Table, Dir: dir, Day: synthetic.Day})
+	shop := buildtest.Shop{Dir: dir, Day: synthetic.Day}
+	must(b, yaml.Unmarshal([]byte(catalogue.Config(".")), &shop.Config))
+	return buildtest.Build(b, db, shop)
 }
 
 func benchmarkQuestions(b *testing.B, catalogue *synthetic.Catalogue, db *clickhouse.DB, gen *generation.Generation) {

@@ -62,7 +62,7 @@ func TestColumnReturnsItsCodesWithinItsBound(t *testing.T) {
 func TestFilterKeepsTheRowsInItsSpans(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		s := draw(t)
-		codes := append(s.plain, 0, math.MaxUint64)
+		codes := append([]uint64{0, math.MaxUint64}, s.plain...)
 		ends := make([]uint64, 2*rapid.SampledFrom([]int{1, 1, 2, 4, 300}).Draw(t, "spans"))
 		for i := range ends {
 			ends[i] = codes[s.random.IntN(len(codes))] + s.random.Uint64N(3) - 1
