@@ -171,7 +171,7 @@ func (a *App) wire(ctx context.Context, options Options, role Role, home *folder
 
 	a.handler = api.New(api.Deps{
 		Store: store, Builder: a.builder, Selection: selection.New(engines), Olap: olap.New(engines),
-		Pools: a.pools, Cache: cache, Webhooks: webhooks, People: a.people, Ready: a.readiness(db), Version: options.Version, Log: a.log,
+		Pools: a.pools, Snapshots: snapshots, Cache: cache, Webhooks: webhooks, People: a.people, Ready: a.readiness(db), Version: options.Version, Log: a.log,
 	})
 	return a.admitCommands(home, owner{Role: role, PID: os.Getpid(), Config: filepath.Join(settings.Base, filepath.Base(options.Config))})
 }

@@ -14,12 +14,13 @@ import (
 	"strings"
 
 	"github.com/assort-dev/assort/internal/fault"
+	"github.com/assort-dev/assort/pool"
 	"github.com/assort-dev/assort/tags"
 	"github.com/assort-dev/assort/widetable/records"
 )
 
-// MaxKeys is the most keys in one file, which bounds what a compressed one can unpack to.
-const MaxKeys = 1_000_000
+// maxRows leaves room for repeats, and bounds what a compressed file can unpack to.
+const maxRows = 5 * pool.MaxKeys
 
 // Options say where in a file the keys are.
 type Options struct {
@@ -79,8 +80,8 @@ func readColumn(rows *records.Reader, column int, keys []string) ([]string, erro
 			return keys, nil
 		case err != nil:
 			return nil, err
-		case read > MaxKeys:
-			return nil, fault.Invalid("the file has more than %d keys; load it as a source, and select on its tag", MaxKeys)
+		case read > maxRows:
+			return nil, fault.Invalid("the file has more than %d rows; load so long a list as a source, and test its tag", maxRows)
 		case row.Problem == records.RepeatedHeader:
 			continue // in a file with no heading, a repeat of the first key
 		case row.Problem != "":

@@ -27,6 +27,7 @@ import (
 	"github.com/assort-dev/assort/pool"
 	"github.com/assort-dev/assort/selection"
 	"github.com/assort-dev/assort/selection/columns"
+	"github.com/assort-dev/assort/snapshot"
 )
 
 const (
@@ -43,6 +44,7 @@ type Deps struct {
 	Selection *selection.Service
 	Olap      *olap.Service
 	Pools     *pool.Service
+	Snapshots *snapshot.Store
 	Webhooks  *webhook.Service
 	Cache     *columns.Cache // for metrics; nil if there is none
 	People    *people.Directory
@@ -91,6 +93,7 @@ func New(deps Deps) http.Handler {
 	s.routePins()
 	s.routePublishing()
 	s.routeMembers()
+	s.routeSnapshots()
 	s.routeWebhooks()
 	s.routeSignIn()
 	s.routeUsers()
