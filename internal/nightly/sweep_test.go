@@ -1,13 +1,21 @@
 package nightly
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 	"testing"
 	"time"
 
+	"gorm.io/gorm"
+
+	"github.com/assort-dev/assort/internal/export"
 	"github.com/assort-dev/assort/internal/fault"
+	"github.com/assort-dev/assort/internal/generation"
+	"github.com/assort-dev/assort/internal/members"
 	"github.com/assort-dev/assort/internal/meta"
+	"github.com/assort-dev/assort/selection"
+	"github.com/assort-dev/assort/snapshot"
 	"github.com/assort-dev/assort/widetable"
 )
 
@@ -48,4 +56,32 @@ func TestServerSweepsWithoutAScheduleAndSparesLiveCursors(t *testing.T) {
 	eventually(t, "the held build is swept", func() bool { return !slices.Contains(s.remains(), "4 day") })
 	same(t, "remains", withoutRejects(s.remains()), []string{"1 day", "2 day", "3 day"})
 	same(t, "builds", len(must(s.deps.Store.Builds(t.Context(), 10))), 4)
+}
+
+func TestSweepArchivesADayBeforeItsTableGoesAndExpiresItLater(t *testing.T) {
+	s := newShop(t)
+	s.config.Builds.CursorLifetime = new(widetable.Span(time.Millisecond))
+	s.open()
+	snapshots := snapshot.New(snapshot.Deps{Meta: s.deps.Store, DB: s.deps.DB, Reader: selection.NewReader(s.deps.DB, nil)})
+	s.Builder.deps.Snapshots = snapshots
+	var first *snapshot.Record
+	for _, day := range []string{"2026-03-01", "2026-03-02", "2026-03-03"} {
+		build := s.build(on(day), meta.Published)
+		record := &snapshot.Record{Pool: "shelf", Day: build.Day, Build: build.ID, Members: members.NewList([]uint32{1})}
+		check(t, s.deps.Store.Write(t.Context(), func(tx *gorm.DB) error { return snapshot.Take(tx, record) }))
+		first = cmp.Or(first, record)
+	}
+	has := func(role string) bool {
+		var found uint8
+		check(t, s.deps.DB.Row(t.Context(), "EXISTS TABLE "+generation.Names{Instance: s.deps.Store.Instance(), Build: first.Build}.Table(role), &found))
+		return found == 1
+	}
+	eventually(t, "the day table goes", func() bool { s.sweep(); return !has(generation.DayRole) })
+	var out strings.Builder
+	check(t, snapshots.Export(t.Context(), &out, first, export.CSV, []string{"price"}))
+	same(t, "lines exported", strings.Count(out.String(), "\n"), 2)
+
+	s.limits.keepSnapshots = time.Nanosecond
+	s.sweep()
+	same(t, "the archive is kept", has(generation.KeptRole), false)
 }
