@@ -50,7 +50,11 @@ func (j *journal) timed(name string, step func() error) error {
 	if err := step(); err != nil {
 		return err
 	}
-	took := meta.Stage{Name: name, Seconds: float64(time.Since(start).Milliseconds()) / 1000}
+	took := stageSince(name, start)
 	j.edit(func(r *meta.Report) { r.Stages = append(r.Stages, took) })
 	return nil
+}
+
+func stageSince(name string, start time.Time) meta.Stage {
+	return meta.Stage{Name: name, Seconds: float64(time.Since(start).Milliseconds()) / 1000}
 }

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"runtime/debug"
+	"slices"
 	"sync"
 	"time"
 
@@ -105,7 +106,11 @@ func (r *run) settle(ctx context.Context, outcome meta.Outcome, stopHeartbeat fu
 	}
 	if len(report.Holds) == 0 || r.force {
 		r.enter("pools")
+		began := time.Now()
 		err := r.withPools(ctx, outcome.Generation, func(riders ...meta.Rider) error {
+			if len(riders) > 0 {
+				report.Stages = append(slices.Clip(report.Stages), stageSince("pools", began))
+			}
 			seal()
 			return r.lease.Publish(ctx, outcome, r.limits.cursorLifetime, riders...)
 		})

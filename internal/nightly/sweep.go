@@ -31,7 +31,11 @@ func (b *Builder) sweep() {
 	due := b.sweepOnce()
 	// A copy takes as long as it takes, so it holds no lease that a build would need.
 	for _, build := range due {
-		b.logSweep(b.deps.Snapshots.Archive(b.afterlife, build, b.grace()))
+		began := time.Now()
+		err := b.deps.Snapshots.Archive(b.afterlife, build, b.grace())
+		if b.logSweep(err); err == nil {
+			b.deps.Log.Info("archived the rows that snapshots need", "build", build, "seconds", time.Since(began).Round(time.Millisecond).Seconds())
+		}
 	}
 	if len(due) > 0 {
 		b.sweepOnce()
