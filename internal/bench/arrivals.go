@@ -25,12 +25,11 @@ const (
 	patience = 5 * time.Second
 )
 
-// repeated is a selection that is asked again and again.
+// repeated is a request that is sent again and again.
 type repeated struct {
-	question workload.Question
-	want     workload.Answer
-	request  []byte                 // as it goes over the wire
-	checked  atomic.Pointer[[]byte] // the last answer found right
+	verify  func(answer []byte) error
+	request []byte                 // as it goes over the wire
+	checked atomic.Pointer[[]byte] // the last answer found right
 }
 
 // arrival is one request's times, from the start of the run.
@@ -47,19 +46,42 @@ func (r *run) measureRepeats(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	var selections []repeated
+	selections := make([]repeated, len(questions))
 	for i, q := range questions {
-		var wire bytes.Buffer
 		path, body := apiRequest(q)
-		request, err := r.server.request(ctx, http.MethodPost, path, body)
-		if err == nil {
-			err = request.Write(&wire)
-		}
-		if err != nil {
+		if selections[i].request, err = r.server.wire(ctx, path, body); err != nil {
 			return err
 		}
-		selections = append(selections, repeated{question: q, want: answers[i], request: wire.Bytes()})
+		selections[i].verify = sameAnswer(q, answers[i])
 	}
+	return r.holdRates(ctx, "repeated", selections)
+}
+
+func sameAnswer(q workload.Question, want workload.Answer) func([]byte) error {
+	return func(text []byte) error {
+		var answer apiAnswer
+		if err := json.Unmarshal(text, &answer); err != nil {
+			return err
+		}
+		if diff := q.Diff(want, answer.to(q)); diff != "" {
+			return fmt.Errorf("%w when %s is repeated (- first, + later):\n%s", ErrMismatch, q.Rule(), diff)
+		}
+		return nil
+	}
+}
+
+// wire returns a POST as it goes over the wire.
+func (v *server) wire(ctx context.Context, path string, body any) ([]byte, error) {
+	var wire bytes.Buffer
+	request, err := v.request(ctx, http.MethodPost, path, body)
+	if err == nil {
+		err = request.Write(&wire)
+	}
+	return wire.Bytes(), err
+}
+
+// holdRates sends the requests in rotation, at the floor's rate and then the goal's.
+func (r *run) holdRates(ctx context.Context, name string, selections []repeated) error {
 	// One untimed round, in which the client decodes each answer.
 	if _, err := sendAtRate(ctx, r.server.address, selections, 2*len(selections), time.Second/2); err != nil {
 		return err
@@ -69,7 +91,7 @@ func (r *run) measureRepeats(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		r.report.Rates = append(r.report.Rates, summariseRate(rate, arrivals))
+		r.report.Rates = append(r.report.Rates, summariseRate(name, rate, arrivals))
 	}
 	return nil
 }
@@ -143,12 +165,8 @@ func (s *repeated) check(text []byte) error {
 	if checked := s.checked.Load(); checked != nil && bytes.Equal(*checked, text) {
 		return nil
 	}
-	var answer apiAnswer
-	if err := json.Unmarshal(text, &answer); err != nil {
+	if err := s.verify(text); err != nil {
 		return err
-	}
-	if diff := s.question.Diff(s.want, answer.to(s.question)); diff != "" {
-		return fmt.Errorf("%w when %s is repeated (- first, + later):\n%s", ErrMismatch, s.question.Rule(), diff)
 	}
 	s.checked.Store(&text)
 	return nil
@@ -162,8 +180,8 @@ func sleepUntil(moment time.Time) {
 	}
 }
 
-func summariseRate(perSecond int, arrivals []arrival) Rate {
-	rate := Rate{PerSecond: perSecond, Requests: len(arrivals)}
+func summariseRate(name string, perSecond int, arrivals []arrival) Rate {
+	rate := Rate{Name: name, PerSecond: perSecond, Requests: len(arrivals)}
 	var fromDue, fromSending, lag []time.Duration
 	for _, a := range arrivals {
 		fromDue, lag = append(fromDue, a.answered-a.due), append(lag, a.sent-a.due)

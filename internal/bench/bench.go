@@ -32,6 +32,7 @@ const (
 	Queries = "queries" // questions never seen before
 	Repeat  = "repeat"  // the same selections at fixed rates
 	Busy    = "busy"    // counts during a build
+	Pools   = "pools"   // membership, snapshots, publishing and export
 	Small   = "small"   // the commands, on 1,000 products
 )
 
@@ -141,16 +142,17 @@ func (r *run) measure(ctx context.Context) error {
 		doing  string
 		do     func(context.Context) error
 	}{
-		{asking || r.wants(Load, Build), "preparing the catalogue", func(ctx context.Context) error { return r.generate(ctx, r.files) }},
+		{asking || r.wants(Load, Build, Pools), "preparing the catalogue", func(ctx context.Context) error { return r.generate(ctx, r.files) }},
 		{r.wants(Load), "loading ClickHouse alone", r.measureLoad},
 		{asking || r.wants(Build), "building with assort", r.measureBuild},
-		{!r.NoBaseline && (asking || r.wants(Build)), "preparing the baseline", r.loadBaseline},
+		{!r.NoBaseline && (asking || r.wants(Build, Pools)), "preparing the baseline", r.loadBaseline},
 		{asking, "using each tag for the first time", r.touchTags},
 		{asking, "warming up", r.warmUp},
 		{r.wants(Queries), "asking new questions", r.measureQueries},
 		{r.wants(Repeat), "repeating selections at fixed rates", r.measureRepeats},
 		{r.wants(Busy), "asking during a build", r.measureBusy},
 		{r.wants(First), "asking just after restarts", r.measureRestarts},
+		{r.wants(Pools), "publishing, snapshotting and reading pools", r.measurePools},
 		{r.wants(Small), "timing the commands on a small catalogue", r.measureSmall},
 	} {
 		if !step.wanted {

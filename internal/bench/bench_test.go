@@ -4,7 +4,6 @@ import (
 	"encoding/json"
 	"errors"
 	"log/slog"
-	"net/http"
 	"os/exec"
 	"path/filepath"
 	"runtime"
@@ -63,11 +62,10 @@ func TestWholeRun(t *testing.T) {
 	must(t, r.measureBuild(ctx))
 	t.Run("a repeated answer that changes is caught", func(t *testing.T) {
 		q := r.questions.Questions(workload.Count, 1)[0]
-		var wire strings.Builder
 		path, body := apiRequest(q)
-		request, err := r.server.request(ctx, http.MethodPost, path, body)
-		must(t, errors.Join(err, request.Write(&wire)))
-		nothing := []repeated{{question: q, want: workload.Answer{Count: 0}, request: []byte(wire.String())}}
+		wire, err := r.server.wire(ctx, path, body)
+		must(t, err)
+		nothing := []repeated{{request: wire, verify: sameAnswer(q, workload.Answer{Count: 0})}}
 		if _, err := sendAtRate(ctx, r.server.address, nothing, 100, options.Duration); !errors.Is(err, ErrMismatch) {
 			t.Errorf("got %v", err)
 		}

@@ -94,12 +94,13 @@ func (r *Report) judge() {
 	againstBetter(workload.Breakdown, "breakdown, mean", mean, 2, 5)
 
 	for _, rate := range r.Rates {
-		f := Figure{Name: fmt.Sprintf("repeated at %d/s, p99", rate.PerSecond), Unit: "ms", Assort: rate.FromDue.P99, Floor: 1, AtMost: true}
+		f := Figure{Name: fmt.Sprintf("%s at %d/s, p99", rate.Name, rate.PerSecond), Unit: "ms", Assort: rate.FromDue.P99, Floor: 1, AtMost: true}
 		if rate.PerSecond == goalRate {
 			f.Floor, f.Goal = 0, 1
 		}
 		r.add(f)
 	}
+	r.judgePools()
 	r.add(Figure{Name: "server memory, serving", Unit: "MB", Assort: mb(r.ServingMemory), Floor: 1500, Goal: 1000, AtMost: true})
 	r.add(Figure{Name: "server memory, first build", Unit: "MB", Assort: mb(a.ServerMemory)})
 	r.add(Figure{Name: "ClickHouse memory, build", Unit: "MB", Assort: mb(a.ClickHouseMemory), Baseline: mb(b.ClickHouseMemory)})

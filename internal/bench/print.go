@@ -44,7 +44,7 @@ func (r *Report) String() string {
 		row("\nmean / p99, ms", "requests", "abandoned", "from when due", "from sending", "sent late by")
 	}
 	for _, rate := range r.Rates {
-		row(fmt.Sprintf("repeated at %d/s", rate.PerSecond), strconv.Itoa(rate.Requests), strconv.Itoa(rate.Abandoned),
+		row(fmt.Sprintf("%s at %d/s", rate.Name, rate.PerSecond), strconv.Itoa(rate.Requests), strconv.Itoa(rate.Abandoned),
 			rate.FromDue.String(), rate.FromSending.String(), rate.Lag.String())
 	}
 	row("\n" + r.footnotes())
@@ -60,6 +60,9 @@ func (r *Report) footnotes() string {
 			stages = append(stages, fmt.Sprintf("%s %.1f s", stage.Name, stage.Seconds))
 		}
 		notes = append(notes, "The build's stages, some of which overlap: "+strings.Join(stages, ", ")+".")
+	}
+	if r.Pools.Members > 0 {
+		notes = append(notes, r.Pools.footnote())
 	}
 	switch {
 	case len(r.Timings) == 0:

@@ -23,6 +23,7 @@ type Report struct {
 	ServingMemory uint64       `json:"serving_memory,omitzero"` // peak resident bytes after the first build
 	Timings       []Timing     `json:"timings,omitzero"`
 	Rates         []Rate       `json:"rates,omitzero"`
+	Pools         PoolCosts    `json:"pools,omitzero"`
 	WithServer    CommandTimes `json:"small_with_server,omitzero"`
 	WithoutServer CommandTimes `json:"small_without_server,omitzero"`
 }
@@ -49,11 +50,12 @@ type Timing struct {
 	Routes       map[string]int `json:"routes"` // how many of assort's answers each of its engines gave
 }
 
-// Rate is how repeated selections fared at one arrival rate.
+// Rate is how repeated requests fared at one arrival rate.
 type Rate struct {
-	PerSecond int `json:"per_second"`
-	Requests  int `json:"requests"`
-	Abandoned int `json:"abandoned"`
+	Name      string `json:"name"`
+	PerSecond int    `json:"per_second"`
+	Requests  int    `json:"requests"`
+	Abandoned int    `json:"abandoned"`
 	// FromDue counts from when a request should have gone out, so a queue cannot hide.
 	FromDue     Latency `json:"from_due"`
 	FromSending Latency `json:"from_sending"`
