@@ -1,8 +1,10 @@
 package e2e
 
 import (
+	"encoding/json"
 	"fmt"
 	"net/http"
+	"net/url"
 	"os"
 	"os/exec"
 	"os/user"
@@ -65,4 +67,113 @@ func TestCommandsManageAccessWithOrWithoutAServer(t *testing.T) {
 	if log := shop.run("audit", "--actor", "local:"+self.Username, "--action", "user"); strings.Count(log, "user.") != 4 {
 		t.Errorf("want the four changes to ann:\n%s", log)
 	}
+}
+
+func TestOnlyAPoolsTeamEditsIt(t *testing.T) {
+	shop := smallShop(t)
+	server := shop.serve("serve")
+	server.build("2026-03-01")
+	server.call("PUT /teams/toys", nil)
+	server.call("PUT /teams/games", nil)
+	toys := server.holding(shop, "toys", "--role", "operator", "--teams", "toys")
+	games := server.holding(shop, "games", "--role", "approver", "--teams", "games")
+	teamless := server.holding(shop, "teamless", "--role", "operator")
+	toys.answers(200, `"team":"toys"`, "PUT /pools/summer", object{"rule": "price > 2"})
+	toys.answers(200, `"count":2`, "POST /pools/summer/publish", nil)
+
+	edits := map[string]any{
+		"PUT /pools/{name}": object{"rule": "", "team": "games"}, "DELETE /pools/{name}": nil,
+		"POST /pools/{name}/restore": object{"version": 1}, "POST /pools/{name}/include": "c",
+		"POST /pools/{name}/exclude": "b", "POST /pools/{name}/publish": nil, "POST /pools/{name}/unpublish": nil,
+	}
+	for _, route := range server.routesNeeding("pools:edit") {
+		body, listed := edits[route]
+		if !listed {
+			t.Errorf("%s edits a pool, and is not tried here", route)
+		}
+		call := strings.Replace(route, "{name}", "summer", 1)
+		games.answers(403, "only the team", call, body)
+		teamless.answers(403, "only the team", call, body)
+	}
+	games.answers(200, `"version":1,`, "GET /pools/summer", nil)
+	games.answers(403, "only the team", "PUT /pools/gift", object{"rule": "", "team": "toys"})
+
+	server.answers(400, "did you mean", "PUT /pools/summer", object{"rule": "", "team": "gamez"})
+	server.answers(409, "still owns pools", "DELETE /teams/toys", nil)
+	server.answers(200, "", "PUT /pools/summer", object{"rule": "", "team": "games"})
+	toys.answers(403, "only the team", "POST /pools/summer/publish", nil)
+	games.answers(200, `"count":4`, "POST /pools/summer/publish", nil)
+}
+
+// routesNeeding lists the routes that the OpenAPI document says need a permission.
+func (s *server) routesNeeding(permission string) (routes []string) {
+	s.t.Helper()
+	var document struct{ Paths map[string]map[string]object }
+	_, text := s.send("GET /api/openapi.json", nil)
+	must(s.t, json.Unmarshal([]byte(text), &document))
+	for path, operations := range document.Paths {
+		for method, operation := range operations {
+			if operation["x-permission"] == permission {
+				routes = append(routes, strings.ToUpper(method)+" "+strings.TrimPrefix(path, "/api/v1"))
+			}
+		}
+	}
+	if len(routes) == 0 {
+		s.t.Fatalf("no route needs %s", permission)
+	}
+	return routes
+}
+
+func TestATokenForOnePoolLearnsNothingOfOthers(t *testing.T) {
+	shop := smallShop(t)
+	server := shop.serve("serve")
+	server.build("2026-03-01")
+	for name, rule := range map[string]string{"summer": "price > 2", "winter": ""} {
+		server.call("PUT /pools/"+name, object{"rule": rule})
+		server.call("POST /pools/"+name+"/publish", nil)
+	}
+	mailer := server.holding(shop, "mailer", "--pools", "summer,winte")
+
+	mailer.answers(200, `"keys":["7","b"]`, "GET /pools/summer/members", nil)
+	// A product outside its pool looks like one that does not exist.
+	mailer.answers(200, `{"members":{"b":["summer"],"c":[],"none":[]}}`, "POST /membership", object{"keys": []string{"b", "c", "none"}})
+	for _, route := range server.routesNeeding("members:read") {
+		ask := func(pool string) string {
+			return mailer.answers(403, "only these pools", strings.Replace(route, "{name}", pool, 1), object{"keys": []string{"b"}, "pools": []string{pool}})
+		}
+		if ask("winter") != ask("nowhere") {
+			t.Errorf("%s tells which pools exist", route)
+		}
+		if _, answer := mailer.send(strings.NewReplacer(" ", " /api/v1", "{name}", "winte").Replace(route), object{"keys": []string{"b"}, "pools": []string{"winte"}}); strings.Contains(answer, "winter") {
+			t.Errorf("%s suggests another pool: %s", route, answer)
+		}
+	}
+	page := server.call("GET /pools/winter/members?limit=1", nil)
+	feed := server.call("GET /pools/winter/changes?limit=1", nil)
+	for _, call := range []string{
+		fmt.Sprint("GET /pools/summer/members?cursor=", page["next"]),
+		fmt.Sprint("GET /pools/summer/changes?after=", feed["next"]),
+		"GET /pools/summer/export?rule=" + url.QueryEscape("in pool 'winter'"),
+	} {
+		if status, answer := mailer.send(strings.Replace(call, " ", " /api/v1", 1), nil); status/100 != 4 {
+			t.Errorf("%s got %d %s", call, status, answer)
+		}
+	}
+}
+
+func TestATokenCannotApproveItsOwnersRequest(t *testing.T) {
+	shop, config := smallShop(t), smallConfig()
+	config["pools"] = object{"approval": true}
+	shop.configure(config)
+	server := shop.serve("serve")
+	server.build("2026-03-01")
+	shop.addUser("ann", "--role", "approver")
+	shop.addUser("bo", "--role", "approver")
+	ann := server.holding(shop, "editing", "--user", "ann", "--role", "operator")
+	ann.call("PUT /pools/summer", object{"rule": "price > 2"})
+	decision := object{"request": ann.call("POST /pools/summer/publish", nil)["request"].(object)["id"]}
+
+	server.holding(shop, "approving", "--user", "ann", "--role", "approver").answers(403, "someone else", "POST /pools/summer/approve", decision)
+	server.holding(shop, "approving", "--user", "bo", "--role", "approver").answers(200, `"state":"published"`, "POST /pools/summer/approve", decision)
+	wantText(t, shop.run("audit", "--subject", "summer"), "ann (token editing)", "pool.request", "bo (token approving)", "pool.approve")
 }

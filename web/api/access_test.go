@@ -38,7 +38,7 @@ var whoMayCall = map[string][]string{
 	"viewer operator approver admin administrator": {"POST me/password", "GET tokens", "POST tokens", "DELETE tokens/:id"},
 
 	viewers + "members:read summer-token winter-token": {"POST membership"},
-	viewers + "members:read summer-token":              {"GET pools/:name/members", "GET pools/:name/changes"},
+	viewers + "members:read summer-token":              {"GET pools/:name/members", "GET pools/:name/changes", "GET pools/:name/export"},
 	viewers + "catalogue:read": {
 		"POST select", "POST query", "GET tags", "GET tags/:name", "GET tags/:name/values",
 		"GET builds", "GET builds/:id", "GET builds/:id/rejects",
@@ -46,6 +46,8 @@ var whoMayCall = map[string][]string{
 	viewers + "pools:read": {
 		"GET teams", "GET pools", "GET pools/:name", "GET pools/:name/versions", "GET pools/:name/versions/:version",
 		"GET pools/:name/compare", "GET pools/:name/preview", "GET approvals", "GET pools/:name/approvals",
+		"GET pools/:name/snapshots", "GET pools/:name/diff", "GET pools/:name/explain", "GET pools/:name/history",
+		"POST pools/:name/history", "GET overlap",
 	},
 	operators + "pools:edit": {
 		"PUT pools/:name", "DELETE pools/:name", "POST pools/:name/restore", "POST pools/:name/include", "POST pools/:name/exclude",
@@ -64,7 +66,7 @@ var whoMayCall = map[string][]string{
 func everyCaller(desk caller) map[string]caller {
 	all := map[string]caller{"anonymous": desk, "wrong-token": desk.with("Authorization", "Bearer wrong"), "administrator": desk.admin()}
 	for _, role := range []string{"admin", "approver", "operator", "viewer"} {
-		all[role] = desk.user(role, role, "")
+		all[role] = desk.user(role, role)
 		all[role+"-token"] = all["admin"].token(fmt.Sprintf(`{"name": %q, "role": %[1]q}`, role))
 	}
 	for i, name := range strings.Fields(scoped) {
@@ -117,7 +119,7 @@ func TestEveryRouteAgainstEveryCaller(t *testing.T) {
 
 func TestWhatARouteNeedsBeyondItsPermission(t *testing.T) {
 	desk := frontDesk(t, people.Config{})
-	desk.user("ann", "operator", "").expect(403, "needs the role approver", "POST builds", `{"force": true}`)
+	desk.user("ann", "operator").expect(403, "needs the role approver", "POST builds", `{"force": true}`)
 	desk.admin().token(`{"name": "ci", "role": "admin"}`).expect(403, "cannot manage tokens", "POST token", "")
 	desk.expect(401, "sign in", "GET nothing", "")
 }

@@ -64,9 +64,9 @@ func (p provided) signIn(subject string, groups ...string) caller {
 	return p.keeping(answer, sessionCookie)
 }
 
-func (p provided) refused(status int, text, subject string, groups ...string) {
+func (p provided) refused(status int, text string, groups ...string) {
 	p.t.Helper()
-	browser, callback := p.visit(subject, groups...)
+	browser, callback := p.visit("1", groups...)
 	if body := browser.expect(status, text, callback, "").Body.String(); strings.Contains(body, "wrong-secret") {
 		p.t.Errorf("the answer shows the client's secret: %s", body)
 	}
@@ -75,7 +75,7 @@ func (p provided) refused(status int, text, subject string, groups ...string) {
 func TestGroupsDecideRoleAndTeamsAtEachSignIn(t *testing.T) {
 	p := withProvider(t)
 	p.expect(200, `"oidc":true`, "GET /auth/methods", "")
-	p.refused(403, "no access", "1", "players", "strangers")
+	p.refused(403, "no access", "players", "strangers")
 	p.admin().expect(200, `{"users":[]}`, "GET users", "")
 
 	ann := p.signIn("1", "buyers", "staff", "players")
@@ -86,17 +86,17 @@ func TestGroupsDecideRoleAndTeamsAtEachSignIn(t *testing.T) {
 
 	p.signIn("1", "staff")
 	token.expect(200, `"role":"viewer","scopes"`, "GET me", "")
-	p.refused(403, "no access", "1")
+	p.refused(403, "no access")
 	token.expect(401, "no longer has access", "GET me", "")
 	ann.expect(401, "has ended", "GET me", "")
 
 	p.admin().expect(200, "", "PATCH users/sso:ann@example.com", `{"disabled": true}`)
-	p.refused(403, "no access", "1", "staff")
+	p.refused(403, "no access", "staff")
 }
 
 func TestAnEmailAddressTakesOverNobody(t *testing.T) {
 	p := withProvider(t, func(config *sso.Config) { config.DefaultRole = auth.Viewer })
-	p.user("ann@example.com", "admin", "")
+	p.user("ann@example.com", "admin")
 	p.signIn("1", "buyers").expect(200, `"sso:ann@example.com","role":"operator"`, "GET me", "")
 	p.signIn("2").expect(200, `"sso:ann@example.com-2","role":"viewer"`, "GET me", "")
 }
@@ -114,7 +114,7 @@ func TestASignInIsBoundToItsBrowser(t *testing.T) {
 	browser.expect(401, "invalid_grant", callback, "")
 
 	p.provider.FastForward(-time.Hour)
-	p.refused(401, "expired", "1", "staff")
+	p.refused(401, "expired", "staff")
 }
 
 func TestASignInLeadsOnlyToThisServer(t *testing.T) {
@@ -132,10 +132,10 @@ func TestASignInLeadsOnlyToThisServer(t *testing.T) {
 func TestAProviderInTrouble(t *testing.T) {
 	p := withProvider(t)
 	p.provider.QueueError(&mockoidc.ServerError{Code: http.StatusBadGateway, Error: "down"})
-	p.user("bo", "admin", "")
+	p.user("bo", "admin")
 	p.expect(503, "identity provider", "GET /auth/oidc", "")
 	p.signIn("1", "staff")
 	p.expect(401, "access_denied", "GET /auth/oidc/callback?error=access_denied", "")
 
-	withProvider(t, func(config *sso.Config) { config.ClientSecret = "wrong-secret" }).refused(401, "invalid_client", "1", "staff")
+	withProvider(t, func(config *sso.Config) { config.ClientSecret = "wrong-secret" }).refused(401, "invalid_client", "staff")
 }

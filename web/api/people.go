@@ -10,6 +10,8 @@ import (
 	"github.com/assort-dev/assort/internal/audit"
 	"github.com/assort-dev/assort/internal/auth"
 	"github.com/assort-dev/assort/internal/auth/people"
+	"github.com/assort-dev/assort/internal/fault"
+	"github.com/assort-dev/assort/pool"
 )
 
 // UserList is every user, by name.
@@ -98,9 +100,16 @@ func (s *server) routeTeams() {
 		func(context.Context, *struct{}) (TeamList, error) { return TeamList{s.People.Teams()}, nil })
 	route(s, operation(auth.Administer, http.MethodPut, "/teams/{name}", "add-team", "Add a team, unless it exists"),
 		func(ctx context.Context, in *NamePath) (people.Team, error) { return s.People.AddTeam(ctx, in.Name) })
-	route(s, operation(auth.Administer, http.MethodDelete, "/teams/{name}", "remove-team", "Remove an empty team, and list the rest"),
+	route(s, operation(auth.Administer, http.MethodDelete, "/teams/{name}", "remove-team", "Remove a team with no members or pools, and list the rest"),
 		func(ctx context.Context, in *NamePath) (TeamList, error) {
-			err := s.People.RemoveTeam(ctx, in.Name)
+			owned, err := s.Pools.List(ctx, pool.ListRequest{Team: in.Name})
+			if err != nil {
+				return TeamList{}, err
+			}
+			if len(owned) > 0 {
+				return TeamList{}, fault.Conflict("the team %q still owns pools, such as %q; give them to another team first", in.Name, owned[0].Name)
+			}
+			err = s.People.RemoveTeam(ctx, in.Name)
 			return TeamList{s.People.Teams()}, err
 		})
 }

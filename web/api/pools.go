@@ -95,6 +95,11 @@ func (s *server) routePools() {
 		})
 	register(s, operation(auth.EditPools, http.MethodPut, "/pools/{name}", "save-pool", "Save a draft as the pool's next version"),
 		func(ctx context.Context, in *savePoolInput) (*versionedPool, error) {
+			if team := in.Body.Team; team != nil && *team != "" {
+				if err := s.People.CheckTeam(*team); err != nil {
+					return nil, err
+				}
+			}
 			return s.edit(ctx, in.Edit, in.Body.Base, func(base *int) (*pool.Pool, error) {
 				in.Body.Base = base
 				return s.Pools.Save(ctx, in.name(), in.Body)

@@ -93,9 +93,9 @@ func credentials(name, password string) string {
 }
 
 // user adds a user, and returns their signed-in browser.
-func (c caller) user(name, role, teams string) caller {
+func (c caller) user(name, role string) caller {
 	c.t.Helper()
-	c.admin().expect(201, name, "POST users", fmt.Sprintf(`{"name": %q, "password": %q, "role": %q, "teams": [%s]}`, name, plainWords, role, teams))
+	c.admin().expect(201, name, "POST users", fmt.Sprintf(`{"name": %q, "password": %q, "role": %q}`, name, plainWords, role))
 	return c.keeping(c.expect(200, role, "POST /auth/sign-in", credentials(name, plainWords)), sessionCookie)
 }
 
@@ -114,7 +114,7 @@ func TestABrowserSignsInAndOut(t *testing.T) {
 	if answer := desk.expect(401, "sign in", "GET me", ""); answer.Header().Get("WWW-Authenticate") == "" {
 		t.Error("a 401 must name the scheme")
 	}
-	ann := desk.user("ann@example.com", "operator", "")
+	ann := desk.user("ann@example.com", "operator")
 	ann.expect(200, `{"name":"ann@example.com","role":"operator"}`, "GET me", "")
 	ann.with("Authorization", "Bearer wrong").expect(401, "not valid", "GET me", "")
 	desk.admin().expect(200, "viewer", "PATCH users/ann%40example.com", `{"role": "viewer"}`)
@@ -136,7 +136,7 @@ func TestTheCookieIsSecureOverHTTPS(t *testing.T) {
 		secure         bool
 	}{{"", "", false}, {"https://assort.example.com", "", true}, {"", "https", true}} {
 		desk := frontDesk(t, people.Config{PublicURL: test.url}).with("X-Forwarded-Proto", test.forwarded)
-		desk.user("ann", "viewer", "")
+		desk.user("ann", "viewer")
 		got := cookieOf(desk.send("POST /auth/sign-in", credentials("ann", plainWords)), sessionCookie)
 		if got.Secure != test.secure || !got.HttpOnly || got.SameSite != http.SameSiteLaxMode || got.MaxAge != 12*3600 {
 			t.Errorf("%+v: got %v", test, got)
@@ -146,7 +146,7 @@ func TestTheCookieIsSecureOverHTTPS(t *testing.T) {
 
 func TestAnotherSiteCannotUseASession(t *testing.T) {
 	desk := frontDesk(t, people.Config{PublicURL: "https://assort.example.com"})
-	ann := desk.user("ann", "admin", "")
+	ann := desk.user("ann", "admin")
 	for header, value := range map[string]string{"Sec-Fetch-Site": "same-site", "Origin": "https://other.example.com"} {
 		ann.with(header, value).expect(403, "another site", "PUT teams/toys", "")
 		ann.with(header, value).expect(403, "another site", "POST /auth/sign-out", "")
@@ -165,7 +165,7 @@ func waitOf(answer *httptest.ResponseRecorder) int {
 func TestOnlyATrustedProxyNamesTheClient(t *testing.T) {
 	for proxy, want := range map[string]int{"198.51.100.1": 429, "192.0.2.0/24": 200} { // requests come from 192.0.2.1
 		desk := frontDesk(t, people.Config{TrustedProxies: []string{proxy}})
-		desk.user("ann", "viewer", "")
+		desk.user("ann", "viewer")
 		guesser := desk.with("X-Forwarded-For", "203.0.113.1")
 		for range 5 {
 			guesser.expect(401, "is wrong", "POST /auth/sign-in", credentials("ann", "a guess"))
