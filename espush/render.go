@@ -27,7 +27,14 @@ type renderer struct {
 
 type packedColumn struct {
 	at    int
-	terms []string // by code, each with its space; "" for the one that is not written
+	terms []term // by code
+}
+
+// term is a packed term and its space, in a size that is copied in one move:
+// a document has hundreds. The term that is not written has no length.
+type term struct {
+	text   [7]byte
+	length uint8
 }
 
 type fieldColumn struct {
@@ -71,13 +78,13 @@ func newRenderer(gen *generation.Generation) *renderer {
 
 func label(field string) string { return `,"` + field + `":` }
 
-func spell(terms searchdoc.Terms) []string {
-	spelt := make([]string, terms.Last+1)
+func spell(terms searchdoc.Terms) []term {
+	spelt := make([]term, terms.Last+1)
 	for code := range spelt {
-		spelt[code] = terms.Term(uint64(code)) + " "
+		spelt[code].length = uint8(copy(spelt[code].text[:], terms.Term(uint64(code))+" "))
 	}
 	if code, ok := terms.Omitted(); ok {
-		spelt[code] = ""
+		spelt[code].length = 0
 	}
 	return spelt
 }
@@ -98,7 +105,7 @@ func valueWriter(tag *tags.Tag) func([]byte, *vector.Vector, int) []byte {
 func (r *renderer) item(out []byte, block []vector.Vector, row int) ([]byte, error) {
 	key, leaf := block[keyAt].Text(row), block[leafAt].Uint(row)
 	out = append(out, r.actions[leaf]...)
-	out = appendString(out, searchdoc.ID(key))
+	out = appendString(out, key)
 	out = append(out, "}}\n"+`{"`+searchdoc.KindField+`":"`+searchdoc.Product+`","`+searchdoc.NumberField+`":`...)
 	out = strconv.AppendUint(out, block[numberAt].Uint(row), 10)
 	out = strconv.AppendUint(append(out, `,"`+searchdoc.LeafField+`":`...), leaf, 10)
@@ -119,7 +126,8 @@ func (r *renderer) item(out []byte, block []vector.Vector, row int) ([]byte, err
 			if code >= uint64(len(packed.terms)) {
 				return nil, fmt.Errorf("product %q has the unknown code %d in column %s", key, code, r.columns[packed.at])
 			}
-			out = append(out, packed.terms[code]...)
+			t := &packed.terms[code]
+			out = append(out, t.text[:]...)[:len(out)+int(t.length)]
 		}
 	}
 	return append(out, "\"}\n"...), nil

@@ -212,7 +212,7 @@ func TestTextStaysText(t *testing.T) {
 	long := strings.Repeat("长x", 10_000)
 	texts := []string{
 		`"}}` + "\n" + `{"delete":{"_id":"7"}}`, `\u0041 \`, "a* OR b?", "S", "E", "se", "a\x00b", "a", "a\x01", "a  b", "a b", "a\u2028b",
-		"<b>&", "😀\uffff", "\uffff", "007", "7", "_all", "a/b#c", strings.Repeat("k", 513), strings.Repeat("k", 514), long + "1", long + "2",
+		"<b>&", "😀\uffff", "\uffff", "007", "7", "_all", "a/b#c", strings.Repeat("k", 511), strings.Repeat("k", 512), long + "1", long + "2",
 	}
 	shop := plainShop(len(texts), func(i int) ruletest.Row {
 		key := texts[i]

@@ -90,22 +90,11 @@ const MaxKeyword = 32_000
 // Keyword returns what a field holds for stored text. Past MaxKeyword that is
 // the text's start and a digest of it all, which still tells equal from unequal
 // and sorts rightly against every text that is held whole.
-func Keyword(text []byte) []byte { return abridge(text, MaxKeyword) }
-
-// ID returns a product's _id: its key, unless that outgrows the engine's limit.
-func ID(key []byte) []byte {
-	const maxID = 512
-	if len(key) <= maxID {
-		return key
-	}
-	// No key starts with a space.
-	return append([]byte{' '}, abridge(key, 0)...)
-}
-
-func abridge(text []byte, keep int) []byte {
-	if len(text) <= keep {
+func Keyword(text []byte) []byte {
+	if len(text) <= MaxKeyword {
 		return text
 	}
+	keep := MaxKeyword
 	for keep < len(text) && !utf8.RuneStart(text[keep]) {
 		keep++
 	}
