@@ -103,7 +103,7 @@ func scalar(tag *tags.Tag, value tags.Value) string {
 		return "0"
 	case value == nil:
 		return "''"
-	case value == 0.0:
+	case value == 0.0 && tag.Storage.Form == tags.FloatBits:
 		return fmt.Sprint(uint64(1) << (tag.Storage.Bits - 1)) // and not the code of -0
 	case tag.Storage.Coded():
 		return fmt.Sprint(tag.Ceiling(value))
