@@ -1,14 +1,6 @@
 package snapshot
 
-import (
-	"fmt"
-	"strings"
-	"time"
-
-	"github.com/shopspring/decimal"
-
-	"github.com/assort-dev/assort/tags"
-)
+import "time"
 
 // Definition says how a pool chooses its members. It is stored under these
 // JSON names, which therefore never change.
@@ -30,30 +22,4 @@ type Cap struct {
 	Per       string         `json:"per" doc:"The tag. Each item of a list is a group, and a product without the tag is not capped."`
 	Max       int            `json:"max" doc:"The most members with any one value."`
 	Overrides map[string]int `json:"overrides,omitempty" required:"false" doc:"Values that have a max of their own."`
-}
-
-// maxOf returns the max for one value of the cap's tag, or one item of a list.
-func (c Cap) maxOf(value tags.Value) int {
-	for text, own := range c.Overrides {
-		if spells(tags.Clean(text), value) {
-			return own
-		}
-	}
-	return c.Max
-}
-
-// spells reports whether text is a way to write a value, as 10.50 is of 10.5.
-func spells(text string, value tags.Value) bool {
-	switch value := value.(type) {
-	case string:
-		return text == value
-	case time.Time:
-		moment, err := time.Parse(time.RFC3339Nano, text)
-		return err == nil && moment.Equal(value)
-	}
-	written, notNumber := decimal.NewFromString(text)
-	if number, err := decimal.NewFromString(fmt.Sprint(value)); err == nil && notNumber == nil {
-		return written.Equal(number)
-	}
-	return strings.EqualFold(text, fmt.Sprint(value))
 }

@@ -24,12 +24,18 @@ type evidence struct {
 
 	steps     []step // the rule's, and then the requires'
 	ruleSteps int
-	broken    error // why a require could not be read that day
 	verdicts  selection.Verdicts
 	values    map[*tags.Tag][]tags.Value // by position among the products
 
 	pinned, blocked map[string]bool
-	groups          map[*tags.Tag]map[string]int // for a list that is capped, the members with each item
+	caps            []capEvidence
+}
+
+type capEvidence struct {
+	tag     *tags.Tag
+	maxOf   func(tags.Value) int
+	capped  *roaring.Bitmap
+	members map[string]int // with each item, for a list
 }
 
 type step struct {
@@ -44,15 +50,16 @@ func (s *Store) gather(ctx context.Context, record *Record, numbers []uint32) (*
 		return nil, err
 	}
 	e := &evidence{
-		Record: record, gen: gen, values: map[*tags.Tag][]tags.Value{}, groups: map[*tags.Tag]map[string]int{},
+		Record: record, gen: gen, values: map[*tags.Tag][]tags.Value{},
 		pinned: keySet(record.Definition.Include), blocked: keySet(record.Definition.Exclude),
 	}
-	// A held pool's rule may not fit the day's tags, and then it has no conditions to show.
-	if err := e.addSteps(record.Definition.Rule); err != nil && record.Held == "" && !record.Closed {
-		return nil, fmt.Errorf("read the rule of pool %q as of %s: %s", record.Pool, record.Day, err.Error())
-	}
+	err = e.addSteps(record.Definition.Rule)
 	e.ruleSteps = len(e.steps)
-	e.broken = errors.Join(e.addSteps(record.Definition.Require), e.addSteps(record.Require))
+	err = errors.Join(err, e.addSteps(record.Definition.Require), e.addSteps(record.Require), e.addCaps())
+	// A pool that did not choose afresh may not fit the day's tags, and shows only what does.
+	if err != nil && record.Held == "" && !record.Closed {
+		return nil, fmt.Errorf("read the definition of pool %q as of %s: %s", record.Pool, record.Day, err.Error())
+	}
 
 	var (
 		conds  []rule.Cond
@@ -61,8 +68,8 @@ func (s *Store) gather(ctx context.Context, record *Record, numbers []uint32) (*
 	for _, step := range e.steps {
 		conds, wanted = append(conds, step.Cond), appendNew(wanted, step.tags...)
 	}
-	for _, limit := range record.Definition.Caps {
-		wanted = appendNew(wanted, gen.Catalogue.Lookup(limit.Per))
+	for _, limit := range e.caps {
+		wanted = appendNew(wanted, limit.tag)
 	}
 	if e.verdicts, err = s.deps.Reader.Judge(ctx, gen, members.SetOf(numbers...), conds); err != nil {
 		return nil, err
@@ -123,6 +130,22 @@ func (e *evidence) addSteps(text string) error {
 	return nil
 }
 
+func (e *evidence) addCaps() error {
+	for i, capped := range e.Cut.Capped {
+		limit := e.Definition.Caps[i]
+		tag, err := e.gen.Catalogue.Find(limit.Per)
+		if err != nil {
+			return err
+		}
+		maxOf, err := limit.Maxes(tag)
+		if err != nil {
+			return err
+		}
+		e.caps = append(e.caps, capEvidence{tag, maxOf, capped, map[string]int{}})
+	}
+	return nil
+}
+
 // resolve gives `in pool` the members that it had when the record was made.
 func (r *Record) resolve(pool string, day *tags.Date) (*members.Set, error) {
 	for _, use := range r.Uses {
@@ -135,17 +158,16 @@ func (r *Record) resolve(pool string, day *tags.Date) (*members.Set, error) {
 
 // countGroups prepares for telling which of a product's items a cap found full.
 func (s *Store) countGroups(ctx context.Context, e *evidence) error {
-	for i, capped := range e.Cut.Capped {
-		tag := e.gen.Catalogue.Lookup(e.Definition.Caps[i].Per)
-		if capped == nil || tag == nil || tag.Type != tags.List || !capped.Intersects(e.verdicts.Held) {
+	for _, limit := range e.caps {
+		tag := limit.tag
+		if tag.Type != tags.List || limit.capped == nil || !limit.capped.Intersects(e.verdicts.Held) {
 			continue
 		}
-		counts := map[string]int{}
 		query := selection.ScanQuery{Cond: rule.InSet(e.Members.Set()), Tags: []*tags.Tag{tag}}
 		err := s.deps.Reader.Scan(ctx, e.gen, query, func(_ uint32, values [][]selection.Stored) bool {
 			for at, item := range values[0] {
 				if !slices.Contains(values[0][:at], item) {
-					counts[item.Decode(tag).(string)]++
+					limit.members[item.Decode(tag).(string)]++
 				}
 			}
 			return true
@@ -153,7 +175,6 @@ func (s *Store) countGroups(ctx context.Context, e *evidence) error {
 		if err != nil {
 			return err
 		}
-		e.groups[tag] = counts
 	}
 	return nil
 }

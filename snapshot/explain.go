@@ -8,8 +8,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/RoaringBitmap/roaring/v2"
-
 	"github.com/assort-dev/assort/internal/fault"
 	"github.com/assort-dev/assort/internal/generation"
 	"github.com/assort-dev/assort/selection/keys"
@@ -81,18 +79,18 @@ func (e *evidence) decide(x *Explanation, at int, number uint32) (Cause, string)
 		return BySchedule, "the pool is empty outside its time, which is" + e.Definition.window(e.gen.Zone.Location)
 	case e.blocked[x.Key]:
 		return ByBlock, "it is blocked, by exclude"
-	case has(e.Cut.Unfit, number) && e.broken == nil:
+	case has(e.Cut.Unfit, number):
 		return ByRequire, "it fails require" + failures(x.Requires)
 	case e.Held != "":
 		return ByHold, "it is not one of the last good members, which the pool is holding: " + e.Held
-	case e.broken != nil:
-		return ByRequire, "no product is known to pass require: " + e.broken.Error()
 	case !pinned && !has(e.Cut.Matched, number):
 		return ByRule, "it fails the rule" + failures(x.Conditions)
 	}
-	if i := slices.IndexFunc(e.Cut.Capped, func(capped *roaring.Bitmap) bool { return has(capped, number) }); i >= 0 {
-		x.Cap = e.fullCap(e.Definition.Caps[i], at, x.NotKept)
-		return ByCap, x.Cap.reason()
+	for _, limit := range e.caps {
+		if has(limit.capped, number) {
+			x.Cap = e.fullCap(limit, at, x.NotKept)
+			return ByCap, x.Cap.reason()
+		}
 	}
 	return ByLimit, fmt.Sprintf("it ranks past the limit of %d", e.Members.Len())
 }
@@ -137,14 +135,14 @@ func show(value any) string {
 	return strings.TrimSpace(text.String())
 }
 
-func (e *evidence) fullCap(limit Cap, at int, notKept bool) *FullCap {
-	tag := e.gen.Catalogue.Lookup(limit.Per)
-	if notKept || tag == nil {
-		return &FullCap{Per: limit.Per}
+func (e *evidence) fullCap(limit capEvidence, at int, notKept bool) *FullCap {
+	tag := limit.tag
+	if notKept {
+		return &FullCap{Per: tag.Name}
 	}
 	value := e.values[tag][at]
 	if items, ok := value.([]string); ok {
-		full := slices.IndexFunc(items, func(item string) bool { return e.groups[tag][item] >= limit.maxOf(item) })
+		full := slices.IndexFunc(items, func(item string) bool { return limit.members[item] >= limit.maxOf(item) })
 		value = items[max(full, 0)]
 	}
 	return &FullCap{Per: tag.Name, Value: tags.JSON(value, e.gen.Zone.Location), Max: new(limit.maxOf(value))}

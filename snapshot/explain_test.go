@@ -6,7 +6,6 @@ import (
 	"time"
 
 	"github.com/RoaringBitmap/roaring/v2"
-	"github.com/shopspring/decimal"
 
 	"github.com/assort-dev/assort/internal/buildtest"
 	"github.com/assort-dev/assort/internal/fault"
@@ -84,13 +83,4 @@ func TestExplain(t *testing.T) {
 		})
 	})
 	wantFault(t, errorOf(s.Explain(s.ctx, shelf, " ")), fault.ErrInvalid, "key is empty")
-}
-
-func TestOverrideIsFoundHoweverItsValueIsWritten(t *testing.T) {
-	limit := Cap{Max: 9, Overrides: map[string]int{"10.50": 1, "TRUE": 2, "2026-03-01": 3, "007": 4, "2026-03-01T01:00:00+01:00": 5}}
-	var got []int
-	for _, value := range []tags.Value{decimal.New(105, -1), true, march(1), int64(7), march(1).Start(time.UTC), "7", "true"} {
-		got = append(got, limit.maxOf(value))
-	}
-	same(t, "maxes", got, []int{1, 2, 3, 4, 5, 9, 9})
 }

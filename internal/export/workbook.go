@@ -1,6 +1,7 @@
 package export
 
 import (
+	"archive/zip"
 	"encoding/json"
 	"io"
 	"strconv"
@@ -54,7 +55,8 @@ func writeWorkbook(w io.Writer, columns []string, rows Rows) error {
 	if err := sheet.Flush(); err != nil {
 		return err
 	}
-	return book.Write(w)
+	// Left to itself, the library makes the whole file in memory.
+	return book.SetZipWriter(func(io.Writer) excelize.ZipWriter { return zip.NewWriter(w) }).Write(io.Discard)
 }
 
 // sheetValue keeps as text a whole number that a spreadsheet would round, such
