@@ -36,7 +36,7 @@ func (s *Service) Follow(ctx context.Context, gen *generation.Generation, commit
 		return err
 	}
 	next := r.nextState()
-	if err := commit(func(tx *gorm.DB, _ int64) ([]string, error) { return r.warnings("keeps", r.flags()), r.write(tx) }); err != nil {
+	if err := commit(r.ride); err != nil {
 		return err
 	}
 	// The store's own copy, which the rest of assort shares.
@@ -45,6 +45,20 @@ func (s *Service) Follow(ctx context.Context, gen *generation.Generation, commit
 	}
 	s.swap(next)
 	return nil
+}
+
+// ride stores the round, and tells the build's report of it.
+func (r *round) ride(tx *gorm.DB, _ int64, report *meta.Report) error {
+	report.Pools, report.Warnings = meta.PoolReport{}, append(report.Warnings, r.warnings("keeps", r.flags())...)
+	for _, s := range r.steps {
+		if s.now == nil {
+			continue
+		}
+		if report.Pools.Snapshots++; s.now.Flag != nil {
+			report.Pools.Flagged = append(report.Pools.Flagged, s.name)
+		}
+	}
+	return r.write(tx)
 }
 
 // Foresee names the pools that gen's catalogue would break.

@@ -123,6 +123,10 @@ func reportNotes(build *meta.Build) (notes []string) {
 		note("Changed type: %s, from %s to %s", change.Tag, change.From, change.To)
 	}
 	list("Unchanged sources", build.Unchanged)
+	if taken := build.Pools.Snapshots; taken > 0 {
+		note("Snapshots: %s", count(taken).of("pool"))
+	}
+	list("Flagged", build.Pools.Flagged)
 	for _, warning := range build.Warnings {
 		note("Warning: %s", warning)
 	}

@@ -26,8 +26,8 @@ type Outcome struct {
 }
 
 // Rider is what else changes in the transaction that puts a build into
-// service. Its warnings join the build's report, except in a rollback.
-type Rider func(tx *gorm.DB, build int64) (warnings []string, err error)
+// service. What it adds to the build's report is kept, except in a rollback.
+type Rider func(tx *gorm.DB, build int64, report *Report) error
 
 // Publish ends the build and serves its generation, in one transaction, with
 // any holds kept as warnings. The generation that it replaces stays readable
@@ -107,11 +107,9 @@ func serve(tx *gorm.DB, build *buildRow, cursorLifetime time.Duration, riders []
 		return err
 	}
 	for _, ride := range riders {
-		warnings, err := ride(tx, build.ID)
-		if err != nil {
+		if err := ride(tx, build.ID, &build.Report); err != nil {
 			return err
 		}
-		build.Report.Warnings = append(build.Report.Warnings, warnings...)
 	}
 	return nil
 }

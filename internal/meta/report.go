@@ -52,6 +52,13 @@ type Report struct {
 	Drift     Drift                     `json:"drift,omitzero" required:"false" doc:"How the tags differ from those being served when the build began."`
 	Unchanged []string                  `json:"unchanged,omitempty" doc:"Sources whose files are the same as in the build then being served."`
 	Repairs   []generation.Repair       `json:"repairs,omitempty" doc:"Categories that an engine first held wrongly."`
+	Pools     PoolReport                `json:"pools,omitzero" required:"false" doc:"What publishing the build did to the pools."`
+}
+
+// PoolReport is how the pools took a build.
+type PoolReport struct {
+	Snapshots int      `json:"snapshots" doc:"The pools of which it took a snapshot."`
+	Flagged   []string `json:"flagged,omitempty" doc:"Those that kept their last good members. The warnings say why."`
 }
 
 // Stage is the time that one stage of a build took.

@@ -25,11 +25,11 @@ func (b *Builder) withPools(ctx context.Context, gen *generation.Generation, ser
 		return serve()
 	}
 	return b.deps.Pools.Follow(ctx, gen, func(pools meta.Rider) error {
-		return serve(func(tx *gorm.DB, build int64) ([]string, error) {
+		return serve(func(tx *gorm.DB, build int64, report *meta.Report) error {
 			if build != gen.Names.Build {
-				return nil, fault.Conflict("another build went into service meanwhile; see what is served, and ask again")
+				return fault.Conflict("another build went into service meanwhile; see what is served, and ask again")
 			}
-			return pools(tx, build)
+			return pools(tx, build, report)
 		})
 	})
 }
