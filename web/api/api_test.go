@@ -18,13 +18,17 @@ import (
 	"github.com/assort-dev/assort/internal/meta"
 	"github.com/assort-dev/assort/internal/nightly"
 	"github.com/assort-dev/assort/olap"
+	"github.com/assort-dev/assort/pool"
 	"github.com/assort-dev/assort/selection"
 	"github.com/assort-dev/assort/selection/columns"
+	"github.com/assort-dev/assort/snapshot"
 	"github.com/assort-dev/assort/widetable"
 )
 
 // published returns the API over a real build of a small catalogue.
-func published(t testing.TB) http.Handler {
+func published(t testing.TB) http.Handler { return publishedWith(t, pool.Config{}) }
+
+func publishedWith(t testing.TB, config pool.Config) http.Handler {
 	t.Helper()
 	must := func(err error) {
 		t.Helper()
@@ -45,8 +49,14 @@ func published(t testing.TB) http.Handler {
 	must(err)
 	t.Cleanup(func() { must(store.Close()) })
 	sources := widetable.Config{Products: widetable.Products{Input: widetable.Input{Path: "products.csv", Key: "sku"}, Title: "title"}}
+	cache := columns.New(columns.DefaultConfig(), db)
+	t.Cleanup(cache.Close)
+	reader := selection.NewReader(db, cache)
+	snapshots := snapshot.New(snapshot.Deps{Meta: store, DB: db, Reader: reader, Scratch: dir})
+	pools, err := pool.New(config, pool.Deps{Store: store, Reader: reader, Snapshots: snapshots, Log: log})
+	must(err)
 	builder, err := nightly.New(nightly.Config{}, nightly.Deps{
-		Store: store, DB: db, Sources: sources, Base: dir, Scratch: filepath.Join(dir, "scratch"), Log: log,
+		Store: store, DB: db, Pools: pools, Sources: sources, Base: dir, Scratch: filepath.Join(dir, "scratch"), Log: log,
 	})
 	must(err)
 	t.Cleanup(builder.Close)
@@ -56,28 +66,31 @@ func published(t testing.TB) http.Handler {
 	if must(err); build.State != meta.Published {
 		t.Fatal(build.Error)
 	}
-	cache := columns.New(columns.DefaultConfig(), db)
-	t.Cleanup(cache.Close)
 	served, err := store.Current(t.Context())
 	must(err)
 	for cache.Warm(served); cache.Stats().Warming; {
 		time.Sleep(time.Millisecond)
 	}
-	engines := selection.Deps{Generations: store, DB: db, Cache: cache}
+	engines := selection.Deps{Generations: store, DB: db, Cache: cache, Pools: pools}
 	directory, err := people.Open(t.Context(), people.Config{}, people.Deps{Store: store, AdminToken: "token", Log: log})
 	must(err)
 	t.Cleanup(directory.Close)
 	return New(Deps{
 		Store: store, Builder: builder, Selection: selection.New(engines), Olap: olap.New(engines),
-		People: directory, Ready: db.Ping, Version: "test", Log: log,
+		Pools: pools, Snapshots: snapshots, People: directory, Ready: db.Ping, Version: "test", Log: log,
 	})
 }
 
-func send(handler http.Handler, call, body string) *httptest.ResponseRecorder {
+// send makes a call as the administrator. Each header is written as "Name: value".
+func send(handler http.Handler, call, body string, headers ...string) *httptest.ResponseRecorder {
 	method, path, _ := strings.Cut(call, " ")
 	request := httptest.NewRequest(method, path, strings.NewReader(body))
 	request.Header.Set("Authorization", "Bearer token")
 	request.Header.Set("Content-Type", "application/x-www-form-urlencoded") // as curl -d sends it
+	for _, header := range headers {
+		name, value, _ := strings.Cut(header, ": ")
+		request.Header.Set(name, value)
+	}
 	answer := httptest.NewRecorder()
 	handler.ServeHTTP(answer, request)
 	return answer

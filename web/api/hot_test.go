@@ -19,6 +19,7 @@ import (
 // Padding takes a request past shortBody, and so to huma.
 func TestHotRoutesAnswerAsHumaDoes(t *testing.T) {
 	handler := published(t)
+	publishPool(t, handler, "price", `{"rule": "price < 5"}`)
 	values := []string{
 		`null`, `0`, `3`, `-1`, `2.0`, `1e1`, `99999999999999999999`, `true`, `""`, `"price > 3"`, `"clickhouse"`, `"2026-02-30"`,
 		`[]`, `["price"]`, `["k1", "big"]`, `[null]`, `[1]`, `{}`, `{"a": 1}`,
@@ -32,7 +33,7 @@ func TestHotRoutesAnswerAsHumaDoes(t *testing.T) {
 	if err := json.Unmarshal(send(handler, "GET /api/openapi.json", "").Body.Bytes(), &document); err != nil {
 		t.Fatal(err)
 	}
-	for call, schema := range map[string]string{"POST /api/v1/select": "SelectionRequest"} {
+	for call, schema := range map[string]string{"POST /api/v1/select": "SelectionRequest", "POST /api/v1/membership": "PoolMembershipRequest"} {
 		fields := document.Components.Schemas[schema].Properties
 		if len(fields) == 0 {
 			t.Fatalf("%s has no fields", schema)
@@ -120,4 +121,17 @@ func BenchmarkUnseenSelect(b *testing.B) {
 	benchmarkRoute(b, published(b), "/api/v1/select", func(i int) string {
 		return fmt.Sprintf(`{"rule": "price > 1 and price < %d", "sort": ["-price"]}`, 100+i)
 	})
+}
+
+func BenchmarkMembershipOf100Keys(b *testing.B) {
+	handler := published(b)
+	for i := range 200 {
+		publishPool(b, handler, fmt.Sprint("pool-", i), fmt.Sprintf(`{"rule": "price >= %d", "limit": 10}`, i%20))
+	}
+	keys := make([]string, 100)
+	for i := range keys {
+		keys[i] = fmt.Sprintf(`"k%d"`, i)
+	}
+	body := `{"keys": [` + strings.Join(keys, ",") + `]}`
+	benchmarkRoute(b, handler, "/api/v1/membership", func(int) string { return body })
 }
