@@ -104,6 +104,9 @@ func (s *Service) Changes(ctx context.Context, request ChangesRequest) (*Changes
 	if page.at, err = s.feedStart(ctx, st, request); err != nil {
 		return nil, err
 	}
+	if err := st.entries[request.Pool].checkOnTime(s.deps.Now()); err != nil {
+		return nil, err
+	}
 	db := s.deps.Store.DB(ctx)
 	row, err := lookUpPool(db, request.Pool)
 	if err != nil {

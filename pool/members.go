@@ -89,10 +89,10 @@ func (s *Service) Snapshot(ctx context.Context, pool, day string) (*snapshot.Rec
 	if err != nil {
 		return nil, err
 	}
-	if day == "" && !record.Closed && closed(&record.Definition, s.deps.Now()) {
-		return nil, fault.Unavailable("pool %q has just ended, and its last snapshot is yet to be taken; try again in a moment", pool)
+	if day == "" {
+		err = st.entries[pool].checkOnTime(s.deps.Now())
 	}
-	return record, nil
+	return record, err
 }
 
 func run(list *members.List, offset int64, limit int) []uint32 {

@@ -52,6 +52,15 @@ func (e *entry) edge() *time.Time {
 
 func (e *entry) overdue(now time.Time) bool { return e.edge() != nil && !now.Before(*e.edge()) }
 
+// checkOnTime is for readers that cannot go by the clock, and must not be told
+// that nothing has happened. It passes a nil entry.
+func (e *entry) checkOnTime(now time.Time) error {
+	if e != nil && e.overdue(now) {
+		return fault.Unavailable("pool %q has just started or ended, and that is yet to be recorded; try again in a moment", e.record.Pool)
+	}
+	return nil
+}
+
 // state is every published pool at one moment. It is replaced whole.
 type state struct {
 	gen     *generation.Generation // nil before a first build

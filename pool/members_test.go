@@ -1,0 +1,56 @@
+package pool
+
+import (
+	"testing"
+	"time"
+
+	"github.com/assort-dev/assort/internal/fault"
+)
+
+func TestACursorStaysOnItsSnapshot(t *testing.T) {
+	t.Parallel()
+	s := newShop(t)
+	s.build(brands)
+	s.put("p", Definition{Sort: []string{"-price"}})
+	s.put("other", Definition{})
+	request := MembersRequest{Pool: "p", Limit: new(2), Columns: []string{"Brand"}}
+	first := must(s.Members(s.ctx, request))
+	same(t, "the first page", first.Items, []Item{{"c", map[string]any{"brand": "Cora"}}, {"b", map[string]any{"brand": "Borg"}}})
+
+	s.build("sku,brand,price a,Zeta,9 b,Borg,2 c,Cora,3")
+	s.put("p", Definition{Limit: new(1)})
+	s.restart()
+	request.Cursor = first.Next
+	last := must(s.Members(s.ctx, request))
+	same(t, "the last page", last, &Members{
+		Count: 3, Keys: []string{"a"}, Items: []Item{{"a", map[string]any{"brand": "Acme"}}},
+		Version: 1, Day: "2026-03-01", ChangesAfter: first.ChangesAfter, ETag: last.ETag,
+	})
+	same(t, "the first day", must(s.Members(s.ctx, MembersRequest{Pool: "p", Day: "2026-03-01"})).Keys, []string{"c", "b", "a"})
+	wantFault(t, errOf(s.Members(s.ctx, MembersRequest{Pool: "other", Cursor: first.Next})), fault.ErrInvalid, "not of pool")
+	wantFault(t, errOf(s.Members(s.ctx, MembersRequest{Pool: "p", Columns: []string{"nope"}})), fault.ErrInvalid, "nope")
+
+	check(t, s.deps.Snapshots.Expire(s.ctx, time.Now().Add(time.Second)))
+	wantFault(t, errOf(s.Members(s.ctx, request)), fault.ErrGone, "first page")
+}
+
+func TestTheETagChangesWithThePageAndOnlyThen(t *testing.T) {
+	t.Parallel()
+	s := newShop(t)
+	s.build(brands)
+	s.put("p", Definition{Sort: []string{"price"}})
+	etag := func(columns ...string) string {
+		return must(s.Members(s.ctx, MembersRequest{Pool: "p", Columns: columns})).ETag
+	}
+	rebuild := func(csv string) {
+		s.days--
+		s.build(csv)
+	}
+	plain, tagged := etag(), etag("brand")
+	s.restart()
+	rebuild("sku,brand,price a,Zeta,1 b,Borg,2 c,Cora,3")
+	same(t, "whether the keys' ETag stays", etag() == plain, true)
+	same(t, "whether the tags' ETag stays", etag("brand") == tagged, false)
+	rebuild("sku,brand,price a,Zeta,9 b,Borg,2 c,Cora,3")
+	same(t, "whether it stays for another order", etag() == plain, false)
+}
