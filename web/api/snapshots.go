@@ -75,9 +75,12 @@ func (s *server) routeSnapshots() {
 }
 
 // known refuses a name that is no pool's, which would otherwise pass for a pool with no snapshots.
+// It also has any snapshot that is due taken.
 func (s *server) known(ctx context.Context, in PoolPath) error {
-	_, err := s.Pools.Versions(ctx, in.name(), 0, 1)
-	return err
+	if _, err := s.Pools.Versions(ctx, in.name(), 0, 1); err != nil {
+		return err
+	}
+	return s.Pools.Settle(ctx)
 }
 
 // optionalDay returns nil for a parameter that was left out.
@@ -140,9 +143,14 @@ func (s *server) overlap(ctx context.Context, in *overlapInput) (*snapshot.Overl
 	if err != nil {
 		return nil, err
 	}
-	if day, err := optionalDay("day", in.Day); err != nil {
+	day, err := optionalDay("day", in.Day)
+	if err == nil {
+		err = s.Pools.Settle(ctx)
+	}
+	if err != nil {
 		return nil, err
-	} else if day != nil {
+	}
+	if day != nil {
 		return s.Snapshots.OverlapOn(ctx, names, *day)
 	}
 	if len(names) == 0 {
