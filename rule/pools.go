@@ -23,9 +23,6 @@ func InSet(set *members.Set) Cond {
 	return Among{set}
 }
 
-// Complement returns the simplest Cond that holds where cond does not.
-func Complement(cond Cond) Cond { return negate(cond) }
-
 func (c *compiler) pool(test *PoolTest) (Cond, error) {
 	if c.Pools == nil {
 		return nil, c.errorf(test.Pool.Extent, "unknown pool %s; pools cannot be used here", lex.Cite(test.Pool.Text))
@@ -67,8 +64,6 @@ func (r *Rule) Tags() (names []string) {
 
 func appendNodes[T Node](found []T, node Node) []T {
 	switch n := node.(type) {
-	case T:
-		return append(found, n)
 	case *Junction:
 		for _, part := range n.Nodes {
 			found = appendNodes(found, part)
@@ -77,6 +72,8 @@ func appendNodes[T Node](found []T, node Node) []T {
 		return appendNodes(found, n.Node)
 	case *Brackets:
 		return appendNodes(found, n.Node)
+	case T:
+		return append(found, n)
 	}
 	return found
 }

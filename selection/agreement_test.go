@@ -23,9 +23,17 @@ func TestEveryEngineAgreesWithTheReference(t *testing.T) {
 		for i, route := range routes {
 			services[i] = selection.New(route.Deps)
 		}
+		// Every pool as a step of one funnel, where shards group by its test.
+		requests := []selection.Request{{Rule: "sku is not missing", Funnel: true, Limit: new(0)}}
+		for _, pool := range f.Shop.Pools {
+			requests[0].Rule += " and (" + pool.Test() + " or stock is missing)"
+		}
 		for range rulesPerShop {
 			request := randomRequest(f, random)
 			request.Pool, request.Day = f.PickPool(random)
+			requests = append(requests, request)
+		}
+		for _, request := range requests {
 			want := expect(t, f, request)
 			check := func(name string, next func(page int) int) {
 				got := walk(t, request, func(page int, request selection.Request) (*selection.Answer, error) {

@@ -8,6 +8,7 @@ import (
 
 	"github.com/assort-dev/assort/internal/fault"
 	"github.com/assort-dev/assort/internal/generation"
+	"github.com/assort-dev/assort/internal/members"
 	"github.com/assort-dev/assort/rule/ruletest"
 	"github.com/assort-dev/assort/selection"
 	"github.com/assort-dev/assort/selection/selectiontest"
@@ -127,6 +128,17 @@ func TestACursorOfTheWholeCatalogueExpiresWhenOnlyAnArchiveIsLeft(t *testing.T) 
 	f.Deps.Generations = &selectiontest.Served{f.Gen.Archive()}
 	_, err := selection.New(f.Deps).Select(t.Context(), request)
 	checkFault(t, err, fault.ErrGone, "expired with build 1")
+}
+
+func TestAPoolLongerThanOneClauseIsSentToTheSearchEngineWhole(t *testing.T) {
+	f := grocerWithPools(t)
+	f.Index(t)
+	numbers := f.Numbers(t, f.Shop.Rows[0])
+	for i := range uint32(70_000) {
+		numbers = append(numbers, 1000+i)
+	}
+	f.Pools.Published["long"] = members.NewList(numbers)
+	checkKeys(t, selection.New(f.Deps), selection.Request{Rule: "not in pool 'long' and stock = 5", Engine: selection.EngineSearch}, "c")
 }
 
 type unwanted struct{ selection.Snapshots }

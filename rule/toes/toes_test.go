@@ -5,7 +5,10 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/RoaringBitmap/roaring/v2"
+
 	"github.com/assort-dev/assort/internal/generation"
+	"github.com/assort-dev/assort/internal/members"
 	"github.com/assort-dev/assort/rule"
 	"github.com/assort-dev/assort/tags"
 )
@@ -59,5 +62,17 @@ func TestTooManyClausesAreRefused(t *testing.T) {
 	}
 	if _, err := New(catalogue).Filter(cond); err == nil || !strings.Contains(err.Error(), "1025 clauses") {
 		t.Errorf("a rule past the limit gives %v", err)
+	}
+}
+
+func TestTooManyMembersAreRefused(t *testing.T) {
+	numbers := roaring.New()
+	numbers.AddRange(0, maxMembers)
+	translator, pool := New(sample().Catalogue), rule.InSet(members.NewSet(numbers))
+	if _, err := translator.Filter(pool); err != nil {
+		t.Errorf("a pool at the limit gives %v", err)
+	}
+	if _, err := translator.Filter(rule.Or{pool, rule.InSet(members.SetOf(1))}); err == nil || !strings.Contains(err.Error(), "262145 members") {
+		t.Errorf("pools past the limit give %v", err)
 	}
 }

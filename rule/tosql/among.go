@@ -22,7 +22,8 @@ func among(set *members.Set) string {
 			return strconv.FormatUint(uint64(number), 10)
 		}) + "))"
 	}
-	// ClickHouse's own form of a bitmap: a mark, a length, and portable Roaring.
+	// A constant, since shards and their caller name a subquery differently, which
+	// fails a GROUP BY. This is ClickHouse's own form: a mark, a length, and portable Roaring.
 	portable := set.Portable()
 	state := append(binary.AppendUvarint([]byte{1}, uint64(len(portable))), portable...)
 	return fmt.Sprintf("(%s BETWEEN %d AND %d AND bitmapContains(CAST(base64Decode('%s') AS AggregateFunction(groupBitmap, UInt32)), %[1]s))",

@@ -43,13 +43,13 @@ func (p Pools) servedFrom(gen *generation.Generation) *Pools {
 	return &p
 }
 
-// Publish sets pools' members. A pool of an odd size also gets some hundreds
-// of products that have left the catalogue, since large sets travel in another form.
+// Publish sets pools' members. Some also get hundreds or thousands of products
+// that have left the catalogue, since larger sets travel in another form.
 func (f *Fixture) Publish(t testing.TB, pools ...ruletest.Pool) {
 	t.Helper()
 	for _, pool := range pools {
 		numbers := f.keys(t).Numbers(pool.Keys)
-		for i := range uint32(len(pool.Keys) % 2 * 5000) {
+		for i := range []uint32{0, 300, 5000}[len(pool.Keys)%3] {
 			numbers = append(numbers, 1000+17*i)
 		}
 		if pool.Day == nil {
