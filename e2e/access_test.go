@@ -64,7 +64,7 @@ func TestCommandsManageAccessWithOrWithoutAServer(t *testing.T) {
 	}
 	self, err := user.Current()
 	must(t, err)
-	if log := shop.run("audit", "--actor", "local:"+self.Username, "--action", "user"); strings.Count(log, "user.") != 4 {
+	if log := shop.run("audit", "--actor", "local:"+self.Username, "--action", "user", "--from", "2020-01-01"); strings.Count(log, "user.") != 4 {
 		t.Errorf("want the four changes to ann:\n%s", log)
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"net/url"
 	"strconv"
+	"time"
 
 	"github.com/spf13/cobra"
 
@@ -15,21 +16,26 @@ import (
 func (c *cli) auditCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use: "audit", Short: "List who changed what, newest first", Args: cobra.NoArgs,
-		Example: "  assort audit --actor ann\n  assort audit --action pool.publish --subject summer --from 2026-03-01T00:00:00Z",
+		Example: "  assort audit --actor ann\n  assort audit --action pool.publish --subject summer --from 2026-03-01",
 	}
 	filters := map[string]*string{}
 	for name, usage := range map[string]string{
 		"actor":   "only the changes of this `PERSON` and their tokens",
 		"action":  "only this `ACTION`, such as pool.publish, or kind, such as pool",
 		"subject": "only changes to the thing of this `NAME`",
-		"from":    "only changes at this RFC 3339 `TIME` or later",
-		"to":      "only changes before this RFC 3339 `TIME`",
+		"from":    "only changes at this `TIME` or later: a local day, or RFC 3339",
+		"to":      "only changes before this `TIME`",
 		"cursor":  "go on from the `CURSOR` of an earlier page",
 	} {
 		filters[name] = cmd.Flags().String(name, "", usage)
 	}
 	limit := cmd.Flags().Int("limit", 50, "show `N` entries")
 	cmd.RunE = c.calling(app.Reading, func(ctx context.Context, api *client.Client, _ []string) error {
+		for _, bound := range []*string{filters["from"], filters["to"]} {
+			if day, err := time.ParseInLocation(time.DateOnly, *bound, time.Local); err == nil {
+				*bound = day.Format(time.RFC3339)
+			}
+		}
 		query := url.Values{"limit": {strconv.Itoa(*limit)}}
 		for name, value := range filters {
 			if *value != "" {

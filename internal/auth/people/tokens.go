@@ -154,7 +154,7 @@ func (t *tokenRow) summary() string {
 	add(len(t.Scopes) > 0, "scopes %v", t.Scopes)
 	add(len(t.Teams) > 0, "teams %v", t.Teams)
 	add(t.Rate > 0, "rate %d", t.Rate)
-	add(t.ExpiresMs > 0, "expires %v", timeOf(t.ExpiresMs))
+	add(t.ExpiresMs > 0, "expires %s", time.UnixMilli(t.ExpiresMs).UTC().Format(time.RFC3339))
 	add(len(t.Pools) > 0, "pools %v", t.Pools)
 	return strings.Join(parts, "; ")
 }
