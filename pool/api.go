@@ -6,11 +6,11 @@ import (
 	"github.com/assort-dev/assort/snapshot"
 )
 
-// What a pool is made of. Snapshots store it too.
-type (
-	Definition = snapshot.Definition
-	Cap        = snapshot.Cap
-)
+// Definition says which products a pool holds. Snapshots store it too.
+type Definition = snapshot.Definition
+
+// Cap limits the members that share a tag's value.
+type Cap = snapshot.Cap
 
 // Draft is an edit of a pool.
 type Draft struct {
@@ -130,7 +130,7 @@ type Effect struct {
 	Joining   []string `json:"joining" doc:"The first 20 keys that join, in rank order."`
 	Leaving   []string `json:"leaving" doc:"The first 20 keys that leave, in rank order."`
 	Reordered bool     `json:"reordered,omitempty" doc:"Whether members that stay change places."`
-	Warning   string   `json:"warning,omitempty" doc:"Why publishing needs force or, for a dependant, why it would be flagged."`
+	Warning   string   `json:"warning,omitempty" doc:"Why publishing needs force."`
 }
 
 // Preview is what publishing a version would do.

@@ -90,7 +90,7 @@ func unpublished(kind func(string, ...any) error, pool string) error {
 // requirement is as much of both requires as can be evaluated.
 type requirement struct {
 	cond  rule.Cond
-	doubt error // why some of it cannot; nil if all can
+	doubt string // why some of it cannot; "" if all can
 	uses  []snapshot.Use
 }
 
@@ -107,7 +107,7 @@ func (r *round) requirement(d *Definition) (req requirement, err error) {
 		if !errors.Is(err, fault.ErrInvalid) {
 			return req, err
 		}
-		req.doubt = err
+		req.doubt = err.Error()
 		for _, step := range topSteps(part.text) {
 			if cond, err := r.condition(part.field, step, &req.uses); err == nil {
 				conds = append(conds, cond)
@@ -138,8 +138,8 @@ func (r *round) diagnose(e *entry) (*plan, requirement, *Flag, error) {
 	if err != nil {
 		return nil, req, nil, err
 	}
-	if req.doubt != nil {
-		return nil, req, &Flag{Kind: Unverified, Reason: "no product can join while a require cannot be evaluated: " + req.doubt.Error()}, nil
+	if req.doubt != "" {
+		return nil, req, &Flag{Kind: Unverified, Reason: "no product can join while a require cannot be evaluated: " + req.doubt}, nil
 	}
 	p, err := r.compile(&e.record.Definition)
 	if err == nil {

@@ -73,8 +73,8 @@ func (p *proposal) chooseDraft(next *entry) error {
 	if err != nil {
 		return err
 	}
-	if req.doubt != nil {
-		return fault.Conflict("no pool can be published until this is mended: %v", req.doubt)
+	if req.doubt != "" {
+		return fault.Conflict("no pool can be published until this is mended: %s", req.doubt)
 	}
 	chosen, err := p.choose(plan, req.cond)
 	if err != nil {

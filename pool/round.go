@@ -162,7 +162,7 @@ func (r *round) renew(old *entry) (*entry, error) {
 // or have left the catalogue.
 func (r *round) hold(old, next *entry, req requirement) error {
 	from := old.good
-	if req.doubt != nil && !old.record.Closed {
+	if req.doubt != "" && !old.record.Closed {
 		// One that was dropped for failing require cannot be shown to pass it now.
 		from = old.record.Members
 	}
