@@ -65,7 +65,7 @@ cut,,8,true
 			"pinned":   "pin: it was pinned",
 			"new":      "catalogue: it entered the catalogue",
 			"freed":    "block: it is no longer blocked",
-			"rival":    `cap: before, the cap per brand is full: at most 1 with "A"`,
+			"rival":    `cap: it had been out (the cap per brand is full: at most 1 with "A")`,
 			"cheaper":  "rule: it now meets price < 10 (from 20 to 5)",
 			"unpinned": "pin: it is no longer pinned, and it fails the rule: price < 10 (it has 50)",
 			"gone":     "catalogue: it left the catalogue",

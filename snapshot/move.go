@@ -48,7 +48,7 @@ func move(from, to side) Move {
 		m.Cause = ByVersion
 		m.Reason = fmt.Sprintf("the rule changed from version %d to %d; in version %d %s", from.Version, to.Version, out.Version, out.Reason)
 	default:
-		m.Reason = way("before, ", "now ") + out.Reason
+		m.Reason = way("it had been out ("+out.Reason+")", "now "+out.Reason)
 	}
 	return m
 }

@@ -58,4 +58,3 @@ func keepText(node *yaml.Node) {
 		}
 	}
 }
-

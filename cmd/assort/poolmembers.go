@@ -113,4 +113,3 @@ func (c *cli) exportCommand() *cobra.Command {
 	})
 	return cmd
 }
-

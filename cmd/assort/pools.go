@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"net/http"
 	"net/url"
+	"slices"
 	"strings"
 	"time"
 
@@ -49,7 +50,7 @@ func (c *cli) poolsCommand() *cobra.Command {
 func poolCommand(use, short string) *cobra.Command {
 	return &cobra.Command{Use: use, Short: short, Args: func(cmd *cobra.Command, args []string) error {
 		words := strings.Fields(use)[1:]
-		if len(args) < len(words)-strings.Count(use, "[") || len(args) > len(words) && !strings.Contains(use, "...") {
+		if len(args) < len(words)-strings.Count(use, "[") || len(args) > len(words) && !strings.Contains(use, "...") || slices.Contains(args, "") {
 			return fmt.Errorf("write it as: %s", cmd.UseLine())
 		}
 		return nil

@@ -141,6 +141,11 @@ func register[In, Out any](s *server, op huma.Operation, answer func(context.Con
 	}
 	op.MaxBodyBytes, op.BodyReadTimeout = cmp.Or(op.MaxBodyBytes, maxBody), bodyTimeout
 	op.Metadata = map[string]any{registryKey: s.huma.OpenAPI().Components.Schemas}
+	if op.Responses != nil { // huma describes errors only for an operation with one response
+		problem := responseOf[Problem](s, "Error")
+		problem.Content = map[string]*huma.MediaType{problemType: problem.Content[gin.MIMEJSON]}
+		op.Responses["default"] = problem
+	}
 	huma.Register(s.huma, op, func(ctx context.Context, in *In) (*Out, error) {
 		out, err := answer(ctx, in)
 		if err != nil {

@@ -20,7 +20,7 @@ import (
 const testWriteTimeout = 50 * time.Millisecond
 
 // fetchFile downloads a file from a real server with a short write timeout.
-func fetchFile(t *testing.T, name string, write func(io.Writer) error) (*http.Response, string, error) {
+func fetchFile(t *testing.T, name string, write func(io.Writer) error) (*status, string, error) {
 	s := &server{Deps: Deps{Log: slog.New(slog.DiscardHandler)}}
 	router := gin.New()
 	router.GET("/", func(c *gin.Context) { s.sendFile(c, file{name, export.CSV, write}) })
@@ -34,7 +34,7 @@ func fetchFile(t *testing.T, name string, write func(io.Writer) error) (*http.Re
 	}
 	defer response.Body.Close()
 	body, err := io.ReadAll(response.Body)
-	return response, string(body), err
+	return &status{response.Header, response.StatusCode}, string(body), err
 }
 
 func TestDownloadOutlastsTheServersWriteTimeout(t *testing.T) {
@@ -67,8 +67,8 @@ func TestDownloadThatFailsAtOnceIsAProblem(t *testing.T) {
 		time.Sleep(3 * testWriteTimeout)
 		return fault.Invalid("no such tag")
 	})
-	if err != nil || response.StatusCode != http.StatusBadRequest || response.Header.Get("Content-Type") != problemType ||
-		response.Header.Get("Content-Disposition") != "" || !strings.Contains(body, "no such tag") {
+	if err != nil || response.code != http.StatusBadRequest || response.header.Get("Content-Type") != problemType ||
+		response.header.Get("Content-Disposition") != "" || !strings.Contains(body, "no such tag") {
 		t.Errorf("got %v %s, %v", response, body, err)
 	}
 }
@@ -78,7 +78,7 @@ func TestAnyNameGivesAHarmlessFile(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	_, fields, err := mime.ParseMediaType(response.Header.Get("Content-Disposition"))
+	_, fields, err := mime.ParseMediaType(response.header.Get("Content-Disposition"))
 	if want := "___夏__sale___X___1.csv"; err != nil || fields["filename"] != want {
 		t.Errorf("got %q, %v; want %q", fields["filename"], err, want)
 	}

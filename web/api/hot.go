@@ -65,12 +65,12 @@ func hotRoute[In, Out any](s *server, op huma.Operation, answer appender[In]) {
 }
 
 func (answer appender[In]) send(s *server, c *gin.Context, buffer *[]byte, in In) {
-	text, err := answer(c.Request.Context(), (*buffer)[:0], in)
-	if err != nil {
+	var err error
+	if *buffer, err = answer(c.Request.Context(), (*buffer)[:0], in); err != nil {
 		s.fail(c, err)
 		return
 	}
-	*buffer = append(text, '\n')
+	*buffer = append(*buffer, '\n')
 	header := c.Writer.Header()
 	header["Content-Type"], header["Content-Length"] = jsonType, []string{strconv.Itoa(len(*buffer))}
 	_, _ = c.Writer.Write(*buffer) // a caller that has left needs no answer
@@ -123,4 +123,3 @@ func decodeStrictly(body []byte, in any) bool {
 type failedRead struct{ err error }
 
 func (f failedRead) Read([]byte) (int, error) { return 0, f.err }
-

@@ -6,6 +6,7 @@ import (
 	"io"
 	"net/http"
 	"net/http/httptest"
+	"slices"
 	"strings"
 	"testing"
 
@@ -40,7 +41,7 @@ func TestHotRoutesAnswerAsHumaDoes(t *testing.T) {
 		}
 		for name, field := range fields {
 			for keyword := range field {
-				if !strings.Contains(" type description items format additionalProperties ", " "+keyword+" ") {
+				if !slices.Contains([]string{"type", "description", "items", "format", "additionalProperties"}, keyword) {
 					t.Errorf("%s.%s has a %s, which a hot route does not apply", schema, name, keyword)
 				}
 			}

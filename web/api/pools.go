@@ -1,6 +1,7 @@
 package api
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"net/http"
@@ -50,7 +51,7 @@ func versioned(found *pool.Pool, err error) (*versionedPool, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &versionedPool{strconv.Quote(strconv.Itoa(found.Version.Version)), found}, nil
+	return &versionedPool{versionTag(found.Version.Version), found}, nil
 }
 
 type (
@@ -105,8 +106,7 @@ func (s *server) routePools() {
 				return s.Pools.Save(ctx, in.name(), in.Body)
 			})
 		})
-	register(s, operation(auth.EditPools, http.MethodDelete, "/pools/{name}", "delete-pool", "Delete a pool that no other uses"),
-		func(ctx context.Context, in *PoolPath) (*struct{}, error) { return nil, s.Pools.Delete(ctx, in.name()) })
+	register(s, operation(auth.EditPools, http.MethodDelete, "/pools/{name}", "delete-pool", "Delete a pool that no other uses"), s.removing(s.Pools.Delete))
 
 	route(s, operation(auth.ReadPools, http.MethodGet, "/pools/{name}/versions", "list-versions", "List a pool's versions"),
 		func(ctx context.Context, in *listVersionsInput) (VersionList, error) {
@@ -130,30 +130,48 @@ func (s *server) routePools() {
 		})
 }
 
-// edit saves on the base that the headers or the body give. A stale one is 412
+// edit saves on the base that the body or the headers give. A stale one is 412
 // if a header gave it, as HTTP asks, and otherwise 409.
 func (s *server) edit(ctx context.Context, in Edit, base *int, save func(base *int) (*pool.Pool, error)) (*versionedPool, error) {
+	checked, err := s.checkConditions(ctx, in)
+	if err != nil {
+		return nil, err
+	}
+	return versioned(save(cmp.Or(base, checked))) // an edit may land between the check and the save
+}
+
+// checkConditions returns the version that met the request's headers, or nil if it has none.
+func (s *server) checkConditions(ctx context.Context, in Edit) (*int, error) {
 	if in.IfMatch == "" && in.IfNoneMatch == "" {
-		return versioned(save(base))
+		return nil, nil
 	}
 	latest := 0
-	if found, err := s.Pools.Get(ctx, in.name()); err == nil {
-		latest = found.Version.Version
+	if versions, err := s.Pools.Versions(ctx, in.name(), 0, 1); err == nil {
+		latest = versions[0].Version
 	} else if !errors.Is(err, fault.ErrNotFound) {
 		return nil, err
 	}
-	tag := strconv.Quote(strconv.Itoa(latest))
-	switch {
+	switch tag := versionTag(latest); {
 	case in.IfMatch != "" && latest == 0:
-		return nil, failedCondition("there is no pool %q; leave If-Match out to make it", in.name())
+		return nil, failedCondition("there is no pool %q, so If-Match cannot hold", in.name())
 	case in.IfMatch != "" && !listsTag(in.IfMatch, tag):
-		return nil, failedCondition("the latest version of pool %q has the ETag %s, not %.50s; read it again, and edit that", in.name(), tag, in.IfMatch)
+		return nil, failedCondition("the latest version of pool %q has the ETag %s, not %.50s; read it again first", in.name(), tag, in.IfMatch)
 	case latest > 0 && listsTag(in.IfNoneMatch, tag):
 		return nil, failedCondition("pool %q exists, at version %d", in.name(), latest)
-	case base == nil:
-		base = &latest // an edit may land between the check and the save
 	}
-	return versioned(save(base))
+	return &latest, nil
+}
+
+func versionTag(version int) string { return strconv.Quote(strconv.Itoa(version)) }
+
+// removing makes a handler that answers with no body.
+func (s *server) removing(remove func(ctx context.Context, name string) error) func(context.Context, *Edit) (*struct{}, error) {
+	return func(ctx context.Context, in *Edit) (*struct{}, error) {
+		if _, err := s.checkConditions(ctx, *in); err != nil {
+			return nil, err
+		}
+		return nil, remove(ctx, in.name())
+	}
 }
 
 // listsTag reports whether an If-Match or If-None-Match header takes in an

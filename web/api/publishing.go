@@ -17,7 +17,7 @@ type ApprovalList struct {
 
 type (
 	publishInput struct {
-		PoolPath
+		Edit
 		Body *pool.PublishRequest
 	}
 	publishOutput struct {
@@ -41,6 +41,13 @@ func (s *server) routePublishing() {
 		if in.Body != nil {
 			request = *in.Body
 		}
+		checked, err := s.checkConditions(ctx, in.Edit)
+		if err != nil {
+			return nil, err
+		}
+		if checked != nil && request.Version == 0 {
+			request.Version = *checked
+		}
 		outcome, err := s.Pools.Publish(ctx, in.name(), request)
 		if err == nil && outcome.State == pool.Pending {
 			return &publishOutput{http.StatusAccepted, outcome}, nil
@@ -48,9 +55,7 @@ func (s *server) routePublishing() {
 		return &publishOutput{http.StatusOK, outcome}, err
 	})
 	register(s, operation(auth.EditPools, http.MethodPost, "/pools/{name}/unpublish", "unpublish-pool", "Take a pool away from its consumers"),
-		func(ctx context.Context, in *PoolPath) (*struct{}, error) {
-			return nil, s.Pools.Unpublish(ctx, in.name())
-		})
+		s.removing(s.Pools.Unpublish))
 
 	route(s, operation(auth.ReadPools, http.MethodGet, "/approvals", "list-pending", "List the requests to publish that await a decision"),
 		func(ctx context.Context, _ *struct{}) (ApprovalList, error) {

@@ -50,6 +50,8 @@ func describe(ctx huma.Context, status int, cause *huma.ErrorDetail) string {
 		steps := strings.Split(place, ".")
 		last := len(steps) - 1
 		return fmt.Sprintf("unknown field %.100q%s", place, hint(steps[last], fieldsAt(ctx, steps[:last])))
+	case cause.Message == validation.MsgExpectedRFC3339DateTime:
+		return fmt.Sprintf("%.100s: write the time with its offset, like 2026-06-01T09:00:00+08:00 or 2026-06-01T01:00:00Z", place)
 	case in == "query" && strings.HasPrefix(cause.Message, "unknown"):
 		var known []string
 		for _, parameter := range ctx.Operation().Parameters {
