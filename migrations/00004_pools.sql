@@ -17,6 +17,7 @@ CREATE TABLE pool_versions (
     pool        TEXT NOT NULL REFERENCES pools (name) ON DELETE CASCADE,
     version     INTEGER NOT NULL,
     author      TEXT NOT NULL,
+    person      TEXT NOT NULL, -- who the author is, whichever token they used
     saved_ms    BIGINT NOT NULL,
     note        TEXT NOT NULL,
     description TEXT NOT NULL,

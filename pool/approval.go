@@ -183,7 +183,7 @@ func (s *Service) Reject(ctx context.Context, name string, decision Decision) (a
 	return approval, err
 }
 
-// Approve publishes what another person asked for. If that would no longer do
+// Approve publishes what others wrote and asked for. If that would no longer do
 // what was asked, the request lapses, and the error is a conflict.
 func (s *Service) Approve(ctx context.Context, name string, decision Decision) (outcome *Outcome, err error) {
 	err = s.alone(ctx, func(st *state) error {
@@ -194,6 +194,14 @@ func (s *Service) Approve(ctx context.Context, name string, decision Decision) (
 		actor := auth.From(ctx)
 		if actor.Person == request.Person {
 			return fault.Forbidden("you asked for this publish, so someone else has to approve it")
+		}
+		var authored int64
+		version := s.deps.Store.DB(ctx).Model(&versionRow{}).Where("pool = ? AND version = ?", name, request.Preview.Version)
+		if err := version.Where("person = ?", actor.Person).Count(&authored).Error; err != nil {
+			return err
+		}
+		if authored > 0 {
+			return fault.Forbidden("you wrote version %d, so someone else has to approve it", request.Preview.Version)
 		}
 		p, err := s.propose(ctx, st, row)
 		if err != nil {

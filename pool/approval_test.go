@@ -42,6 +42,9 @@ func TestASecondPersonApprovesThatVersionAndDiff(t *testing.T) {
 	s.draft("p", Definition{Rule: "rank < 50"})
 	wantFault(t, errOf(s.Approve(s.as(cy), "p", request)), fault.ErrConflict, "root saved version 3")
 
+	request = Decision{Request: must(s.Publish(s.as(ann), "p", PublishRequest{})).Request.ID}
+	wantFault(t, errOf(s.Approve(s.ctx, "p", request)), fault.ErrForbidden, "you wrote version 3")
+
 	request = ask("rank < 0", true)
 	same(t, "pending requests", len(must(s.Approvals(s.ctx, ""))), 1)
 	must(s.Reject(s.as(cy), "p", request))
@@ -50,5 +53,5 @@ func TestASecondPersonApprovesThatVersionAndDiff(t *testing.T) {
 	for _, approval := range must(s.Approvals(s.ctx, "p")) {
 		states = append(states, approval.State)
 	}
-	same(t, "the requests", states, []string{Rejected, Lapsed, Lapsed, Approved})
+	same(t, "the requests", states, []string{Rejected, Lapsed, Lapsed, Lapsed, Approved})
 }

@@ -53,7 +53,7 @@ func (s *Service) save(ctx context.Context, name string, draft Draft, action str
 			return err
 		}
 		saved = &versionRow{
-			Pool: name, Version: row.Version + 1, Author: actor.Name, SavedMs: s.now().UnixMilli(), Note: draft.Note,
+			Pool: name, Version: row.Version + 1, Author: actor.Name, Person: actor.Person, SavedMs: s.now().UnixMilli(), Note: draft.Note,
 			Description: row.Description, Team: row.Team, Definition: draft.Definition,
 		}
 		if draft.Description != nil {

@@ -161,19 +161,12 @@ func (s *Service) items(ctx context.Context, record *snapshot.Record, numbers []
 	if err != nil {
 		return nil, err
 	}
-	var wanted []*tags.Tag
-	for _, name := range columns {
-		if tag, err := gen.Catalogue.Find(name); err != nil && name != "*" {
-			return nil, fault.Invalid("columns: %w", err)
-		} else if !slices.Contains(wanted, tag) {
-			wanted = append(wanted, tag)
-		}
+	wanted, err := selection.ResolveColumns(gen.Catalogue, columns)
+	if err == nil {
+		err = selection.CheckCells(len(numbers), len(wanted))
 	}
-	if slices.Contains(columns, "*") {
-		wanted = gen.Catalogue.Tags
-	}
-	if len(numbers)*len(wanted) > selection.MaxCells {
-		return nil, fault.Invalid("a page holds at most %s values; use a limit of %d or less, or fewer columns", count(selection.MaxCells), selection.MaxCells/len(wanted))
+	if err != nil {
+		return nil, err
 	}
 	items := make([]Item, len(numbers))
 	if len(numbers) == 0 {

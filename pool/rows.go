@@ -47,6 +47,7 @@ type versionRow struct {
 	Pool        string `gorm:"primaryKey"`
 	Version     int    `gorm:"primaryKey;autoIncrement:false"`
 	Author      string
+	Person      string // who the author is, whichever token they used
 	SavedMs     int64
 	Note        string
 	Description string

@@ -77,40 +77,18 @@ func sortLevel(order []Order, tag *tags.Tag) int {
 	return slices.IndexFunc(order, func(level Order) bool { return level.Tag == tag })
 }
 
-func (p *plan) resolveColumns(names []string) error {
-	catalogue := p.gen.Catalogue
+func (p *plan) resolveColumns(names []string) (err error) {
 	if len(names) == 0 {
 		names = p.usualColumns()
 	}
-	shown := map[*tags.Tag]bool{}
-	show := func(more ...*tags.Tag) {
-		for _, tag := range more {
-			if !shown[tag] {
-				shown[tag], p.columns = true, append(p.columns, tag)
-			}
-		}
+	if p.columns, err = ResolveColumns(p.gen.Catalogue, names); err != nil {
+		return err
 	}
-	for _, name := range names {
-		if name != "*" {
-			tag, err := catalogue.Find(name)
-			if err != nil {
-				return fault.Invalid("columns: %w", err)
-			}
-			show(tag)
-		} else if len(p.columns) < len(catalogue.Tags) {
-			show(catalogue.Tags...)
-		}
-	}
-	if p.limit*len(p.columns) > MaxCells {
-		return fault.Invalid("%d products by %d columns is more than the %d values that a page holds; use a limit of %d or less, or fewer columns",
-			p.limit, len(p.columns), MaxCells, MaxCells/len(p.columns))
-	}
-	return nil
+	return CheckCells(p.limit, len(p.columns))
 }
 
 func (p *plan) usualColumns() []string {
-	catalogue := p.gen.Catalogue
-	names := append([]string{catalogue.Key, catalogue.Title}, catalogue.Category...)
+	names := UsualColumns(p.gen.Catalogue)
 	for _, step := range p.compiled.Steps {
 		for _, tag := range rule.Tags(step.Cond) {
 			names = append(names, tag.Name)
@@ -119,5 +97,5 @@ func (p *plan) usualColumns() []string {
 	for _, level := range p.order {
 		names = append(names, level.Tag.Name)
 	}
-	return slices.DeleteFunc(names, func(name string) bool { return name == "" })
+	return names
 }

@@ -12,6 +12,7 @@ import (
 
 	"github.com/assort-dev/assort/internal/export"
 	"github.com/assort-dev/assort/internal/fault"
+	"github.com/assort-dev/assort/selection"
 	"github.com/assort-dev/assort/tags"
 )
 
@@ -79,20 +80,10 @@ func (s *Store) Export(ctx context.Context, w io.Writer, record *Record, format 
 
 func exportColumns(catalogue *tags.Catalogue, names []string) (wanted []*tags.Tag, err error) {
 	if len(names) == 0 {
-		for _, name := range append([]string{catalogue.Key, catalogue.Title}, catalogue.Category...) {
-			wanted = appendNew(wanted, catalogue.Lookup(name))
-		}
+		names = selection.UsualColumns(catalogue)
 	}
-	for _, name := range names {
-		if name == "*" {
-			wanted = appendNew(wanted, catalogue.Tags...)
-			continue
-		}
-		tag, err := catalogue.Find(name)
-		if err != nil {
-			return nil, fault.Invalid("columns: %w", err)
-		}
-		wanted = appendNew(wanted, tag)
+	if wanted, err = selection.ResolveColumns(catalogue, names); err != nil {
+		return nil, err
 	}
 	if key := catalogue.Lookup(catalogue.Key); !slices.Contains(wanted, key) {
 		wanted = slices.Insert(wanted, 0, key)
