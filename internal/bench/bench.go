@@ -37,7 +37,7 @@ const (
 )
 
 // Parts lists every part, in the order of a run.
-var Parts = []string{Load, Build, Queries, Repeat, Busy, First, Small}
+var Parts = []string{Load, Build, Queries, Repeat, Busy, First, Pools, Small}
 
 // sampleSize is how many products the questions take their values from.
 const sampleSize = 1000

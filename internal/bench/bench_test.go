@@ -49,9 +49,9 @@ func TestWholeRun(t *testing.T) {
 	t.Log(r.report)
 
 	t.Run("every figure is measured, and every answer checked", func(t *testing.T) {
-		figures := 21
+		figures := 29
 		if runtime.GOOS != "linux" {
-			figures -= 3 // memory
+			figures -= 4 // memory
 		}
 		_, err := json.Marshal(r.report)
 		if timed := len(workload.Kinds) * options.Rules; err != nil || len(r.report.Figures) != figures || r.report.Checked < timed {
@@ -81,6 +81,18 @@ func TestWholeRun(t *testing.T) {
 		half := search.Object{"query": search.Object{"range": search.Object{synthetic.Key: search.Object{"lt": 1_000_008_000}}}}
 		must(t, r.search.Do(ctx, esapi.DeleteByQueryRequest{Index: []string{baseline.Name}, Body: search.Body(half), Refresh: new(true)}, nil))
 		expectMismatch(t, "search engine", workload.Kinds...)
+	})
+	t.Run("a pool in another order is caught", func(t *testing.T) {
+		half := workload.HalfOf(options.Products)
+		must(t, errors.Join(r.server.save(ctx, half), r.server.publish(ctx, half)))
+		got, err := r.server.members(ctx, half.Name, "")
+		must(t, err)
+		half.Best = "revenue_30d"
+		want, err := baseline.Table{DB: r.db}.Members(ctx, half)
+		must(t, err)
+		if err := r.sameKeys(half, want, got); !errors.Is(err, ErrMismatch) || len(got) != len(want) {
+			t.Errorf("got %v", err)
+		}
 	})
 	t.Run("a wrong title in the table is caught, though every count is right", func(t *testing.T) {
 		must(t, r.db.Exec(ctx, "ALTER TABLE "+baseline.Name+" UPDATE title = concat(title, '!') WHERE true SETTINGS mutations_sync = 1"))

@@ -16,7 +16,7 @@ func TestFiguresAreHeldToTheirTargets(t *testing.T) {
 			{Name: "count", Assort: Latency{Mean: 1, P99: 10}, ClickHouse: Latency{Mean: 40, P99: 50}, Search: Latency{Mean: 15, P99: 500}},
 			{Name: "funnel", Assort: Latency{Mean: 1}},
 		},
-		Rates: []Rate{{PerSecond: floorRate, FromDue: Latency{P99: 0.5}}, {PerSecond: goalRate, FromDue: Latency{P99: 2}, FromSending: Latency{P99: 0.5}}},
+		Rates: []Rate{{Name: "repeated", PerSecond: floorRate, FromDue: Latency{P99: 0.5}}, {Name: "repeated", PerSecond: goalRate, FromDue: Latency{P99: 2}, FromSending: Latency{P99: 0.5}}},
 	}
 	r.judge()
 	got := map[string]string{}

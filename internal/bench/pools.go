@@ -7,7 +7,6 @@ import (
 	"net/http"
 	"net/url"
 	"slices"
-	"strings"
 
 	"github.com/google/go-cmp/cmp"
 	"github.com/google/go-cmp/cmp/cmpopts"
@@ -226,9 +225,11 @@ func (r *Report) judgePools() {
 }
 
 func (p PoolCosts) footnote() string {
-	return strings.Join([]string{
-		fmt.Sprintf("The %d pools have %s members in all. Their snapshots take %s MB of metadata and %s MB of archive.",
-			poolCount, number(float64(p.Members)), number(float64(p.MetadataBytes)/megabyte), number(float64(p.ArchiveBytes)/megabyte)),
-		fmt.Sprintf("The export is %s MB of CSV.", number(float64(p.ExportBytes)/megabyte)),
-	}, " ")
+	checked := "and each agreed with the baseline's"
+	if p.BaselineSeconds == 0 {
+		checked = "unchecked without the baseline"
+	}
+	return fmt.Sprintf("The %d pools have %s members in all, %s.\nTheir snapshots take %s MB of metadata and %s MB of archive. The export is %s MB of CSV.",
+		poolCount, number(float64(p.Members)), checked,
+		number(float64(p.MetadataBytes)/megabyte), number(float64(p.ArchiveBytes)/megabyte), number(float64(p.ExportBytes)/megabyte))
 }

@@ -100,28 +100,34 @@ func tablePattern(build int64, role string) string { return fmt.Sprintf(`b%d\_%%
 // awaitArchive restarts the server, which sweeps as it starts, until a build's
 // day table is gone, and adds up the time that its logs give for the archive.
 func (r *run) awaitArchive(ctx context.Context, build int64) error {
-	const interval, mostSweeps, sweepWait = 100 * time.Millisecond, 5, 10 * time.Second
+	const mostSweeps, sweepWait = 5, 10 * time.Second
 	archiving := regexp.MustCompile(fmt.Sprintf(`msg="archived[^"]*" build=%d seconds=([\d.]+)`, build))
 	// A copy of a million rows must not be taken for a sweep that found nothing to do.
 	wait := sweepWait + time.Duration(r.Products*r.Tags)*time.Second/2e6
 	for range mostSweeps {
-		var found [][][]byte
-		for end := time.Now().Add(wait); len(found) == 0 && time.Now().Before(end); {
-			log, err := os.ReadFile(filepath.Join(r.server.dir, "serve.log"))
-			if err = errors.Join(err, pause(ctx, interval)); err != nil {
+		var lines [][][]byte
+		var left uint64
+		for end := time.Now().Add(wait); time.Now().Before(end); {
+			var err error
+			left, err = r.tableBytes(ctx, assortName, tablePattern(build, generation.DayRole))
+			log, unread := os.ReadFile(filepath.Join(r.server.dir, "serve.log"))
+			if err = errors.Join(err, unread, pause(ctx, briefLifetime)); err != nil {
 				return err
 			}
-			found = archiving.FindAllSubmatch(log, -1)
+			// One more look after the line, for the table to be dropped.
+			if len(lines) > 0 {
+				break
+			}
+			if lines = archiving.FindAllSubmatch(log, -1); left == 0 {
+				break
+			}
 		}
-		for _, line := range found {
+		for _, line := range lines {
 			seconds, _ := strconv.ParseFloat(string(line[1]), 64) // the pattern admits only numbers
 			r.report.Pools.ArchiveSeconds += seconds
 		}
-		if err := pause(ctx, briefLifetime); err != nil {
-			return err
-		}
-		if left, err := r.tableBytes(ctx, assortName, tablePattern(build, generation.DayRole)); err != nil || left == 0 {
-			return errors.Join(err, r.server.awaitWarm(ctx))
+		if left == 0 {
+			return r.server.awaitWarm(ctx)
 		}
 		if err := r.restart(ctx); err != nil {
 			return err
