@@ -16,12 +16,16 @@ import (
 
 	"gorm.io/gorm"
 	"gorm.io/gorm/clause"
-
-	"github.com/assort-dev/assort/internal/meta"
 )
 
 // configTarget is the name of the target that the config file sets.
 const configTarget = "config"
+
+// Store is the way into the metadata.
+type Store interface {
+	DB(ctx context.Context) *gorm.DB
+	Write(ctx context.Context, edit func(tx *gorm.DB) error) error
+}
 
 // Receiver is where events go. Without a secret they are not signed.
 type Receiver struct{ URL, Secret string }
@@ -42,7 +46,7 @@ var defaultPace = pace{
 // Service manages the targets and works through the outbox. Only one may run
 // on a store at a time.
 type Service struct {
-	store      *meta.Store
+	store      Store
 	configured Receiver
 	log        *slog.Logger
 	client     *http.Client
@@ -56,11 +60,11 @@ type Service struct {
 
 // Start begins sending, from where the last process left off. configured is the
 // config's receiver of held and failed builds, or the zero value.
-func Start(ctx context.Context, store *meta.Store, configured Receiver, log *slog.Logger) (*Service, error) {
+func Start(ctx context.Context, store Store, configured Receiver, log *slog.Logger) (*Service, error) {
 	return start(ctx, store, configured, log, defaultPace)
 }
 
-func start(ctx context.Context, store *meta.Store, configured Receiver, log *slog.Logger, pace pace) (*Service, error) {
+func start(ctx context.Context, store Store, configured Receiver, log *slog.Logger, pace pace) (*Service, error) {
 	s := &Service{store: store, configured: configured, log: log, client: newClient(), pace: pace, closing: make(chan struct{})}
 	if err := store.Write(ctx, s.adoptConfig); err != nil {
 		return nil, fmt.Errorf("record the config's webhook: %w", err)

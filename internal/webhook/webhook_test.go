@@ -91,7 +91,7 @@ func (o *office) begin(p pace, configured Receiver) {
 
 func (o *office) end() {
 	o.Close()
-	o.store.Close()
+	o.store.(*meta.Store).Close()
 }
 
 func (o *office) add(name string, r *receiver, filter Filter) *Target {
