@@ -104,7 +104,7 @@ func (t *Tag) Decode(code uint64) Value {
 	case s.Form == Dictionary:
 		return s.Dictionary[code-1]
 	case s.Form == Steps:
-		return t.fromUnits(s.Base + int64((code-1)*s.Step))
+		return t.fromUnits(s.units(code))
 	}
 	sign := uint64(1) << (s.Bits - 1)
 	bits := code ^ sign
@@ -119,12 +119,21 @@ func (t *Tag) Decode(code uint64) Value {
 	return value
 }
 
+// units returns what a code of the Steps form stands for.
+func (s *Storage) units(code uint64) int64 { return s.Base + int64((code-1)*s.Step) }
+
 // Ceiling returns the least code whose value is v or more, or one past the
 // last code if there is none.
 func (t *Tag) Ceiling(v Value) uint64 {
+	below := func(code uint64) bool { return Compare(t.Decode(code), v) < 0 }
+	if t.Type == Decimal && t.Storage.Form == Steps { // comparing decimals allocates at every step
+		if units := t.Units(v); units.IsInt64() {
+			below = func(code uint64) bool { return t.Storage.units(code) < units.Int64() }
+		}
+	}
 	low, last := t.Storage.CodeSpan()
 	for high := last + 1; low < high; {
-		if middle := low + (high-low)/2; Compare(t.Decode(middle), v) < 0 {
+		if middle := low + (high-low)/2; below(middle) {
 			low = middle + 1
 		} else {
 			high = middle
