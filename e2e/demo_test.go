@@ -37,6 +37,12 @@ func TestDemoRunsOnItsOwnEnginesAndLeavesNoProcess(t *testing.T) {
 		wantFields(t, engine, shop.json("select", rule, "--engine", engine, "--config", config), want)
 	}
 	wantText(t, shop.run("query", "--by", "department", "--measure", "count,sum:revenue_30d", "--config", config), "(total)")
+	for _, p := range demo.Pools {
+		days := shop.json("pools", "history", p.Name, "--config", config)["days"].([]any)
+		if today := days[len(days)-1].(object); len(days) != demo.HistoryDays+1 || fmt.Sprint(today["joined"]) == "0" || today["held"] != nil {
+			t.Errorf("the pool %s has no healthy history to show: %v", p.Name, days)
+		}
+	}
 	for name, want := range map[string]os.FileMode{"": 0o700, "owner.json": 0o600} {
 		if info, err := os.Stat(filepath.Join(shop.dir, "assort-demo", ".assort", name)); err != nil || info.Mode().Perm() != want {
 			t.Errorf(".assort/%s is not private: %v, %v", name, info, err)

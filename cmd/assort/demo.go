@@ -5,8 +5,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
+	"net/http"
 	"os"
 	"path/filepath"
+	"slices"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -14,8 +17,10 @@ import (
 	"github.com/assort-dev/assort/internal/app"
 	"github.com/assort-dev/assort/internal/client"
 	"github.com/assort-dev/assort/internal/demo"
+	"github.com/assort-dev/assort/internal/meta"
 	"github.com/assort-dev/assort/internal/nightly"
 	"github.com/assort-dev/assort/tags"
+	webapi "github.com/assort-dev/assort/web/api"
 )
 
 const (
@@ -44,6 +49,9 @@ func (c *cli) demoCommand() *cobra.Command {
 		}
 		return c.serve(cmd.Context(), listener, func(ctx context.Context, server *app.App) error {
 			api := client.New(func(context.Context) (client.Endpoint, error) { return server.Endpoint, nil })
+			if err := c.buildDemoPast(ctx, api, today); err != nil {
+				return err
+			}
 			if err := c.build(ctx, api, nightly.Request{Day: &today, Force: true}); err != nil {
 				return err
 			}
@@ -55,6 +63,46 @@ func (c *cli) demoCommand() *cobra.Command {
 		})
 	}
 	return cmd
+}
+
+// buildDemoPast gives a new demo its pools and their last few days. One that
+// has been built before is left as its user has made it.
+func (c *cli) buildDemoPast(ctx context.Context, api *client.Client, today tags.Date) error {
+	var earlier webapi.BuildList
+	if err := api.Get(ctx, "/builds", &earlier); err != nil {
+		return err
+	}
+	if slices.ContainsFunc(earlier.Builds, func(build *meta.Build) bool { return build.State == meta.Published }) {
+		return nil
+	}
+	quiet := *c
+	quiet.out, quiet.progress = io.Discard, io.Discard
+	first := today - demo.HistoryDays
+	for day := first; day < today; day++ {
+		say(c.progress, "Building %s, so that the pools have a history...", day)
+		if err := quiet.build(ctx, api, nightly.Request{Day: &day, Force: true}); err != nil {
+			return err
+		}
+		if day == first {
+			if err := publishDemoPools(ctx, api); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func publishDemoPools(ctx context.Context, api *client.Client) error {
+	for _, p := range demo.Pools {
+		err := api.Send(ctx, http.MethodPut, poolPath(p.Name), p.Draft, nil)
+		if err == nil {
+			err = api.Do(ctx, poolPath(p.Name)+"/publish", nil, nil)
+		}
+		if err != nil {
+			return fmt.Errorf("publish the demo's pool %s: %w", p.Name, err)
+		}
+	}
+	return nil
 }
 
 // writeDemo writes the shop, and points the options at it.
@@ -100,5 +148,7 @@ Try these in another terminal:
 
   assort select "%s" --funnel%s
   assort query --by department --measure count,sum:revenue_30d%[4]s
+  assort pools%[4]s
+  assort pools diff best-sellers%[4]s
 `, url, cmp.Or(token, "as set in "+app.TokenVariable), demo.Examples[0].Rule, c.placeFlags())
 }
