@@ -75,3 +75,23 @@ func TestPoolsFromTheCommandLine(t *testing.T) {
 	pools("delete", "rest")
 	wantFields(t, "the list", shop.json("pools"), "{pools: [{name: shelf}]}")
 }
+
+func TestACommandDecidesOnAnotherPersonsRequest(t *testing.T) {
+	t.Parallel()
+	shop := newShop(t, object{
+		"products": object{"path": "products.csv", "key": "sku"}, "search": object{"enabled": false}, "pools": object{"approval": true},
+	}, map[string]string{"products.csv": "sku,price\na,1\nb,2\n"})
+	server := shop.serve("serve")
+	server.build("2026-03-01")
+	shop.run("pools", "save", "p", "--rule", "price < 2")
+
+	wantText(t, shop.run("pools", "publish", "p"), "1 joining: a", "assort pools approve p 1")
+	wantText(t, shop.refuse("pools", "approve", "p", "1"), "someone else")
+	wantText(t, shop.run("pools", "reject", "p", "1", "--note", "not yet"), "Rejected request 1")
+
+	server.call("POST /pools/p/publish", nil)
+	wantText(t, shop.run("pools", "approvals"), "token:admin", "pending")
+	wantText(t, shop.run("pools", "approve", "p", "2"), "Published version 1")
+	wantText(t, shop.run("pools", "approvals", "p"), "approved", "not yet")
+	wantFields(t, "the members", server.call("GET /pools/p/members", nil), "{keys: [a]}")
+}
