@@ -83,7 +83,7 @@ func TestACommandDecidesOnAnotherPersonsRequest(t *testing.T) {
 	}, map[string]string{"products.csv": "sku,price\na,1\nb,2\n"})
 	server := shop.serve("serve")
 	server.build("2026-03-01")
-	shop.run("pools", "save", "p", "--rule", "price < 2")
+	server.call("PUT /pools/p", object{"rule": "price < 2"})
 
 	wantText(t, shop.run("pools", "publish", "p"), "1 joining: a", "assort pools approve p 1")
 	wantText(t, shop.refuse("pools", "approve", "p", "1"), "someone else")
