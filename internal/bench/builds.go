@@ -81,6 +81,13 @@ func (r *run) measureBuild(ctx context.Context) error {
 	}
 	cost.Seconds, cost.Stages = time.Since(began).Seconds(), build.Stages
 	cost.ServerMemory, cost.ClickHouseMemory = takePeakMemory(r.server.pid), takePeakMemory(r.clickhouse.PID())
+	if err := r.weigh(ctx, assortName, cost); err != nil {
+		return err
+	}
+	cost.FreshBytes = cost.TableBytes + cost.IndexBytes
+	if err := r.awaitCompaction(ctx); err != nil {
+		return err
+	}
 	return r.weigh(ctx, assortName, cost)
 }
 

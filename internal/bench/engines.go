@@ -103,6 +103,34 @@ func (e *engines) settle(ctx context.Context) error {
 	return e.search.Do(ctx, esapi.IndicesFlushRequest{}, nil)
 }
 
+// awaitCompaction waits until the server has merged each of its shards into one
+// segment. That takes a minute or more, which is too long to wait for a few megabytes.
+func (e *engines) awaitCompaction(ctx context.Context) error {
+	const negligible, longest = 10 << 20, time.Hour
+	ctx, cancel := context.WithTimeout(ctx, longest)
+	defer cancel()
+	for {
+		var stats struct {
+			Shards struct{ Successful int } `json:"_shards"`
+			All    struct {
+				Primaries struct {
+					Segments struct{ Count int }
+					Store    struct {
+						Bytes uint64 `json:"size_in_bytes"`
+					}
+				}
+			} `json:"_all"`
+		}
+		request := esapi.IndicesStatsRequest{Index: []string{assortName + "*"}, Metric: []string{"segments", "store"}}
+		if err := errors.Join(pause(ctx, time.Second), e.search.Do(ctx, request, &stats)); err != nil {
+			return fmt.Errorf("wait for the indices to be compacted: %w", err)
+		}
+		if held := stats.All.Primaries; held.Segments.Count <= stats.Shards.Successful || held.Store.Bytes < negligible {
+			return nil
+		}
+	}
+}
+
 // holding is what a database, and the indices whose names start as its does, hold.
 type holding struct{ tableBytes, indexBytes, documents uint64 }
 

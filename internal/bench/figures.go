@@ -79,6 +79,7 @@ func (r *Report) judge() {
 	r.add(Figure{Name: "build, files to both engines", Unit: "s", Assort: a.Seconds, Baseline: b.Seconds, Scale: Speedup, Floor: 4, Goal: 6})
 	r.add(Figure{Name: "disk, both engines", Unit: "MB", Assort: mb(a.TableBytes + a.IndexBytes), Baseline: mb(b.TableBytes + b.IndexBytes),
 		Scale: Percent, Floor: 15, Goal: 12, AtMost: true})
+	r.add(Figure{Name: "the same, until compacted", Unit: "MB", Assort: mb(a.FreshBytes), Baseline: mb(b.TableBytes + b.IndexBytes), Scale: Percent, AtMost: true})
 	r.add(Figure{Name: "ClickHouse merge and load", Unit: "rows/s", Assort: perSecond(a.TableSeconds), Baseline: perSecond(b.TableSeconds), Floor: 35_000, Goal: 60_000})
 
 	mean, p99 := func(l Latency) float64 { return l.Mean }, func(l Latency) float64 { return l.P99 }

@@ -34,6 +34,7 @@ type BuildCost struct {
 	TableSeconds     float64      `json:"table_seconds,omitzero"` // to merge and load with ClickHouse alone
 	TableBytes       uint64       `json:"table_bytes,omitzero"`
 	IndexBytes       uint64       `json:"index_bytes,omitzero"`
+	FreshBytes       uint64       `json:"fresh_bytes,omitzero"` // in both engines, before the indices are compacted
 	ServerMemory     uint64       `json:"server_memory,omitzero"`
 	ClickHouseMemory uint64       `json:"clickhouse_memory,omitzero"`
 	Stages           []meta.Stage `json:"stages,omitzero"`
