@@ -21,6 +21,7 @@ type column struct {
 	raw     string
 	untyped bool // it has no value, and nothing else gives its type
 	folder  bool // it comes from name=value folders
+	hidden  bool // it is dropped, and read only for the settings that use it
 }
 
 func newColumn(name string, kind tags.Type, scale int, expr string) *column {
@@ -128,8 +129,8 @@ func (c *column) literal(value tags.Value) string {
 
 // admit reads a default from the config as a value of the column, which it
 // widens if the value needs more decimal places.
-func (c *column) admit(literal Literal, separator string, zone *time.Location) (tags.Value, error) {
-	hints := cells.Hints{Declared: cells.Reading{Type: c.Type, Separator: separator}}
+func (c *column) admit(config TagConfig, zone *time.Location) (tags.Value, error) {
+	hints := cells.Hints{Declared: cells.Reading{Type: c.Type, Separator: config.Separator, Layout: config.Format}}
 	switch {
 	case c.untyped:
 		hints.Declared.Type = ""
@@ -139,7 +140,7 @@ func (c *column) admit(literal Literal, separator string, zone *time.Location) (
 	if c.untyped || c.Type.Numeric() {
 		hints.Declared.Layout = pointLayout
 	}
-	decision, values, err := readValues([]string{string(literal)}, hints, zone)
+	decision, values, err := readValues([]string{string(config.Default)}, hints, zone)
 	if err != nil {
 		return nil, fmt.Errorf("default: %w", err)
 	}

@@ -18,7 +18,7 @@ import (
 // unchanged, for what only reading them as text can do: files that differ in
 // format or types, and conversions that a value may fail.
 func (b *build) readColumnar(ctx context.Context, t *table, files []*sourceFile, w wishes) (bool, error) {
-	fields, alike := commonFields(files, w.dropped)
+	fields, alike := commonFields(files, w.drop)
 	if !alike {
 		return false, nil
 	}
@@ -28,7 +28,8 @@ func (b *build) readColumnar(ctx context.Context, t *table, files []*sourceFile,
 		c, key := f.column(b.Zone), tags.Key(f.name)
 		declared := w.declared[key]
 		reading := cells.Reading{Type: w.target(key, c.Type), Separator: cmp.Or(declared.Separator, w.published[key].Separator)}
-		if c.Type == tags.String && declared.Layout != "" || !c.convert(reading.Type, reading.Separator, b.Zone) {
+		formatted := declared.Layout != "" && (c.Type == tags.String || c.Type == tags.Int)
+		if formatted || !c.convert(reading.Type, reading.Separator, b.Zone) {
 			return false, nil
 		}
 		columns, readings[c.Name] = append(columns, c), reading
@@ -48,20 +49,20 @@ func (b *build) readColumnar(ctx context.Context, t *table, files []*sourceFile,
 }
 
 // commonFields returns the fields of all files, and whether one reader can read them all.
-func commonFields(files []*sourceFile, dropped map[string]bool) (fields []field, alike bool) {
-	byKey := map[string]field{}
+func commonFields(files []*sourceFile, drop dropList) (fields []field, alike bool) {
+	seenFields := map[string]field{}
 	for _, file := range files {
 		if file.columnar == nil || file.format != files[0].format {
 			return nil, false
 		}
 		for _, f := range file.columnar.fields {
 			key := tags.Key(f.name)
-			if known, seen := byKey[key]; dropped[key] || seen && known == f {
+			if known, seen := seenFields[key]; drop.skips(f.name) || seen && known == f {
 				continue
 			} else if seen {
 				return nil, false
 			}
-			byKey[key], fields = f, append(fields, f)
+			seenFields[key], fields = f, append(fields, f)
 		}
 	}
 	return fields, len(fields) > 0
@@ -113,7 +114,7 @@ func (b *build) addFolderColumns(t *table, w wishes) error {
 	}
 	for _, name := range names {
 		key := tags.Key(name)
-		if w.dropped[key] || t.lookup(name) != nil {
+		if w.drop.skips(name) || t.lookup(name) != nil {
 			continue
 		}
 		hints := cells.Hints{Declared: w.declared[key], Published: w.published[key]}

@@ -61,9 +61,13 @@ func withReadSettings(ctx context.Context) context.Context {
 type columnarFile struct {
 	fields []field
 	format records.Format
-	link   string // its path, if the server shares this machine's files
+	link   string // a pattern for its path, if the server shares this machine's files
 	upload string // or else the table that holds its bytes
 }
+
+// globless makes a path into a pattern that matches it. ClickHouse has no
+// escape for these characters, which the data folder's name may hold.
+var globless = strings.NewReplacer("{", "?", "}", "?", "*", "?")
 
 // openColumnar brings the columnar ones among files within ClickHouse's reach, and reads their schemas.
 func (b *build) openColumnar(ctx context.Context, files []*sourceFile) error {
@@ -76,8 +80,9 @@ func (b *build) openColumnar(ctx context.Context, files []*sourceFile) error {
 		var err error
 		if b.db.SharesFiles() {
 			// Under a name of our own, nothing in the user's is taken for a pattern.
-			opened.link = filepath.Join(folder, strconv.Itoa(file.index))
-			err = errors.Join(os.MkdirAll(folder, 0o700), os.Symlink(file.path, opened.link))
+			link := filepath.Join(folder, strconv.Itoa(file.index))
+			opened.link = globless.Replace(link)
+			err = errors.Join(os.MkdirAll(folder, 0o700), os.Symlink(file.path, link))
 		} else {
 			opened.upload, err = b.upload(ctx, file)
 		}

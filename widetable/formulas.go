@@ -32,25 +32,41 @@ func (b *build) settleFormulaInputs(parts []*part) {
 	}
 }
 
-// addFormulas adds each formula after those that it uses.
-func (b *build) addFormulas(p *plan, waiting map[string]TagConfig) error {
+// orderFormulas returns the names that have a formula, each after those that it uses.
+func orderFormulas(configs map[string]TagConfig) ([]string, error) {
+	var ordered []string
+	waiting := slices.DeleteFunc(slices.Sorted(maps.Keys(configs)), func(name string) bool { return configs[name].Formula == "" })
 	for len(waiting) > 0 {
-		names := slices.Sorted(maps.Keys(waiting))
-		isWaiting := func(input string) bool {
-			return slices.ContainsFunc(names, func(name string) bool { return tags.Key(name) == tags.Key(input) })
+		unknown := map[string]bool{}
+		for _, name := range waiting {
+			unknown[tags.Key(name)] = true
 		}
-		for _, name := range names {
-			config := waiting[name]
-			if slices.ContainsFunc(formulaInputs(config.Formula), isWaiting) {
-				continue
-			}
-			delete(waiting, name)
-			if err := b.addTag(p, &entry{column: newColumn(name, tags.Float, 0, ""), formula: config.Formula}, "", config); err != nil {
-				return fmt.Errorf("tag %s: %w", name, err)
+		var blocked []string
+		for _, name := range waiting {
+			if slices.ContainsFunc(formulaInputs(configs[name].Formula), func(input string) bool { return unknown[tags.Key(input)] }) {
+				blocked = append(blocked, name)
+			} else {
+				ordered = append(ordered, name)
 			}
 		}
-		if len(waiting) == len(names) {
-			return fault.Invalid("the formulas of %q depend on each other in a circle", names)
+		if len(blocked) == len(waiting) {
+			return nil, fault.Invalid("the formulas of %q depend on each other in a circle", waiting)
+		}
+		waiting = blocked
+	}
+	return ordered, nil
+}
+
+// addFormulas adds the tags that are formulas.
+func (b *build) addFormulas(p *plan, formulas map[string]TagConfig) error {
+	names, err := orderFormulas(formulas)
+	if err != nil {
+		return err
+	}
+	for _, name := range names {
+		config := formulas[name]
+		if err := b.addTag(p, &entry{column: newColumn(name, tags.Float, 0, ""), formula: config.Formula}, "", config); err != nil {
+			return fmt.Errorf("tag %s: %w", name, err)
 		}
 	}
 	return nil

@@ -3,6 +3,7 @@ package widetable
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/assort-dev/assort/internal/fault"
@@ -14,7 +15,11 @@ import (
 // finds no match keeps its place, with those columns missing.
 func (b *build) addLookup(ctx context.Context, t *table, source Source, input Input) (generation.SourceReport, error) {
 	name := source.Name + "/" + input.Path
-	lookup, err := b.read(ctx, name, input, b.inputWishes(name, input, source))
+	lacking := slices.DeleteFunc(source.usedColumns(), func(used string) bool { return t.lookup(used) != nil })
+	lookup, err := b.read(ctx, name, input, b.inputWishes(name, input, source, lacking))
+	if err == nil {
+		err = b.completeColumns(lookup, input)
+	}
 	if err != nil {
 		return generation.SourceReport{}, err
 	}
@@ -28,10 +33,13 @@ func (b *build) addLookup(ctx context.Context, t *table, source Source, input In
 	}
 	var added []*column
 	for _, c := range lookup.columns {
-		switch {
-		case tags.Key(c.Name) == tags.Key(input.Key):
-		case t.lookup(c.Name) == nil:
+		switch own := t.lookup(c.Name); {
+		case own == on:
+		case own == nil:
 			added = append(added, c)
+		case c.hidden:
+		case own.hidden:
+			t.columns, added = slices.DeleteFunc(t.columns, func(c *column) bool { return c == own }), append(added, c)
 		case !c.folder:
 			return report, fault.Invalid("source %s has a column %q already; list one of the two under `drop`", source.Name, c.Name)
 		}
@@ -46,7 +54,7 @@ func (b *build) addLookup(ctx context.Context, t *table, source Source, input In
 	t.from = fmt.Sprintf("(SELECT * FROM (%s) AS facts LEFT ANY JOIN (%s) AS lookup ON %s = %s)",
 		t.query(strings.Join(left, ", ")), lookup.query(strings.Join(right, ", ")), on.sql(), lookupKey)
 	t.columns, t.filters = append(t.columns, added...), nil
-	return report, nil
+	return report, b.fillDefaults(source.Input, added...)
 }
 
 // alias adds an expression to a select list, and returns the name that it has there.

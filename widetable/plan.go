@@ -36,12 +36,10 @@ type entry struct {
 // planTags decides which tags there are, and their types and defaults.
 func (b *build) planTags(parts []*part) (*plan, error) {
 	p := &plan{catalogue: tags.NewCatalogue(), parts: parts}
-	configs := map[string]TagConfig{}
-	for name, config := range b.Config.Tags {
-		configs[tags.Key(name)] = config
-	}
+	configs := byKey(b.Config.Tags)
 	b.settleFormulaInputs(parts)
 	for i, source := range b.Config.allSources() {
+		features, described := byKey(source.Features), byKey(source.Columns)
 		for _, c := range parts[i].columns {
 			if i > 0 && !source.hasFeatures() && tags.Key(c.Name) == tags.Key(source.Key) {
 				continue
@@ -49,7 +47,13 @@ func (b *build) planTags(parts []*part) (*plan, error) {
 			if c.folder && p.catalogue.Lookup(c.Name) != nil { // as when every source has its dt=
 				c.Name = source.Name + "." + c.Name
 			}
-			config := configs[tags.Key(c.Name)]
+			key := tags.Key(c.Name)
+			config := configs[key]
+			if !source.hasFeatures() {
+				config = config.describedBy(described[key])
+			} else if features[key].startsAtZero() {
+				config.Default = "0"
+			}
 			if err := b.addSourceTag(p, &entry{part: parts[i], column: c}, source, config); err != nil {
 				return nil, fmt.Errorf("tag %s: %w", c.Name, err)
 			}
@@ -75,16 +79,6 @@ func (b *build) addSourceTag(p *plan, e *entry, source Source, config TagConfig)
 	if config.Type != "" && source.hasFeatures() && !c.convert(config.Type, config.Separator, b.Zone) {
 		return fault.Invalid("this feature is of type %s, which cannot be made %s", c.Type, config.Type)
 	}
-	for name, feature := range source.Features {
-		if tags.Key(name) == tags.Key(c.Name) && feature.startsAtZero() {
-			config.Default = "0"
-		}
-	}
-	for name, described := range source.Columns {
-		if tags.Key(name) == tags.Key(c.Name) && !source.hasFeatures() {
-			config = config.describedBy(described)
-		}
-	}
 	return b.addTag(p, e, source.Name, config)
 }
 
@@ -93,7 +87,7 @@ func (b *build) addTag(p *plan, e *entry, source string, config TagConfig) error
 	c := e.column
 	if config.Default != "" {
 		var err error
-		if e.fallback, err = c.admit(config.Default, config.Separator, b.Zone); err != nil {
+		if e.fallback, err = c.admit(config, b.Zone); err != nil {
 			return fault.Invalid("%w", err)
 		}
 	}
@@ -174,6 +168,8 @@ func (p *plan) markSpecialTags(products Products) error {
 func (c TagConfig) describedBy(column TagConfig) TagConfig {
 	c.Label, c.Description = cmp.Or(c.Label, column.Label), cmp.Or(c.Description, column.Description)
 	c.Group, c.Unit = cmp.Or(c.Group, column.Group), cmp.Or(c.Unit, column.Unit)
+	c.Default = cmp.Or(c.Default, column.Default)
+	c.Format, c.Separator = cmp.Or(c.Format, column.Format), cmp.Or(c.Separator, column.Separator)
 	c.Live = c.Live || column.Live
 	return c
 }

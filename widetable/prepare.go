@@ -145,6 +145,9 @@ func (b *build) readSource(ctx context.Context, source Source) (*part, error) {
 		}
 		lookups = append(lookups, report)
 	}
+	if err := b.completeColumns(rows, source.Input); err != nil {
+		return nil, err
+	}
 	if err := rows.useTime(source.Time, source.hasFeatures()); err != nil {
 		return nil, err
 	}
@@ -154,6 +157,7 @@ func (b *build) readSource(ctx context.Context, source Source) (*part, error) {
 	}
 	report.Lookups = lookups
 	if !source.hasFeatures() {
+		rows.columns = slices.DeleteFunc(rows.columns, func(c *column) bool { return c.hidden })
 		return &part{table: rows, report: report, weight: "1"}, nil
 	}
 	features, err := b.computeFeatures(ctx, rows, source)

@@ -4,10 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"maps"
-	"slices"
 
-	"github.com/assort-dev/assort/internal/fault"
 	"github.com/assort-dev/assort/tags"
 	"github.com/assort-dev/assort/widetable/locate"
 	"github.com/assort-dev/assort/widetable/records"
@@ -39,15 +36,18 @@ func (b *build) read(ctx context.Context, name string, input Input, w wishes) (*
 	if err != nil {
 		return nil, err
 	}
-	t := &table{name: name, files: listed}
+	t := &table{name: name, files: listed, drop: w.drop}
 	done, err := b.readColumnar(ctx, t, files, w)
 	if err == nil && !done {
-		err = b.stageText(ctx, t, &rowSource{db: b.db, files: files, input: input, dropped: w.dropped}, w)
+		err = b.stageText(ctx, t, &rowSource{db: b.db, files: files, input: input, drop: w.drop}, w)
 	}
 	if err != nil {
 		return nil, err
 	}
-	if err := b.applyColumnSettings(t, input); err != nil {
+	for _, c := range t.columns {
+		c.hidden = w.drop.covers(c.Name) && tags.Key(c.Name) != tags.Key(input.Key)
+	}
+	if err := b.fillDefaults(input, t.columns...); err != nil {
 		return nil, err
 	}
 	return t, t.useKey(input.Key)
@@ -71,36 +71,6 @@ func (b *build) fetchFiles(ctx context.Context, listed []locate.File) ([]*source
 		files = append(files, file)
 	}
 	return files, nil
-}
-
-// applyColumnSettings gives the rows the defaults and formulas under `columns`.
-func (b *build) applyColumnSettings(t *table, input Input) error {
-	names := slices.Sorted(maps.Keys(input.Columns))
-	for _, name := range names {
-		config, c := input.Columns[name], t.lookup(name)
-		if c == nil || config.Default == "" {
-			continue
-		}
-		value, err := c.admit(config.Default, config.Separator, b.Zone)
-		if err != nil {
-			return fmt.Errorf("column %s: %w", name, err)
-		}
-		c.set(c.Type, c.Scale, fmt.Sprintf("if(%s, %s, %s)", c.MissingSQL(), c.literal(value), c.sql()))
-	}
-	inputs := t.catalogue()
-	for _, name := range names {
-		if text := input.Columns[name].Formula; text != "" && !t.rowless {
-			if t.lookup(name) != nil {
-				return fault.Invalid("column %s has a formula, but the file has a column of that name too; rename it, or list the file's under `drop`", name)
-			}
-			expr, err := formulaSQL(text, inputs)
-			if err != nil {
-				return fmt.Errorf("column %s: %w", name, err)
-			}
-			t.columns = append(t.columns, newColumn(name, tags.Float, 0, expr))
-		}
-	}
-	return nil
 }
 
 // Waiting returns the sources whose ready marker is not there yet.

@@ -15,10 +15,10 @@ import (
 // rowSource reads an input's files as rows of text cells. The files may differ
 // in their columns, which it matches by name.
 type rowSource struct {
-	db      *clickhouse.DB
-	files   []*sourceFile
-	input   Input
-	dropped map[string]bool
+	db    *clickhouse.DB
+	files []*sourceFile
+	input Input
+	drop  dropList
 
 	columns   []textColumn // of all files, so far
 	byKey     map[string]int
@@ -93,10 +93,10 @@ func (s *rowSource) eachTextRow(ctx context.Context, file *sourceFile, out *arra
 
 // place returns the position of a column among all files', or -1 if it is dropped.
 func (s *rowSource) place(column textColumn) int {
-	key := tags.Key(column.name)
-	if s.dropped[key] {
+	if s.drop.skips(column.name) {
 		return -1
 	}
+	key := tags.Key(column.name)
 	i, known := s.byKey[key]
 	if !known {
 		if s.byKey == nil {

@@ -10,6 +10,7 @@ import (
 	"github.com/assort-dev/assort/internal/sqltext"
 	"github.com/assort-dev/assort/rule"
 	"github.com/assort-dev/assort/rule/tosql"
+	"github.com/assort-dev/assort/tags"
 	"github.com/assort-dev/assort/widetable/locate"
 )
 
@@ -74,11 +75,31 @@ func (b *build) compile(t *table, where string) (rule.Cond, error) {
 	if t.rowless || where == "" {
 		return rule.Const(true), nil
 	}
+	for _, test := range ruleTests(where) {
+		if c := t.lookup(test.Tag); c != nil && test.Op != rule.OpMissing {
+			c.settle(typeAskedBy(test))
+		}
+	}
 	compiled, err := rule.Compile(where, rule.Env{Catalogue: t.catalogue(), Today: b.Day, Zone: b.Zone})
 	if err != nil {
 		return nil, fmt.Errorf("where: %w", err)
 	}
 	return compiled.Cond, nil
+}
+
+// typeAskedBy returns a type that suits a condition, for a column that has no value to go by.
+func typeAskedBy(test *rule.Test) tags.Type {
+	switch {
+	case test.Op == rule.OpFlag || test.Values[0].Kind == rule.BoolLiteral:
+		return tags.Bool
+	case test.Op == rule.OpHasAny || test.Op == rule.OpHasAll || test.Op == rule.OpHasNone:
+		return tags.List
+	case test.Op == rule.OpWithin || test.Values[0].Kind == rule.TodayLiteral:
+		return tags.Day
+	case test.Values[0].Kind == rule.NumberLiteral:
+		return tags.Decimal
+	}
+	return tags.String
 }
 
 // rejectRepeats keeps, of the rows that share a key, only the last.

@@ -3,6 +3,7 @@ package widetable
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/ClickHouse/ch-go/proto"
@@ -43,9 +44,24 @@ func (b *build) stageText(ctx context.Context, t *table, source *rowSource, w wi
 		}
 		t.columns = append(t.columns, c)
 	}
+	if source.delimiter == 0 {
+		t.columns = withoutNullObjects(t.columns)
+	}
 	t.from, t.rowless = b.stagingName("rows"), rows == 0
 	t.position, t.reason, t.text = "position", "reason", "text"
 	return b.writeRows(ctx, t.from, source, block, rows)
+}
+
+// withoutNullObjects leaves out the columns that are only a null in place of an
+// object, met before its fields were.
+func withoutNullObjects(columns []*column) []*column {
+	parents := map[string]bool{}
+	for _, c := range columns {
+		for _, parent := range nestedIn(c.Name) {
+			parents[parent] = true
+		}
+	}
+	return slices.DeleteFunc(columns, func(c *column) bool { return c.untyped && parents[tags.Key(c.Name)] })
 }
 
 // takeCensus gathers the evidence on each column, and shows each row to also.
@@ -72,10 +88,14 @@ func takeCensus(ctx context.Context, source *rowSource, also func(*textRow) erro
 func (w wishes) decide(found textColumn, census *cells.Census, hints cells.Hints) (cells.Decision, error) {
 	key := tags.Key(found.name)
 	hints.Declared, hints.Published = w.declared[key], w.published[key]
+	hints.Labels = slices.Contains(w.allowed[key], tags.String)
 	if found.native.Type != "" && !found.mixed && hints.Declared.Layout == "" {
 		hints.Declared.Type = w.target(key, found.native.Type)
 		if hints.Declared.Type.Numeric() {
 			hints.Declared.Layout = found.native.Layout
+		}
+		if hints.Declared.Type == tags.Int && hints.Published.Type == tags.Int {
+			hints.Declared.Type = w.declared[key].Type // unless the config insists, it may widen
 		}
 	}
 	decision, err := census.Decide(hints)

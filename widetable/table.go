@@ -26,11 +26,12 @@ const (
 const lineBits = 40
 
 // table is a source's rows as ClickHouse can read them. Every field but the
-// first three is SQL, and the expressions are over from.
+// first four is SQL, and the expressions are over from.
 type table struct {
 	name    string
 	files   []locate.File
 	columns []*column
+	drop    dropList
 
 	from    string
 	filters []string // all must hold

@@ -1,6 +1,7 @@
 package widetable
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"maps"
@@ -40,7 +41,23 @@ func (c Config) Validate() error {
 		f.checkSource(path, source)
 	}
 	f.checkTags("tags", c.Tags, c.Products.Key)
+	f.checkRoles("tags", c.Tags, c.Products)
+	f.checkRoles("products.columns", c.Products.Columns, c.Products)
 	return errors.Join(f...)
+}
+
+// checkRoles refuses a declared type that the title or a level of the category tree cannot have.
+func (f *faults) checkRoles(path string, configs map[string]TagConfig, products Products) {
+	for _, name := range slices.Sorted(maps.Keys(configs)) {
+		config := configs[name]
+		named := func(role string) bool { return tags.Key(role) == tags.Key(name) }
+		switch kind := cmp.Or(config.Type, tags.String); {
+		case named(products.Title) && (kind != tags.String || config.Separator != ""):
+			f.add(path+"."+name, "this is the title, which is always a string")
+		case slices.ContainsFunc(products.Category, named) && (kind != tags.String && kind != tags.Int || config.Separator != ""):
+			f.add(path+"."+name, "this is a level of the category tree, which is a string or an int; declare one of those, or take it out of products.category")
+		}
+	}
 }
 
 func (f *faults) checkSource(path string, source Source) {

@@ -13,7 +13,7 @@ import (
 type wishes struct {
 	declared  map[string]cells.Reading // by the config
 	published map[string]cells.Reading // by the last build
-	dropped   map[string]bool
+	drop      dropList
 	// allowed lists the types that a column's part permits. A column that turns
 	// out as another is read as the last of them.
 	allowed map[string][]tags.Type
@@ -21,7 +21,7 @@ type wishes struct {
 
 // wishesFor gathers the wishes for a source's own files.
 func (b *build) wishesFor(source Source) wishes {
-	w := b.inputWishes(source.Name, source.Input, source)
+	w := b.inputWishes(source.Name, source.Input, source, source.usedColumns())
 	if source.Name == ProductsSource {
 		w.allow(b.Config.Products.Title, tags.String)
 		for _, level := range b.Config.Products.Category {
@@ -32,8 +32,9 @@ func (b *build) wishesFor(source Source) wishes {
 }
 
 // inputWishes gathers the wishes for one input of a source: its own, or a lookup.
-func (b *build) inputWishes(name string, input Input, source Source) wishes {
-	w := wishes{map[string]cells.Reading{}, map[string]cells.Reading{}, map[string]bool{}, map[string][]tags.Type{}}
+// The source needs the used columns of it, even if they are dropped.
+func (b *build) inputWishes(name string, input Input, source Source, used []string) wishes {
+	w := wishes{map[string]cells.Reading{}, map[string]cells.Reading{}, newDropList(input, used), map[string][]tags.Type{}}
 	if !source.hasFeatures() { // its columns are tags
 		w.declare(b.Config.Tags)
 	}
@@ -44,9 +45,6 @@ func (b *build) inputWishes(name string, input Input, source Source) wishes {
 			w.published[column] = cells.Reading(reading)
 		}
 		w.followMovedTags(b.Previous.Catalogue, b.Previous.Readings, source)
-	}
-	for _, column := range input.Drop {
-		w.dropped[tags.Key(column)] = true
 	}
 	w.allow(source.Time, tags.Day, tags.Time)
 	for _, keyed := range append([]Input{input}, source.Lookup...) {

@@ -46,6 +46,7 @@ type DB struct {
 	config Config
 	rows   driver.Conn
 	blocks *chpool.Pool
+	known  map[string]bool // the server's settings; nil until Open has asked
 }
 
 // Open connects, and creates the database if it is not there.
@@ -55,7 +56,10 @@ func Open(ctx context.Context, config Config) (*DB, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := db.ensureDatabase(ctx); err != nil {
+	if err = db.ensureDatabase(ctx); err == nil {
+		db.known, err = db.settingNames(ctx)
+	}
+	if err != nil {
 		db.Close()
 		return nil, fmt.Errorf("connect to ClickHouse at %s: %w", config.Addresses[0], err)
 	}
@@ -101,6 +105,15 @@ func (db *DB) ensureDatabase(ctx context.Context) error {
 	return admin.Exec(ctx, "CREATE DATABASE IF NOT EXISTS "+sqltext.Name(db.config.Database)+" ENGINE = Atomic")
 }
 
+func (db *DB) settingNames(ctx context.Context) (map[string]bool, error) {
+	var name string
+	names := map[string]bool{}
+	return names, db.Each(ctx, "SELECT name FROM system.settings", func() error {
+		names[name] = true
+		return nil
+	}, &name)
+}
+
 // Close ends all connections.
 func (db *DB) Close() {
 	db.blocks.Close()
@@ -115,17 +128,17 @@ func (db *DB) Ping(ctx context.Context) error { return classify(ctx, db.rows.Pin
 
 // Exec runs a statement that has no result.
 func (db *DB) Exec(ctx context.Context, sql string) error {
-	return classify(ctx, db.rows.Exec(queryContext(ctx), sql))
+	return classify(ctx, db.rows.Exec(db.queryContext(ctx), sql))
 }
 
 // Row scans a query's only row into dest.
 func (db *DB) Row(ctx context.Context, sql string, dest ...any) error {
-	return classify(ctx, db.rows.QueryRow(queryContext(ctx), sql).Scan(dest...))
+	return classify(ctx, db.rows.QueryRow(db.queryContext(ctx), sql).Scan(dest...))
 }
 
 // Each scans every row of a query into dest, and calls visit after each.
 func (db *DB) Each(ctx context.Context, sql string, visit func() error, dest ...any) error {
-	rows, err := db.rows.Query(queryContext(ctx), sql)
+	rows, err := db.rows.Query(db.queryContext(ctx), sql)
 	if err != nil {
 		return classify(ctx, err)
 	}
@@ -157,8 +170,12 @@ func settingsOf(ctx context.Context) Settings {
 	return baseSettings
 }
 
-func queryContext(ctx context.Context) context.Context {
-	return chgo.Context(ctx, chgo.WithSettings(maps.Clone(settingsOf(ctx))))
+// queryContext leaves out the settings that the server lacks, which the driver
+// would insist on. They tune or turn off features that came with them.
+func (db *DB) queryContext(ctx context.Context) context.Context {
+	settings := maps.Clone(settingsOf(ctx))
+	maps.DeleteFunc(settings, func(name string, _ any) bool { return db.known != nil && !db.known[name] })
+	return chgo.Context(ctx, chgo.WithSettings(settings))
 }
 
 // Code returns the server's code for an error, or 0 if it is not the server's.

@@ -73,3 +73,17 @@ func TestAWrongPasswordIsRefusedWithoutBeingShown(t *testing.T) {
 		t.Errorf("got error %v, want one that names the server", err)
 	}
 }
+
+func TestASettingThatTheServerLacksIsLeftOutAndTheOthersHold(t *testing.T) {
+	db := buildtest.Open(t)
+	ctx := clickhouse.WithSettings(t.Context(), clickhouse.Settings{"a_setting_of_a_later_release": 1, "max_block_size": 77})
+	const query = "SELECT toUInt64(getSetting('max_block_size'))"
+	var scanned, read uint64
+	err := errors.Join(db.Row(ctx, query, &scanned), db.Read(ctx, query, func(block []vector.Vector) error {
+		read = block[0].Uint(0)
+		return nil
+	}))
+	if err != nil || scanned != 77 || read != 77 {
+		t.Errorf("got %d and %d, error %v; want 77 from both", scanned, read, err)
+	}
+}

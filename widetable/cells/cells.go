@@ -29,6 +29,8 @@ type Hints struct {
 	Declared Reading
 	// Published is the last build's reading. Its type is kept, except that int widens to decimal.
 	Published Reading
+	// Labels says that any text is a fair value, so that no cell is a stray among numbers.
+	Labels bool
 	// Delimiter is the file's, or 0 if it is not CSV.
 	Delimiter rune
 	// Others are the file's columns, this one allowed among them. They may show

@@ -21,6 +21,9 @@ func (c *Census) Decide(h Hints) (Decision, error) {
 	d := Decision{Reading: Reading{Type: cmp.Or(declared, h.Published.Type)}, Declared: declared != ""}
 	if d.Type == "" {
 		d.Type, d.Warning = c.infer()
+		if h.Labels && c.numbers.count < c.values {
+			d.Type, d.Warning = tags.String, ""
+		}
 	}
 	d.Empty = c.values == 0
 	switch d.Type {

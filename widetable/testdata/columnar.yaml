@@ -85,7 +85,7 @@
     products: {path: products, key: sku}
   rows: {"7": {price: "1"}, b: {price: "2.5"}, c: {price: "3.75"}}
 
-- name: a published int stays one when a file brings it as floats
+- name: a published int stays one when a file brings it as floats, and widens if they have fractions
   written: {products.parquet: "SELECT 'a' AS sku, 3 AS stock"}
   config:
     products: {path: products.parquet, key: sku}
@@ -93,6 +93,17 @@
     written: {products.parquet: "SELECT 'a' AS sku, 4.0 AS stock"}
     types: {stock: int}
     rows: {a: {stock: "4"}}
+    then:
+      written: {products.parquet: "SELECT 'a' AS sku, 4.5 AS stock"}
+      types: {stock: decimal}
+      rows: {a: {stock: "4.5"}}
+
+- name: a date format reads a Parquet integer
+  written: {products.parquet: "SELECT 'a' AS sku, 20260301 AS listed"}
+  config:
+    products: {path: products.parquet, key: sku}
+    tags: {listed: {format: YYYYMMDD}}
+  rows: {a: {listed: "2026-03-01"}}
 
 - name: bytes that are not text are refused by name
   written: {products.parquet: "SELECT 'a' AS sku, unhex('FFFE') AS thumbnail"}
