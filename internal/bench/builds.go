@@ -85,7 +85,7 @@ func (r *run) measureBuild(ctx context.Context) error {
 		return err
 	}
 	cost.FreshBytes = cost.TableBytes + cost.IndexBytes
-	if err := r.awaitCompaction(ctx); err != nil {
+	if err := r.awaitCompaction(ctx, cost.IndexBytes); err != nil {
 		return err
 	}
 	return r.weigh(ctx, assortName, cost)

@@ -104,12 +104,11 @@ func (e *engines) settle(ctx context.Context) error {
 }
 
 // awaitCompaction waits until the server has merged each of its shards into one
-// segment. That takes a minute or more, which is too long to wait for a few megabytes.
-func (e *engines) awaitCompaction(ctx context.Context) error {
-	const negligible, longest = 10 << 20, time.Hour
-	ctx, cancel := context.WithTimeout(ctx, longest)
-	defer cancel()
-	for {
+// segment, and the engine has deleted the others. That takes a minute or more,
+// which is too long to wait for a few megabytes.
+func (e *engines) awaitCompaction(ctx context.Context, freshBytes uint64) error {
+	const negligible, longest = 10 << 20, 15 * time.Minute
+	for end := time.Now().Add(longest); freshBytes > negligible && time.Now().Before(end); {
 		var stats struct {
 			Shards struct{ Successful int } `json:"_shards"`
 			All    struct {
@@ -125,10 +124,11 @@ func (e *engines) awaitCompaction(ctx context.Context) error {
 		if err := errors.Join(pause(ctx, time.Second), e.search.Do(ctx, request, &stats)); err != nil {
 			return fmt.Errorf("wait for the indices to be compacted: %w", err)
 		}
-		if held := stats.All.Primaries; held.Segments.Count <= stats.Shards.Successful || held.Store.Bytes < negligible {
-			return nil
+		if held := stats.All.Primaries; held.Segments.Count <= stats.Shards.Successful && held.Store.Bytes < freshBytes {
+			break
 		}
 	}
+	return nil
 }
 
 // holding is what a database, and the indices whose names start as its does, hold.

@@ -15,7 +15,7 @@ type Config struct {
 }
 
 // DefaultConfig holds a million products by 490 tags in a server of under 1 GB.
-func DefaultConfig() Config { return Config{Size: 640_000_000} }
+func DefaultConfig() Config { return Config{Size: 768_000_000} }
 
 // Validate reports a fault in the settings.
 func (c Config) Validate() error {
