@@ -81,10 +81,7 @@ func (c *column) convert(to tags.Type, separator string, zone *time.Location) bo
 	case from.Numeric() && to == tags.String:
 		c.set(to, 0, c.textSQL())
 	case from == tags.Time && to == tags.Day:
-		// ClickHouse's calendar ends where people's "never" does not, so it only lends the offset.
-		offset := fmt.Sprintf("timezoneOffset(fromUnixTimestamp64Micro(%s, %s))", c.sql(), sqltext.String(zone.String()))
-		local := fmt.Sprintf("(%s + toInt64(%s) * 1000000)", c.sql(), offset)
-		c.set(to, 0, fmt.Sprintf("intDiv(%s - positiveModulo(%[1]s, %d), %[2]d)", local, 24*time.Hour/time.Microsecond))
+		c.set(to, 0, daySQL(c.sql(), zone))
 	case from == tags.String && to == tags.List && separator != "" && c.raw != "":
 		c.setRawText(to, fmt.Sprintf("splitByString(%s, %s)", sqltext.String(separator), c.raw))
 	default:

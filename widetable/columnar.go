@@ -22,7 +22,7 @@ func (b *build) readColumnar(ctx context.Context, t *table, files []*sourceFile,
 	if !alike {
 		return false, nil
 	}
-	var columns []*column
+	var columns, unproven []*column
 	readings := map[string]cells.Reading{}
 	for _, f := range fields {
 		c, key := f.column(b.Zone), tags.Key(f.name)
@@ -32,20 +32,53 @@ func (b *build) readColumnar(ctx context.Context, t *table, files []*sourceFile,
 		if formatted || !c.convert(reading.Type, reading.Separator, b.Zone) {
 			return false, nil
 		}
+		if f.readAs == nullType && c.Type == tags.Int && declared.Type == "" && w.published[key].Type == "" {
+			unproven = append(unproven, c)
+		}
 		columns, readings[c.Name] = append(columns, c), reading
 	}
 	t.columns = columns
-	for name, reading := range readings {
-		b.remember(t.name, name, reading)
-	}
-	if err := b.addFolderColumns(t, w); err != nil {
-		return false, err
-	}
 	t.position = fmt.Sprintf("bitShiftLeft(%s, %d) + toUInt64(%s) + 1", fileIndexSQL, lineBits, rowNumberSQL)
 	t.reason, t.text = "''", rowTextSQL(fields)
 	var err error
-	t.from, err = b.columnarFrom(ctx, files, fields)
-	return true, err
+	if t.from, err = b.columnarFrom(ctx, files, fields); err != nil {
+		return false, err
+	}
+	if err := b.markUntyped(ctx, t, unproven); err != nil {
+		return false, err
+	}
+	for _, c := range columns {
+		if !c.untyped {
+			b.remember(t.name, c.Name, readings[c.Name])
+		}
+	}
+	return true, b.addFolderColumns(t, w)
+}
+
+// nullType is what pandas and DuckDB write a column as when they know nothing of it.
+const nullType = "Nullable(Int32)"
+
+// markUntyped marks those of the columns that have no value. The first rows clear most of them.
+func (b *build) markUntyped(ctx context.Context, t *table, columns []*column) error {
+	for _, limit := range []string{" LIMIT 1000", ""} {
+		if len(columns) == 0 {
+			return nil
+		}
+		var values []string
+		counts := sqltext.Join(columns, func(c *column) string { return "count(" + b.alias(&values, c.sql()) + ")" })
+		var counted []uint64
+		if err := b.db.Row(ctx, fmt.Sprintf("SELECT [%s] FROM (%s%s)", counts, t.query(strings.Join(values, ", ")), limit), &counted); err != nil {
+			return t.readError(err)
+		}
+		var blank []*column
+		for i, c := range columns {
+			if c.untyped = counted[i] == 0; c.untyped {
+				blank = append(blank, c)
+			}
+		}
+		columns = blank
+	}
+	return nil
 }
 
 // commonFields returns the fields of all files, and whether one reader can read them all.

@@ -16,6 +16,7 @@ import (
 	"github.com/assort-dev/assort/internal/clickhouse"
 	"github.com/assort-dev/assort/internal/fault"
 	"github.com/assort-dev/assort/internal/sqltext"
+	"github.com/assort-dev/assort/tags"
 	"github.com/assort-dev/assort/widetable/records"
 )
 
@@ -136,36 +137,59 @@ func (b *build) upload(ctx context.Context, file *sourceFile) (table string, err
 func (f *columnarFile) describe(ctx context.Context, db *clickhouse.DB) error {
 	var name, chType string
 	ctx = clickhouse.WithSettings(ctx, clickhouse.Settings{"describe_compact_output": 1})
-	err := db.Each(ctx, "DESCRIBE "+f.function(f.link, ""), func() error {
+	err := db.Each(ctx, "DESCRIBE "+f.function(string(f.format), f.link, ""), func() error {
 		f.fields = append(f.fields, columnFields(f.format, name, chType)...)
 		return nil
 	}, &name, &chType)
+	if err == nil {
+		err = f.findClocks(ctx, db)
+	}
 	if err != nil {
 		return unreadable(err)
 	}
 	return checkFieldNames(f.fields)
 }
 
+// findClocks marks Parquet's times of day, which ClickHouse describes as times on the first day of 1970.
+func (f *columnarFile) findClocks(ctx context.Context, db *clickhouse.DB) error {
+	if f.format != records.Parquet || !slices.ContainsFunc(f.fields, func(f field) bool { return f.kind == tags.Time }) {
+		return nil
+	}
+	var clocks []string
+	query := "SELECT arrayMap(c -> c.path, arrayFilter(c -> startsWith(c.logical_type, 'Time('), columns)) FROM "
+	if err := db.Row(ctx, query+f.function("ParquetMetadata", f.link, ""), &clocks); err != nil {
+		return err
+	}
+	for i := range f.fields {
+		if found := &f.fields[i]; found.kind == tags.Time && slices.Contains(clocks, found.name) {
+			found.kind, found.clock = tags.String, true
+		}
+	}
+	return nil
+}
+
 // function returns the table function that reads the file, or all that path matches.
-func (f *columnarFile) function(path, structure string) string {
+func (f *columnarFile) function(format, path, structure string) string {
 	if structure != "" {
 		structure = ", " + sqltext.String(structure)
 	}
 	if f.link != "" {
-		return fmt.Sprintf("file(%s, %s%s)", sqltext.String(path), f.format, structure)
+		return fmt.Sprintf("file(%s, %s%s)", sqltext.String(path), format, structure)
 	}
 	const bytes = "arrayStringConcat(arraySort((chunk, position) -> position, groupArray(chunk), groupArray(position)))"
-	return fmt.Sprintf("format(%s%s, (SELECT %s FROM %s))", f.format, structure, bytes, f.upload)
+	return fmt.Sprintf("format(%s%s, (SELECT %s FROM %s))", format, structure, bytes, f.upload)
+}
+
+func requestsOf(fields []field) []request {
+	requests := make([]request, len(fields))
+	for i, f := range fields {
+		requests[i] = f.request
+	}
+	return slices.Compact(requests) // an ORC struct's members share one
 }
 
 func structureOf(fields []field) string {
-	var requests []string
-	for _, f := range fields {
-		if !slices.Contains(requests, f.request) {
-			requests = append(requests, f.request)
-		}
-	}
-	return strings.Join(requests, ", ")
+	return sqltext.Join(requestsOf(fields), func(r request) string { return r.name + " " + r.chType })
 }
 
 // numbersRows reports whether ClickHouse gives each row's number as it reads.
@@ -174,7 +198,7 @@ func (f *columnarFile) numbersRows() bool { return f.link != "" && f.format == r
 
 // from returns what to select one file's fields from, with _row_number, under the returned context.
 func (f *columnarFile) from(ctx context.Context, fields []field) (context.Context, string) {
-	function := f.function(f.link, structureOf(fields))
+	function := f.function(string(f.format), f.link, structureOf(fields))
 	if f.numbersRows() {
 		return ctx, function
 	}
@@ -184,12 +208,17 @@ func (f *columnarFile) from(ctx context.Context, fields []field) (context.Contex
 
 // columnarFrom returns what to select the fields of all files from.
 func (b *build) columnarFrom(ctx context.Context, files []*sourceFile, fields []field) (string, error) {
-	structure := structureOf(fields)
 	if first := files[0].columnar; first.numbersRows() {
-		return first.function(filepath.Join(filepath.Dir(first.link), "*"), structure), nil
+		return first.function(string(first.format), filepath.Join(filepath.Dir(first.link), "*"), structureOf(fields)), nil
+	}
+	// Under the files' own names, a table would take dotted lists for one nested list.
+	var stored, renamed []string
+	for _, r := range requestsOf(fields) {
+		alias := fmt.Sprintf("%s_field%d", aliasPrefix, len(stored))
+		stored, renamed = append(stored, alias+" "+r.chType), append(renamed, alias+" AS "+r.name)
 	}
 	name := b.stagingName("rows")
-	create := fmt.Sprintf("CREATE TABLE %s (%s, _row_number UInt64, _file UInt32) %s", name, structure, stagingEngine)
+	create := fmt.Sprintf("CREATE TABLE %s (%s, _row_number UInt64, _file UInt32) %s", name, strings.Join(stored, ", "), stagingEngine)
 	if err := b.db.Exec(clickhouse.WithSettings(ctx, clickhouse.Settings{"flatten_nested": 0}), create); err != nil {
 		return "", err
 	}
@@ -199,5 +228,5 @@ func (b *build) columnarFrom(ctx context.Context, files []*sourceFile, fields []
 			return "", fmt.Errorf("%s: %w", file.Name, unreadable(err))
 		}
 	}
-	return name, nil
+	return fmt.Sprintf("(SELECT %s, _row_number, _file FROM %s)", strings.Join(renamed, ", "), name), nil
 }

@@ -16,13 +16,17 @@ import (
 type field struct {
 	name     string // dotted, for a member of a struct
 	readAs   string // its ClickHouse type
-	request  string // the name and type to ask the reader for
+	request  request
 	value    string // an expression for it, over what was asked for
 	kind     tags.Type
 	scale    int
 	zoneless bool // a time by the wall clock
 	nested   bool // a map, or a list of more than plain values: read as its JSON text
+	clock    bool // a time of day with no date: read as text
 }
+
+// request is a column to ask a file's reader for, by its quoted name.
+type request struct{ name, chType string }
 
 var (
 	decimalType = regexp.MustCompile(`^Decimal\((\d+), (\d+)\)$`)
@@ -37,13 +41,13 @@ func columnFields(format records.Format, name, chType string) []field {
 	fields := fieldsOf(name, sqltext.Name(name), chType)
 	for i, f := range fields {
 		if format == records.ORC && f.name != name { // its reader gives structs only whole
-			fields[i].request, fields[i].value = sqltext.Name(name)+" "+chType, fmt.Sprintf("CAST(%s, %s)", f.value, sqltext.String(f.readAs))
+			fields[i].request, fields[i].value = request{sqltext.Name(name), chType}, fmt.Sprintf("CAST(%s, %s)", f.value, sqltext.String(f.readAs))
 			continue
 		}
 		if f.readAs == "Nullable(String)" { // NULL is then read as the empty string, for free
 			fields[i].readAs = "String"
 		}
-		fields[i].request, fields[i].value = sqltext.Name(f.name)+" "+fields[i].readAs, sqltext.Name(f.name)
+		fields[i].request, fields[i].value = request{sqltext.Name(f.name), fields[i].readAs}, sqltext.Name(f.name)
 	}
 	return fields
 }
@@ -76,7 +80,7 @@ func fieldsOf(name, value, chType string) []field {
 		digits := decimalType.FindStringSubmatch(chType)
 		f.kind = tags.Decimal
 		f.scale, _ = strconv.Atoi(digits[2])
-		if precision, _ := strconv.Atoi(digits[1]); precision > 18 {
+		if precision, _ := strconv.Atoi(digits[1]); precision > 18 && f.scale <= tags.MaxScale {
 			f.readAs = fmt.Sprintf("Nullable(Decimal(38, %d))", f.scale)
 		}
 	case base == "Date" || base == "Date32":
@@ -146,12 +150,11 @@ func (f field) column(zone *time.Location) *column {
 	case tags.Decimal:
 		c.set(f.kind, min(f.scale, tags.MaxScale), f.decimalUnits())
 	case tags.Time:
+		micros := "toUnixTimestamp64Micro(" + stored + ")"
 		if f.zoneless && zone != time.UTC {
-			local := fmt.Sprintf("toDateTime64(toString(%s), 6, %s)", stored, sqltext.String(zone.String()))
-			// The engine's calendar knows only these years; beyond them the hour is of no account.
-			stored = fmt.Sprintf("if(%s BETWEEN '1901-01-01' AND '2299-01-01', toTimeZone(%s, 'UTC'), %[1]s)", stored, local)
+			micros = instantSQL(micros, zone)
 		}
-		c.set(f.kind, 0, "toUnixTimestamp64Micro("+stored+")")
+		c.set(f.kind, 0, micros)
 	default:
 		c.set(f.kind, 0, stored)
 	}
@@ -163,6 +166,8 @@ func (f field) rawText() string {
 	switch {
 	case f.readAs == "String":
 		return stored
+	case f.clock:
+		return fmt.Sprintf(`replaceRegexpOne(substring(ifNull(toString(%s), ''), 12), '\\.?0*$', '')`, stored)
 	case f.nested:
 		return fmt.Sprintf("if(empty(%s), '', toJSONString(%[1]s))", stored)
 	case f.readAs == "Array(String)":

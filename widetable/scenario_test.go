@@ -26,6 +26,7 @@ type scenario struct {
 	Timezone string
 	Files    map[string]string
 	Written  map[string]string // Parquet and ORC files, each as the query for its rows
+	Copied   map[string]string // files, each as its name in testdata
 	Config   widetable.Config
 
 	Error    string
@@ -58,7 +59,7 @@ func TestScenarios(t *testing.T) {
 		_ = file.Close()
 		for _, s := range scenarios {
 			t.Run(s.Name, func(t *testing.T) { s.run(t, false) })
-			if s.Written != nil {
+			if s.Written != nil || s.Copied != nil {
 				t.Run(s.Name+", read in place", func(t *testing.T) { s.run(t, true) })
 			}
 		}
@@ -90,6 +91,15 @@ func (s scenario) run(t *testing.T, sharesFiles bool) {
 				t.Fatal(err)
 			}
 			if err := db.Exec(t.Context(), fmt.Sprintf("INSERT INTO FUNCTION file(%s) %s", sqltext.String(path), query)); err != nil {
+				t.Fatal(err)
+			}
+		}
+		for name, sample := range step.Copied {
+			content, err := os.ReadFile(filepath.Join("testdata", sample))
+			if err == nil {
+				err = os.WriteFile(filepath.Join(shop.Dir, name), content, 0o600)
+			}
+			if err != nil {
 				t.Fatal(err)
 			}
 		}

@@ -126,3 +126,54 @@
     "0": {whole: "3", cents: "0.07", fine: "1e-06", long: "0.30000000000000004", large: "1e+15", filled: "0.5"}
     "1": {whole: "-7", cents: "-1234.56", fine: "0.29", long: "0.5", large: "0.25", filled: "-0.125"}
     "2": {fine: "4.35", long: "1", large: "1", filled: "1"}
+
+- name: a column of nothing but nulls has no type to keep
+  written:
+    products.parquet: "SELECT number AS sku, CAST(NULL AS Nullable(Int32)) AS note, if(number = 1500, toInt32(1), NULL) AS rare FROM numbers(2000)"
+    sales.parquet: "SELECT 1 AS sku, CAST(NULL AS Nullable(Int32)) AS coupon, 1 AS gift"
+  config:
+    products: {path: products.parquet, key: sku}
+    sources:
+      - {name: sales, path: sales.parquet, key: sku, columns: {gift: {type: bool}}, features: {used: {fn: count, of: coupon}}}
+  then:
+    written:
+      products.parquet: "SELECT 1 AS sku, 'new' AS note, '2' AS rare"
+      sales.parquet: "SELECT 1 AS sku, 'SPRING' AS coupon, 1 AS gift"
+    types: {note: string, rare: int}
+    rows: {"1": {note: new, rare: "2", used: "1"}}
+
+- name: a struct may hold lists of different lengths, and a decimal 76 digits
+  written:
+    products.parquet: >
+      SELECT 'a' AS sku, CAST((['s', 'm'], ['red'], map('k', 1)), 'Tuple(sizes Array(String), colours Array(String), more Map(String, Int32))') AS has,
+        toDecimal256('1234.5', 38) AS price, toFixedString('ab', 4) AS code
+  config:
+    products: {path: products.parquet, key: sku}
+  rows: {a: {has.sizes: "[s m]", has.colours: "[red]", has.more: '{"k":1}', price: "1234.5", code: ab}}
+
+- name: zoneless times are read as in a text file where the clocks change
+  timezone: America/New_York
+  written:
+    products.orc: >
+      SELECT number AS sku, toDateTime64OrNull(['2026-03-08 01:59:59', '2026-03-08 02:30:00', '2026-03-08 03:00:00',
+        '2025-11-02 01:30:00', '2025-11-02 02:00:00', '1960-07-01 12:00:00', NULL][number + 1], 3, 'UTC') AS at FROM numbers(7)
+  config:
+    products: {path: products.orc, key: sku}
+  rows:
+    "0": {at: "2026-03-08T01:59:59-05:00"}
+    "1": {at: "2026-03-08T03:30:00-04:00"}
+    "2": {at: "2026-03-08T03:00:00-04:00"}
+    "3": {at: "2025-11-02T01:30:00-04:00"}
+    "4": {at: "2025-11-02T02:00:00-05:00"}
+    "5": {at: "1960-07-01T12:00:00-04:00"}
+    "6": {}
+
+# ClickHouse cannot write these types. The file is DuckDB's, of
+# SELECT 'a' sku, time '10:30:00' opens, time '23:59:01.5' closes, timestamp '9999-12-31 00:00:00' ends
+- name: a time of day is text, and a zoneless time that means never keeps its day
+  timezone: America/New_York
+  copied: {products.parquet: clocks.parquet}
+  config:
+    products: {path: products.parquet, key: sku}
+  types: {opens: string, ends: time}
+  rows: {a: {opens: "10:30:00", closes: "23:59:01.5", ends: "9999-12-31T00:00:00-05:00"}}
