@@ -45,6 +45,14 @@ func TestTextFormatsKeepTextAndDigits(t *testing.T) {
 	}
 }
 
+func TestEveryWayOfStartingAFormulaIsDisarmed(t *testing.T) {
+	for text, want := range map[string]bool{"": false, "a=1": false, "-1.5": false, "奶": false, " =1": true, "\t1": true, "＝1+1": true, "＠a": true} {
+		if startsFormula(text) != want {
+			t.Errorf("whether %q starts a formula: want %t", text, want)
+		}
+	}
+}
+
 func TestWorkbookHoldsTextAsTextAndNumbersAsNumbers(t *testing.T) {
 	var out bytes.Buffer
 	if err := Write(&out, XLSX, columns, awkwardRows); err != nil {
@@ -62,6 +70,10 @@ func TestWorkbookHoldsTextAsTextAndNumbersAsNumbers(t *testing.T) {
 		value, _ := book.GetCellValue("Sheet1", cell)
 		kind, _ := book.GetCellType("Sheet1", cell)
 		formula, _ := book.GetCellFormula("Sheet1", cell)
+		styled, _ := book.GetCellStyle("Sheet1", cell)
+		if style, err := book.GetStyle(styled); err != nil || (style.NumFmt == textFormat) != want.text {
+			t.Errorf("%s has the style %+v (%v); want the Text format on text alone", cell, style, err)
+		}
 		if value != want.value || (kind == excelize.CellTypeInlineString) != want.text || formula != "" {
 			t.Errorf("%s is %q of type %d with formula %q; want %+v", cell, value, kind, formula, want)
 		}

@@ -8,6 +8,7 @@ import (
 	"io"
 	"regexp"
 	"strings"
+	"unicode/utf8"
 )
 
 var signedNumber = regexp.MustCompile(`^[+-]\d+(\.\d+)?$`)
@@ -35,10 +36,12 @@ func writeSeparated(w io.Writer, separator rune, columns []string, rows Rows) er
 	return out.Error()
 }
 
-// startsFormula reports whether a spreadsheet might run the text.
+// startsFormula reports whether a spreadsheet might run the text. East Asian
+// editions also take the full-width signs.
 func startsFormula(text string) bool {
 	text = strings.TrimLeft(text, " ")
-	return text != "" && strings.IndexByte("=+-@\t\r\n", text[0]) >= 0 && !signedNumber.MatchString(text)
+	first, _ := utf8.DecodeRuneInString(text)
+	return strings.ContainsRune("=+-@＝＋－＠\t\r\n", first) && !signedNumber.MatchString(text)
 }
 
 // writeJSONLines builds each object itself, to keep the columns' order.

@@ -16,6 +16,9 @@ import (
 // sheetDigits is how many digits of a number a spreadsheet keeps.
 const sheetDigits = 15
 
+// textFormat is the built-in number format "@".
+const textFormat = 49
+
 // Check refuses a number of rows, besides the header, that the format cannot hold.
 func (f Format) Check(rows int) error {
 	if f == XLSX && rows >= excelize.TotalRows {
@@ -31,6 +34,11 @@ func writeWorkbook(w io.Writer, columns []string, rows Rows) error {
 	if err != nil {
 		return err
 	}
+	// In a General cell, 007 would become 7 and =1+1 a formula as soon as someone edited it.
+	asText, err := book.NewStyle(&excelize.Style{NumFmt: textFormat})
+	if err != nil {
+		return err
+	}
 	line, cells := 0, make([]any, len(columns))
 	emit := func(row []any) error {
 		if err := XLSX.Check(line); err != nil {
@@ -39,9 +47,13 @@ func writeWorkbook(w io.Writer, columns []string, rows Rows) error {
 		line++
 		for i, value := range row {
 			cells[i] = sheetValue(value)
-			if text, _ := cells[i].(string); overflowsCell(text) {
+			text, isText := cells[i].(string)
+			if overflowsCell(text) {
 				return fault.Invalid("row %d: %s is longer than the %d characters that an xlsx cell holds; write a .csv file instead",
 					line, columns[i], excelize.TotalCellChars)
+			}
+			if isText {
+				cells[i] = excelize.Cell{StyleID: asText, Value: text}
 			}
 		}
 		return sheet.SetRow("A"+strconv.Itoa(line), cells)
