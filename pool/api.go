@@ -127,8 +127,8 @@ type Effect struct {
 	Count     int      `json:"count"`
 	Join      int      `json:"join"`
 	Leave     int      `json:"leave"`
-	Joining   []string `json:"joining" doc:"The first 20 keys that join, in rank order."`
-	Leaving   []string `json:"leaving" doc:"The first 20 keys that leave, in rank order."`
+	Joining   []string `json:"joining" doc:"The first keys that join, in rank order: 20, unless a preview asks for more."`
+	Leaving   []string `json:"leaving" doc:"The first keys that leave, likewise."`
 	Reordered bool     `json:"reordered,omitempty" doc:"Whether members that stay change places."`
 	Warning   string   `json:"warning,omitempty" doc:"Why publishing needs force."`
 }
@@ -190,11 +190,12 @@ type Decision struct {
 
 // MembersRequest asks for a page of a pool's members.
 type MembersRequest struct {
-	Pool    string
-	Day     string // YYYY-MM-DD; "" for the current members
-	Columns []string
-	Limit   *int // DefaultPage if nil; 0 for the count alone
-	Cursor  string
+	Pool     string
+	Day      string // YYYY-MM-DD; "" for the current members
+	Revision int    // of that day or the one being served; 0 for the latest
+	Columns  []string
+	Limit    *int // DefaultPage if nil; 0 for the count alone
+	Cursor   string
 }
 
 // Members is a page of a pool's members, in the pool's order.

@@ -203,7 +203,7 @@ func (s *Service) Approve(ctx context.Context, name string, decision Decision) (
 		if authored > 0 {
 			return fault.Forbidden("you wrote version %d, so someone else has to approve it", request.Preview.Version)
 		}
-		p, err := s.propose(ctx, st, row)
+		p, err := s.propose(ctx, st, row, DefaultSample)
 		if err != nil {
 			return err
 		}

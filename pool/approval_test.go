@@ -32,7 +32,7 @@ func TestASecondPersonApprovesThatVersionAndDiff(t *testing.T) {
 	same(t, "the count", must(s.Approve(s.as(cy), "p", request)).Count, 41)
 	same(t, "the members", s.page("p").Count, 41)
 	wantFault(t, errOf(s.Approve(s.as(cy), "p", request)), fault.ErrConflict, "approved")
-	wantFault(t, s.Unpublish(s.as(bob), "p"), fault.ErrForbidden, "need approval")
+	wantFault(t, s.Unpublish(s.as(bob), "p", 0), fault.ErrForbidden, "need approval")
 
 	request = ask("", false)
 	s.build(stocked(70, 41))

@@ -1,8 +1,10 @@
 package pool
 
 import (
+	"encoding/json"
 	"regexp"
 	"slices"
+	"strings"
 	"time"
 	"unicode/utf8"
 
@@ -22,14 +24,14 @@ const (
 	MaxOverrides = 10_000 // of one cap
 )
 
-var namePattern = regexp.MustCompile(`^[\pL\pN]([\pL\pM\pN_. -]*[\pL\pM\pN_])?$`)
+var namePattern = regexp.MustCompile(`^[\pL\pN_][\pL\pM\pN_. '’%+&:()!-]*$`)
 
 func checkName(name string) error {
 	switch {
 	case utf8.RuneCountInString(name) > MaxName:
 		return fault.Invalid("a pool's name has at most %d characters", MaxName)
-	case !namePattern.MatchString(name):
-		return fault.Invalid("%q cannot name a pool; use letters and digits, with spaces, dots, hyphens or underscores between them", name)
+	case !namePattern.MatchString(name), strings.HasSuffix(name, " "):
+		return fault.Invalid("%q cannot name a pool; begin with a letter or digit, and go on with those, inner spaces and _ . - ' %% + & : ( ) !", name)
 	case name != tags.Clean(name):
 		return fault.Invalid("%q cannot name a pool, as no rule could name it; write it in Unicode NFC", name)
 	}
@@ -61,6 +63,10 @@ func tidy(d Definition) (_ Definition, err error) {
 		return d, fault.Invalid("there are more than %d caps", MaxCaps)
 	case d.Starts != nil && d.Ends != nil && !d.Ends.After(*d.Starts):
 		return d, fault.Invalid("ends is %s, which is not after starts, %s", d.Ends.Format(time.RFC3339), d.Starts.Format(time.RFC3339))
+	}
+	// Go reads an offset of +24:00, but cannot store it.
+	if _, err := json.Marshal([]*time.Time{d.Starts, d.Ends}); err != nil {
+		return d, fault.Invalid("starts or ends is no RFC 3339 time; its offset must be under 24 hours")
 	}
 	for i, limit := range d.Caps {
 		if err := checkCap(limit); err != nil {

@@ -73,7 +73,7 @@ func TestAFaultyDraftIsRefusedWithItsCause(t *testing.T) {
 	} {
 		wantFault(t, errOf(s.Save(s.ctx, "p", Draft{Definition: d})), fault.ErrInvalid, words)
 	}
-	for _, name := range []string{"", "a/b", "..", " a", "it's", "e\u0301", strings.Repeat("a", MaxName+1)} {
+	for _, name := range []string{"", "a/b", "..", " a", "a,b", "e\u0301", strings.Repeat("a", MaxName+1)} {
 		wantFault(t, errOf(s.Save(s.ctx, name, Draft{})), fault.ErrInvalid, "name")
 	}
 	wantFault(t, errOf(s.Save(s.ctx, "DRAFT", Draft{})), fault.ErrConflict, "letter case")
@@ -106,12 +106,12 @@ func TestOnlyAPoolsTeamChangesIt(t *testing.T) {
 	for _, ctx := range []context.Context{s.as(cy), s.as(auth.Actor{Role: auth.Viewer, Teams: bob.Teams}), t.Context()} {
 		for _, err := range []error{
 			errOf(s.Save(ctx, "p", Draft{Team: new("ads")})), errOf(s.Restore(ctx, "p", RestoreRequest{Version: 1})),
-			errOf(s.Publish(ctx, "p", PublishRequest{})), s.Unpublish(ctx, "p"), s.Delete(ctx, "p"), errOf(s.Save(ctx, "q", Draft{Team: new("mail")})),
+			errOf(s.Publish(ctx, "p", PublishRequest{})), s.Unpublish(ctx, "p", 0), s.Delete(ctx, "p", 0), errOf(s.Save(ctx, "q", Draft{Team: new("mail")})),
 		} {
 			wantFault(t, err, fault.ErrForbidden, "")
 		}
 	}
 	s.holds("p", "a b c")
 	must(s.Save(s.ctx, "p", Draft{Team: new("ads")}))
-	check(t, s.Delete(s.as(cy), "p"))
+	check(t, s.Delete(s.as(cy), "p", 0))
 }

@@ -49,7 +49,7 @@ func TestTheFeedReplaysToTheMembers(t *testing.T) {
 	page := must(s.Changes(s.ctx, ChangesRequest{Pool: "p", After: after}))
 	same(t, "a change of order alone", page, &Changes{Next: s.page("p").ChangesAfter, Reordered: true})
 
-	check(t, s.Unpublish(s.ctx, "p"))
+	check(t, s.Unpublish(s.ctx, "p", 0))
 	same(t, "leavers of an unpublished pool", len(must(s.Changes(s.ctx, ChangesRequest{Pool: "p", After: page.Next})).Changes), 4)
 	s.restart()
 	s.put("p", Definition{Rule: "rank = 0"})
@@ -75,7 +75,7 @@ func TestAFeedCursorThatCannotGoOnIsGone(t *testing.T) {
 	for _, mangled := range []string{"0", level[1:], level + "A", must(s.Members(s.ctx, MembersRequest{Pool: "p", Limit: new(1)})).Next} {
 		wantFault(t, changes(mangled), fault.ErrInvalid, "no cursor")
 	}
-	check(t, s.Delete(s.ctx, "p"))
+	check(t, s.Delete(s.ctx, "p", 0))
 	wantFault(t, changes(level), fault.ErrGone, "deleted")
 	s.put("p", Definition{})
 	wantFault(t, changes(behind), fault.ErrGone, "deleted")

@@ -10,6 +10,7 @@ import (
 
 	"github.com/assort-dev/assort/internal/generation"
 	"github.com/assort-dev/assort/internal/meta"
+	"github.com/assort-dev/assort/selection"
 )
 
 // Follow chooses every published pool's members on gen, and calls commit with
@@ -107,6 +108,10 @@ func (r *round) flags() map[string]*Flag {
 
 // warnings gives one line for each reason, since one tag gone may break many pools.
 func (r *round) warnings(keeps string, flags map[string]*Flag) (lines []string) {
+	// With no pool to be flagged for it, this would come to light only at a publish.
+	if _, err := selection.Compile(r.gen, r.require, nil); err != nil && len(r.entries) == 0 {
+		return []string{"no pool can be published until require in the configuration is mended: " + err.Error()}
+	}
 	var reasons []string
 	pools := map[string][]string{}
 	for _, name := range r.before.names {

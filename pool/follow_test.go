@@ -99,6 +99,8 @@ func TestNoOneJoinsWhileRequireCannotBeEvaluated(t *testing.T) {
 	s.build("sku,stock a,1 b,0 c,1 d,1")
 	s.holds("p", "a")
 	s.flagged("p", Unverified, "recalled")
+	dropped := must(s.deps.Snapshots.Explain(s.ctx, must(s.Snapshot(s.ctx, "p", "", 0)), "b"))
+	same(t, "why b left", dropped.Reason, "it fails require: stock > 0 (it has 0)")
 	wantFault(t, errOf(s.Publish(s.ctx, "p", PublishRequest{Force: true})), fault.ErrConflict, "recalled")
 	s.build("sku,stock a,1 b,1 c,1 d,1")
 	s.holds("p", "a")
@@ -158,4 +160,11 @@ func TestPoolsPublishedDuringABuildEndOnItsGeneration(t *testing.T) {
 		t.Fatalf("%d of %d pools are published; behind: %t", len(st.entries), len(names), st.behind)
 	}
 	same(t, "the pools of the product that came into stock", s.membership(s.ctx, MembershipRequest{Keys: []string{"p02"}})["p02"], distinct(names))
+}
+
+func TestABuildWarnsOfAMisspeltRequireBeforeAnyPoolNeedsIt(t *testing.T) {
+	t.Parallel()
+	s := newShop(t)
+	s.require = "not recaled"
+	warned(t, s.build("sku,recalled a,false b,true"), `require in the configuration is mended`)
 }

@@ -40,7 +40,7 @@ func (s *Service) Members(ctx context.Context, request MembersRequest) (*Members
 		return nil, err
 	}
 	list, page := record.Members, &Members{Keys: []string{}, Version: record.Version, Day: record.Day.String()}
-	if e := st.entries[request.Pool]; request.Day == "" && request.Cursor == "" {
+	if e := st.entries[request.Pool]; request.Day == "" && request.Revision == 0 && request.Cursor == "" {
 		if list = e.members(s.deps.Now()); e.Flag != nil {
 			if page.Flag = new(*e.Flag); !actor.Can(auth.ReadPools) {
 				page.Flag.Reason = "the pool keeps its last good members"
@@ -75,9 +75,8 @@ func (s *Service) Members(ctx context.Context, request MembersRequest) (*Members
 	return page, nil
 }
 
-// Snapshot returns the snapshot that Members reads: a day's latest or, for "",
-// the one that the pool is serving.
-func (s *Service) Snapshot(ctx context.Context, pool, day string) (*snapshot.Record, error) {
+// Snapshot returns the snapshot that Members reads for the same day and revision.
+func (s *Service) Snapshot(ctx context.Context, pool, day string, revision int) (*snapshot.Record, error) {
 	if err := auth.From(ctx).NeedPool(pool); err != nil {
 		return nil, err
 	}
@@ -85,11 +84,11 @@ func (s *Service) Snapshot(ctx context.Context, pool, day string) (*snapshot.Rec
 	if err != nil {
 		return nil, err
 	}
-	record, _, err := s.locate(ctx, st, MembersRequest{Pool: pool, Day: day})
+	record, _, err := s.locate(ctx, st, MembersRequest{Pool: pool, Day: day, Revision: revision})
 	if err != nil {
 		return nil, err
 	}
-	if day == "" {
+	if day == "" && revision == 0 {
 		err = st.entries[pool].checkOnTime(s.deps.Now())
 	}
 	return record, err
@@ -100,6 +99,10 @@ func run(list *members.List, offset int64, limit int) []uint32 {
 	return rest[:min(limit, len(rest))]
 }
 
+func (r MembersRequest) admits(record *snapshot.Record) bool {
+	return (r.Day == "" || r.Day == record.Day.String()) && (r.Revision == 0 || r.Revision == record.Revision)
+}
+
 // locate returns the snapshot that a request reads, and where in it the page begins.
 func (s *Service) locate(ctx context.Context, st *state, request MembersRequest) (*snapshot.Record, cursor, error) {
 	if request.Cursor != "" {
@@ -108,19 +111,22 @@ func (s *Service) locate(ctx context.Context, st *state, request MembersRequest)
 			return nil, at, err
 		}
 		record, err := s.recordByID(ctx, st, request.Pool, at.snapshot)
-		if err == nil && request.Day != "" && request.Day != record.Day.String() {
-			err = fault.Invalid("that cursor is of %s, and day is %.20q; send the same day with each page", record.Day, request.Day)
+		if err == nil && !request.admits(record) {
+			err = fault.Invalid("that cursor is of revision %d of %s; send the same day and revision with each page", record.Revision, record.Day)
 		}
 		return record, at, err
 	}
-	e, at := st.entries[request.Pool], cursor{kind: membersCursor, seq: -1}
-	if request.Day == "" || e != nil && request.Day == e.record.Day.String() {
+	at := cursor{kind: membersCursor, seq: -1}
+	if e := st.entries[request.Pool]; e != nil && request.admits(e.record) {
+		at.serial, at.seq, at.snapshot = e.serial, e.head, e.record.ID
+		return e.record, at, nil
+	}
+	if request.Day == "" {
 		e, err := s.published(ctx, st, request.Pool)
 		if err != nil {
 			return nil, at, err
 		}
-		at.serial, at.seq, at.snapshot = e.serial, e.head, e.record.ID
-		return e.record, at, nil
+		request.Day = e.record.Day.String()
 	}
 	day, err := tags.ParseDate(request.Day)
 	if err != nil {
@@ -130,7 +136,7 @@ func (s *Service) locate(ctx context.Context, st *state, request MembersRequest)
 	if err != nil {
 		return nil, at, err
 	}
-	record, err := s.deps.Snapshots.OnDay(ctx, request.Pool, day, 0)
+	record, err := s.deps.Snapshots.OnDay(ctx, request.Pool, day, request.Revision)
 	if err != nil {
 		return nil, at, err
 	}

@@ -54,3 +54,24 @@ func TestTheETagChangesWithThePageAndOnlyThen(t *testing.T) {
 	rebuild("sku,brand,price a,Zeta,9 b,Borg,2 c,Cora,3")
 	same(t, "whether it stays for another order", etag() == plain, false)
 }
+
+func TestAnEarlierRevisionOfADayStaysReadable(t *testing.T) {
+	t.Parallel()
+	s := newShop(t)
+	s.build(brands)
+	s.put("p", Definition{Limit: new(2)})
+	s.days--
+	s.build("sku,brand,price b,Zeta,2 c,Cora,3")
+	for _, day := range []string{"", "2026-03-01"} {
+		request := MembersRequest{Pool: "p", Day: day, Revision: 1, Columns: []string{"brand"}, Limit: new(1)}
+		first := must(s.Members(s.ctx, request))
+		request.Cursor = first.Next
+		same(t, "the items", append(first.Items, must(s.Members(s.ctx, request)).Items...),
+			[]Item{{"a", map[string]any{"brand": "Acme"}}, {"b", map[string]any{"brand": "Borg"}}})
+		same(t, "the place in the feed", first.ChangesAfter, "")
+		request.Revision = 2
+		wantFault(t, errOf(s.Members(s.ctx, request)), fault.ErrInvalid, "revision 1")
+	}
+	same(t, "the latest by its number", must(s.Members(s.ctx, MembersRequest{Pool: "p", Revision: 2})).Keys, []string{"b", "c"})
+	wantFault(t, errOf(s.Members(s.ctx, MembersRequest{Pool: "p", Revision: 3})), fault.ErrNotFound, "the latest is 2")
+}

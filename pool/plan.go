@@ -108,7 +108,7 @@ func (r *round) requirement(d *Definition) (req requirement, err error) {
 			return req, err
 		}
 		req.doubt = err.Error()
-		for _, step := range topSteps(part.text) {
+		for _, step := range snapshot.TopConditions(part.text) {
 			if cond, err := r.condition(part.field, step, &req.uses); err == nil {
 				conds = append(conds, cond)
 			} else if !errors.Is(err, fault.ErrInvalid) {
@@ -118,18 +118,6 @@ func (r *round) requirement(d *Definition) (req requirement, err error) {
 	}
 	req.cond = rule.All(conds...)
 	return req, nil
-}
-
-// topSteps returns nothing for a rule that is not several conditions joined by `and`.
-func topSteps(text string) (steps []string) {
-	if parsed, err := rule.Parse(text); err == nil {
-		if top, ok := parsed.Root.(*rule.Junction); ok && !top.Any {
-			for _, node := range top.Nodes {
-				steps = append(steps, text[node.Where().Start:node.Where().End])
-			}
-		}
-	}
-	return steps
 }
 
 // diagnose returns a plan of a published pool, or else the flag that it earns.

@@ -7,12 +7,17 @@ import (
 
 	"github.com/assort-dev/assort/internal/fault"
 	"github.com/assort-dev/assort/internal/members"
+	"github.com/assort-dev/assort/selection"
 	"github.com/assort-dev/assort/selection/keys"
 	"github.com/assort-dev/assort/tags"
 )
 
-// sampleSize is how many joiners and leavers an Effect names.
-const sampleSize = 20
+// How many joiners, and how many leavers, an Effect names.
+const (
+	DefaultSample   = 20
+	MaxSample       = 1_000_000
+	dependantSample = 1000 // the most, since a pool may have many
+)
 
 // proposal is the publishing of a pool's latest version, worked out in full.
 type proposal struct {
@@ -22,8 +27,12 @@ type proposal struct {
 	moves   map[string]move // by pool; what a pool that has yet to start would then do, under ""
 }
 
-// Preview says what publishing a pool's latest version would do.
-func (s *Service) Preview(ctx context.Context, name string) (*Preview, error) {
+// Preview says what publishing a pool's latest version would do, and names up
+// to limit of those who would join and of those who would leave.
+func (s *Service) Preview(ctx context.Context, name string, limit int) (*Preview, error) {
+	if _, err := selection.CheckLimit(&limit, DefaultSample, MaxSample); err != nil {
+		return nil, err
+	}
 	st, err := s.current(ctx)
 	if err != nil {
 		return nil, err
@@ -32,14 +41,14 @@ func (s *Service) Preview(ctx context.Context, name string) (*Preview, error) {
 	if err != nil {
 		return nil, err
 	}
-	p, err := s.propose(ctx, st, row)
+	p, err := s.propose(ctx, st, row, limit)
 	if err != nil {
 		return nil, err
 	}
 	return &p.preview, nil
 }
 
-func (s *Service) propose(ctx context.Context, st *state, row *poolRow) (*proposal, error) {
+func (s *Service) propose(ctx context.Context, st *state, row *poolRow, named int) (*proposal, error) {
 	if st.gen == nil {
 		return nil, fault.Conflict("no build has been published yet, so pool %q has no products to choose from; run `assort build`", row.Name)
 	}
@@ -60,7 +69,7 @@ func (s *Service) propose(ctx context.Context, st *state, row *poolRow) (*propos
 	if err := p.refresh(func(*entry) bool { return false }); err != nil {
 		return nil, err
 	}
-	return p, p.summarise(next)
+	return p, p.summarise(next, named)
 }
 
 func (p *proposal) chooseDraft(next *entry) error {
@@ -91,7 +100,7 @@ func (p *proposal) chooseDraft(next *entry) error {
 	return nil
 }
 
-func (p *proposal) summarise(next *entry) error {
+func (p *proposal) summarise(next *entry, named int) error {
 	table, err := p.deps.Reader.Keys(p.ctx, p.gen)
 	if err != nil {
 		return err
@@ -107,7 +116,11 @@ func (p *proposal) summarise(next *entry) error {
 			continue
 		}
 		fmt.Fprintln(token, s.name, s.was.served().Hash(), s.now.served().Hash())
-		effect := effectOf(table, s.name, s.was.served(), s.now.served(), s.move)
+		most := named
+		if i > 0 {
+			most = min(named, dependantSample)
+		}
+		effect := effectOf(table, s.name, s.was.served(), s.now.served(), s.move, most)
 		effect.Warning = p.limits.shrinkage(effect.Before, effect.Count)
 		if p.moves[s.name] = s.move; i == 0 {
 			p.preview.Effect = effect
@@ -118,21 +131,21 @@ func (p *proposal) summarise(next *entry) error {
 	if next.record.Closed && next.good != nil {
 		fmt.Fprintln(token, next.good.Hash())
 		p.moves[""] = between(nobody, next.good)
-		p.preview.AtStart = new(effectOf(table, p.row.Name, nobody, next.good, p.moves[""]))
+		p.preview.AtStart = new(effectOf(table, p.row.Name, nobody, next.good, p.moves[""], named))
 	}
 	p.preview.Token = fmt.Sprintf("%x", token.Sum(nil)[:16])
 	return nil
 }
 
-func effectOf(table *keys.Table, pool string, before, after *members.List, m move) Effect {
+func effectOf(table *keys.Table, pool string, before, after *members.List, m move, most int) Effect {
 	return Effect{
 		Pool: pool, Before: before.Len(), Count: after.Len(), Join: m.joiners.Len(), Leave: m.leavers.Len(),
-		Joining: sample(table, after, m.joiners), Leaving: sample(table, before, m.leavers), Reordered: m.reordered,
+		Joining: sample(table, after, m.joiners, most), Leaving: sample(table, before, m.leavers, most), Reordered: m.reordered,
 	}
 }
 
-func sample(table *keys.Table, ranked *members.List, among *members.Set) []string {
-	found, wanted := []string{}, min(sampleSize, among.Len())
+func sample(table *keys.Table, ranked *members.List, among *members.Set, most int) []string {
+	found, wanted := []string{}, min(most, among.Len())
 	for _, number := range ranked.Numbers() {
 		if len(found) == wanted {
 			break

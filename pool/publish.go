@@ -35,10 +35,10 @@ func (s *Service) Publish(ctx context.Context, name string, request PublishReque
 		if err != nil {
 			return err
 		}
-		if request.Version != 0 && request.Version != row.Version {
-			return fault.Conflict("the latest version of pool %q is %d, and not %d; look at that one, or restore yours", name, row.Version, request.Version)
+		if err := checkVersion(row, request.Version); err != nil {
+			return err
 		}
-		p, err := s.propose(ctx, st, row)
+		p, err := s.propose(ctx, st, row, DefaultSample)
 		if err != nil {
 			return err
 		}
@@ -112,33 +112,46 @@ func (p *proposal) publish(by string, also func(tx *gorm.DB) error) (*Outcome, e
 }
 
 // Unpublish takes a pool from its consumers, whose feed shows every member
-// leaving. Its versions and snapshots stay.
-func (s *Service) Unpublish(ctx context.Context, name string) error {
+// leaving. Its versions and snapshots stay. A version other than 0 must be the latest.
+func (s *Service) Unpublish(ctx context.Context, name string, version int) error {
 	return s.alone(ctx, func(st *state) error {
 		r := s.newRound(ctx, st)
 		r.apply(newStep(name, st.entries[name], nil))
 		return r.commit(func(tx *gorm.DB) error {
-			row, err := s.checkRemoval(ctx, tx, name)
+			row, err := s.checkRemoval(ctx, tx, name, version)
 			if err != nil {
 				return err
 			}
 			if row.Standing == nil {
 				return fault.Conflict("pool %q is not published", name)
 			}
+			if err := tellWithdrawn(tx, auth.From(ctx), row, false); err != nil {
+				return err
+			}
 			return audit.Record(tx, auth.From(ctx), "pool.unpublish", name, count(st.entries[name].served().Len())+" members")
 		})
 	})
 }
 
-// Delete removes a pool with its versions, snapshots and feed.
-func (s *Service) Delete(ctx context.Context, name string) error {
+// Delete removes a pool with its versions, snapshots and feed. A version other
+// than 0 must be the latest.
+func (s *Service) Delete(ctx context.Context, name string, version int) error {
 	return s.alone(ctx, func(st *state) error {
 		r := s.newRound(ctx, st)
 		delete(r.entries, name)
 		return r.commit(func(tx *gorm.DB) error {
-			row, err := s.checkRemoval(ctx, tx, name)
+			row, err := s.checkRemoval(ctx, tx, name, version)
 			if err != nil {
 				return err
+			}
+			if was := st.entries[name]; was != nil {
+				if err := tellWithdrawn(tx, auth.From(ctx), row, true); err != nil {
+					return err
+				}
+				row.FeedHead++ // as if the leaving were stored
+				if err := r.announce(tx, newStep(name, was, nil), row); err != nil {
+					return err
+				}
 			}
 			if err := snapshot.Delete(tx, name); err != nil {
 				return err
@@ -151,8 +164,29 @@ func (s *Service) Delete(ctx context.Context, name string) error {
 	})
 }
 
-func (s *Service) checkRemoval(ctx context.Context, tx *gorm.DB, name string) (*poolRow, error) {
+// withdrawnEvent is the data of a webhook.PoolWithdrawn.
+type withdrawnEvent struct {
+	Deleted bool   `json:"deleted"`
+	By      string `json:"by"`
+}
+
+func tellWithdrawn(tx *gorm.DB, actor auth.Actor, row *poolRow, deleted bool) error {
+	return tell(tx, row, webhook.PoolWithdrawn, withdrawnEvent{deleted, actor.Name}, "was taken from its consumers by %s", actor.Name)
+}
+
+// checkVersion passes any pool for a version of 0.
+func checkVersion(row *poolRow, version int) error {
+	if version != 0 && version != row.Version {
+		return fault.Conflict("the latest version of pool %q is %d, and not %d; look at that one, or restore yours", row.Name, row.Version, version)
+	}
+	return nil
+}
+
+func (s *Service) checkRemoval(ctx context.Context, tx *gorm.DB, name string, version int) (*poolRow, error) {
 	row, err := findToEdit(ctx, tx, name)
+	if err == nil {
+		err = checkVersion(row, version)
+	}
 	if err != nil {
 		return nil, err
 	}

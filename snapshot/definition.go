@@ -1,6 +1,10 @@
 package snapshot
 
-import "time"
+import (
+	"time"
+
+	"github.com/assort-dev/assort/rule"
+)
 
 // Definition says how a pool chooses its members. It is stored under these
 // JSON names, which therefore never change.
@@ -22,4 +26,17 @@ type Cap struct {
 	Per       string         `json:"per" doc:"The tag. Each item of a list is a group, and a product without the tag is not capped."`
 	Max       int            `json:"max" doc:"The most members with any one value."`
 	Overrides map[string]int `json:"overrides,omitempty" required:"false" doc:"Values that have a max of their own."`
+}
+
+// TopConditions takes a rule apart, so that one tag gone need not spoil all of it. It
+// returns nothing for a rule that is not several conditions joined by `and`.
+func TopConditions(text string) (steps []string) {
+	if parsed, err := rule.Parse(text); err == nil {
+		if top, ok := parsed.Root.(*rule.Junction); ok && !top.Any {
+			for _, node := range top.Nodes {
+				steps = append(steps, text[node.Where().Start:node.Where().End])
+			}
+		}
+	}
+	return steps
 }

@@ -113,6 +113,9 @@ func appendNew(list []*tags.Tag, more ...*tags.Tag) []*tags.Tag {
 func (e *evidence) addSteps(text string) error {
 	compiled, err := rule.Compile(text, rule.Env{Catalogue: e.gen.Catalogue, Today: e.gen.Day, Zone: e.gen.Zone.Location, Pools: e.resolve})
 	if err != nil {
+		for _, condition := range TopConditions(text) {
+			_ = e.addSteps(condition) // err has the cause
+		}
 		return err
 	}
 	for _, each := range compiled.Steps {

@@ -18,8 +18,7 @@ import (
 
 func (c *cli) explainCommand() *cobra.Command {
 	cmd := poolCommand("explain NAME KEY", "Say why a product is, or was, in or out of a pool")
-	dayFlag(cmd)
-	cmd.Flags().Int("revision", 0, "the day's `REVISION` (default its latest)")
+	snapshotFlags(cmd)
 	cmd.RunE = c.calling(app.Reading, func(ctx context.Context, api *client.Client, args []string) error {
 		query := parameters(cmd, "day", "revision")
 		query.Set("key", args[1])
@@ -55,7 +54,7 @@ func (c *cli) diffCommand() *cobra.Command {
 	cmd := poolCommand("diff NAME", "List who joined and left a pool between two days, and why")
 	flags := cmd.Flags()
 	flags.String("from", "", "the earlier `DAY` (default the one with a snapshot before --to)")
-	flags.String("to", "", "the later `DAY` (default the one being served)")
+	flags.String("to", "", "the later `DAY` (default the last with a snapshot)")
 	flags.Int("from-revision", 0, "the earlier day's `REVISION` (default its latest)")
 	flags.Int("to-revision", 0, "the later day's `REVISION` (default its latest)")
 	flags.Int("limit", snapshot.DefaultDiffPage, "show `N` of each kind, or with 0 only count")

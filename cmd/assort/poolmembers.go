@@ -18,9 +18,14 @@ func dayFlag(cmd *cobra.Command) {
 	cmd.Flags().String("day", "", "read the snapshot of this `DAY`, as YYYY-MM-DD (default the current members)")
 }
 
+func snapshotFlags(cmd *cobra.Command) {
+	dayFlag(cmd)
+	cmd.Flags().Int("revision", 0, "the day's `REVISION` (default its latest)")
+}
+
 func (c *cli) membersCommand() *cobra.Command {
 	cmd := poolCommand("members NAME", "List a pool's published members, in its order")
-	dayFlag(cmd)
+	snapshotFlags(cmd)
 	columns := cmd.Flags().StringArray("columns", nil, "the `TAGS` to show, or '*' for all")
 	cmd.Flags().Int("limit", pool.DefaultPage, "show `N` members, or with 0 only count")
 	cmd.Flags().String("cursor", "", "go on from this `CURSOR`")
@@ -37,7 +42,7 @@ func (c *cli) membersCommand() *cobra.Command {
 		if page.Next != "" {
 			say(c.progress, "There are more: --cursor %s goes on, and `assort pools export` writes them all", page.Next)
 		}
-	}, "day", "columns", "limit", "cursor")
+	}, "day", "revision", "columns", "limit", "cursor")
 }
 
 // printMembers shows the tags in the order in which they were asked for, and any others by name.
@@ -105,11 +110,11 @@ func sign(joined bool) string {
 func (c *cli) exportCommand() *cobra.Command {
 	cmd := poolCommand("export NAME", "Write all of a pool's members and their tags")
 	cmd.Example = "  assort pools export summer --columns title,price --out summer.xlsx\n  assort pools export summer --day 2026-03-01 --json"
-	dayFlag(cmd)
+	snapshotFlags(cmd)
 	cmd.Flags().StringArray("columns", nil, "the `TAGS` to write after the key, or '*' for all")
 	out := cmd.Flags().String("out", "", "write a .csv, .tsv, .jsonl, .xlsx or .parquet `FILE` (default CSV on standard output)")
 	cmd.RunE = c.calling(app.Reading, func(ctx context.Context, api *client.Client, args []string) error {
-		return c.download(ctx, api, poolPath(args[0])+"/export", parameters(cmd, "day", "columns"), *out)
+		return c.download(ctx, api, poolPath(args[0])+"/export", parameters(cmd, "day", "revision", "columns"), *out)
 	})
 	return cmd
 }

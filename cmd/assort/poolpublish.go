@@ -1,9 +1,11 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"net/http"
+	"slices"
 	"strconv"
 
 	"github.com/spf13/cobra"
@@ -15,10 +17,18 @@ import (
 )
 
 func (c *cli) previewCommand() *cobra.Command {
-	return showPool(c, poolCommand("preview NAME", "Show who would join and leave at a publish"), "/preview", func(preview *pool.Preview) {
+	cmd := poolCommand("preview NAME", "Show who would join and leave at a publish")
+	cmd.Flags().Int("limit", 0, "list up to `N` of each kind, one to a line")
+	return showPool(c, cmd, "/preview", func(preview *pool.Preview) {
 		c.printPreview("Publishing", preview)
+		if cmd.Flags().Changed("limit") {
+			effect := cmp.Or(preview.AtStart, &preview.Effect)
+			for i, key := range slices.Concat(effect.Joining, preview.Leaving) {
+				say(c.out, "%s %s", sign(i < len(effect.Joining)), oneLine(key))
+			}
+		}
 		say(c.progress, "To publish exactly this: assort pools publish %s --token %s%s", shellWord(preview.Pool), preview.Token, c.placeFlags())
-	})
+	}, "limit")
 }
 
 func (c *cli) printPreview(verb string, preview *pool.Preview) {

@@ -17,6 +17,7 @@ type Type string
 // The types of event.
 const (
 	PoolPublished     Type = "pool.published"
+	PoolWithdrawn     Type = "pool.withdrawn"       // unpublished, or deleted while published
 	MembersChanged    Type = "pool.members_changed" // also when only their order has
 	PoolFlagged       Type = "pool.flagged"
 	PoolRecovered     Type = "pool.recovered"
@@ -27,7 +28,7 @@ const (
 	testEvent Type = "webhook.test"
 )
 
-var types = []Type{PoolPublished, MembersChanged, PoolFlagged, PoolRecovered, ApprovalRequested, BuildHeld, BuildFailed}
+var types = []Type{PoolPublished, PoolWithdrawn, MembersChanged, PoolFlagged, PoolRecovered, ApprovalRequested, BuildHeld, BuildFailed}
 
 // Event is one thing that happened.
 type Event struct {

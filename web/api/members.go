@@ -16,8 +16,9 @@ import (
 // MemberColumns is the part of a request that chooses a day's members and their tags.
 type MemberColumns struct {
 	PoolPath
-	Day     string   `query:"day" doc:"YYYY-MM-DD, for that day's latest snapshot. By default the current members."`
-	Columns []string `query:"columns,explode" doc:"Tags to give with each key, or * for all. Part them by commas, or repeat the parameter. Put a name that holds a comma in double quotes."`
+	Day      string   `query:"day" doc:"YYYY-MM-DD, for that day's latest snapshot. By default the current members."`
+	Revision int      `query:"revision" minimum:"1" doc:"By default the day's latest."`
+	Columns  []string `query:"columns,explode" doc:"Tags to give with each key, or * for all. Part them by commas, or repeat the parameter. Put a name that holds a comma in double quotes."`
 }
 
 // splitNames reads a parameter that is repeated, or parted by commas, or both.
@@ -76,7 +77,9 @@ func (s *server) members(ctx context.Context, in *membersInput) (*membersOutput,
 	if err != nil {
 		return nil, err
 	}
-	page, err := s.Pools.Members(ctx, pool.MembersRequest{Pool: in.name(), Day: in.Day, Columns: columns, Limit: &in.Limit, Cursor: in.Cursor})
+	page, err := s.Pools.Members(ctx, pool.MembersRequest{
+		Pool: in.name(), Day: in.Day, Revision: in.Revision, Columns: columns, Limit: &in.Limit, Cursor: in.Cursor,
+	})
 	if err != nil {
 		return nil, err
 	}

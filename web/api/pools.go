@@ -130,14 +130,28 @@ func (s *server) routePools() {
 		})
 }
 
-// edit saves on the base that the body or the headers give. A stale one is 412
-// if a header gave it, as HTTP asks, and otherwise 409.
-func (s *server) edit(ctx context.Context, in Edit, base *int, save func(base *int) (*pool.Pool, error)) (*versionedPool, error) {
+// edit saves on the base that the body or the headers give.
+func (s *server) edit(ctx context.Context, in Edit, base *int, save func(base *int) (*pool.Pool, error)) (saved *versionedPool, err error) {
+	err = s.conditionally(ctx, in, func(checked *int) (err error) {
+		saved, err = versioned(save(cmp.Or(base, checked)))
+		return err
+	})
+	return saved, err
+}
+
+// conditionally gives change the version that met the request's headers, to
+// check again in its transaction. If an edit has come between the two checks,
+// the answer is still 412, as HTTP asks.
+func (s *server) conditionally(ctx context.Context, in Edit, change func(checked *int) error) error {
 	checked, err := s.checkConditions(ctx, in)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	return versioned(save(cmp.Or(base, checked))) // an edit may land between the check and the save
+	if err = change(checked); errors.Is(err, fault.ErrConflict) {
+		_, stale := s.checkConditions(ctx, in)
+		return cmp.Or(stale, err)
+	}
+	return err
 }
 
 // checkConditions returns the version that met the request's headers, or nil if it has none.
@@ -165,12 +179,9 @@ func (s *server) checkConditions(ctx context.Context, in Edit) (*int, error) {
 func versionTag(version int) string { return strconv.Quote(strconv.Itoa(version)) }
 
 // removing makes a handler that answers with no body.
-func (s *server) removing(remove func(ctx context.Context, name string) error) func(context.Context, *Edit) (*struct{}, error) {
+func (s *server) removing(remove func(ctx context.Context, name string, version int) error) func(context.Context, *Edit) (*struct{}, error) {
 	return func(ctx context.Context, in *Edit) (*struct{}, error) {
-		if _, err := s.checkConditions(ctx, *in); err != nil {
-			return nil, err
-		}
-		return nil, remove(ctx, in.name())
+		return nil, s.conditionally(ctx, *in, func(checked *int) error { return remove(ctx, in.name(), *cmp.Or(checked, new(0))) })
 	}
 }
 

@@ -2,8 +2,11 @@ package api
 
 import (
 	"encoding/json"
+	"fmt"
 	"net/http"
+	"slices"
 	"strings"
+	"sync"
 	"testing"
 
 	"github.com/assort-dev/assort/pool"
@@ -56,6 +59,7 @@ func TestEditingAPool(t *testing.T) {
 		{"a stale publish is refused", "POST " + p + "/publish", "", `If-Match: "1"`, 412, "read it again"},
 		{"a stale delete is refused", "DELETE " + p, "", `If-Match: "1"`, 412, "read it again"},
 		{"a day is not a time", "PUT " + p, `{"starts": "2026-06-01"}`, "", 400, "starts: write the time with its offset"},
+		{"an offset is under a day", "PUT " + p, `{"ends": "2026-06-01T00:00:00+24:00"}`, "", 400, "offset"},
 		{"a misspelt field of a cap", "PUT " + p, `{"caps": [{"per": "title", "max": 1, "overides": {}}]}`, "", 400, `did you mean \"overrides\"`},
 		{"a fault in the rule has its place", "PUT " + p, `{"rule": "price < 3 and titel = 'x'"}`, "", 400, `"column":15`},
 		{"refusals saved nothing", "GET " + p + "/compare", "", "", 200, `"from":1,"to":2`},
@@ -72,6 +76,25 @@ func TestEditingAPool(t *testing.T) {
 		{"deleting answers with nothing", "DELETE " + p, "", "", 204, ""},
 		{"a deleted pool has no history", "GET " + p + "/history", "", "", 404, ""},
 	})
+}
+
+func TestOfChangesMadeAtOnceOnOneVersionOnlyOneHolds(t *testing.T) {
+	handler := published(t)
+	for round := range 20 {
+		path := fmt.Sprint(" /api/v1/pools/p", round)
+		send(handler, "PUT"+path, `{}`)
+		var work sync.WaitGroup
+		methods, statuses := []string{"PUT", "PUT", "PUT", "DELETE"}, make([]int, 4)
+		for i, method := range methods {
+			work.Go(func() {
+				statuses[i] = send(handler, method+path, fmt.Sprintf(`{"limit": %d}`, i+1), `If-Match: "1"`).Code
+			})
+		}
+		work.Wait()
+		if slices.Sort(statuses); statuses[0] >= 300 || !slices.Equal(statuses[1:], []int{412, 412, 412}) {
+			t.Fatalf("got %v; want one success, and 412 for the rest", statuses)
+		}
+	}
 }
 
 func TestReadingAPool(t *testing.T) {
@@ -104,6 +127,7 @@ func TestReadingAPool(t *testing.T) {
 		{"a diff of an unknown pool", "GET /pools/none/diff", "", "", 404, "none"},
 
 		{"an edit", "PUT " + p, `{"rule": "price < 4"}`, "", 200, ""},
+		{"a preview names as many as are asked for", "GET " + p + "/preview?limit=0", "", "", 200, `"join":1,"leave":1,"joining":[]`},
 		{"a draft leaves the ETag", "GET " + p + "/members", "", held, 304, ""},
 		{"a publish needs no body", "POST " + p + "/publish", "", "", 200, `"version":2`},
 		{"a publish changes the ETag", "GET " + p + "/members", "", held, 200, `"version":2`},
@@ -111,10 +135,23 @@ func TestReadingAPool(t *testing.T) {
 			`"changes":[{"key":"big","member":false},{"key":"k3","member":true}]`},
 		{"revisions of one day can be compared", "GET " + p + "/diff?from_revision=1", "", "", 200, `"added":["k3"],"removed":["big"]`},
 		{"an earlier revision can be explained", "GET " + p + "/explain?key=big&revision=1", "", "", 200, `"cause":"pin"`},
+		{"an earlier revision can be listed", "GET " + p + "/members?revision=1&limit=1", "", "", 200, `"keys":["big"]`},
+		{"an earlier revision can be exported", "GET " + p + "/export?revision=1", "", "", 200, "big,Yacht"},
 		{"snapshots are listed newest first", "GET " + p + "/snapshots?limit=1", "", "", 200, `"revision":2`},
 		{"history has measures", "POST " + p + "/history", `{"measures": [{"fn": "sum", "of": "price"}]}`, "", 200, `"sum_price":7`},
 		{"overlap on a day", "GET /overlap?day=" + page.Day, "", "", 200, `"counts":{"夏":4}`},
 		{"overlap of an unknown pool", "GET /overlap?pools=none", "", "", 404, "none"},
+	})
+}
+
+func TestAPoolIsNamedAsCampaignsAre(t *testing.T) {
+	handler := published(t)
+	const name = "Mother's%20Day:%201+1%20&%2020%25%20off%20(EU)"
+	publishPool(t, handler, name, `{"rule": "sku = 'k1'"}`)
+	publishPool(t, handler, "_rest", `{"rule": "in pool 'Mother''s Day: 1+1 & 20% off (EU)'"}`)
+	runPoolCalls(t, handler, []poolCall{
+		{"a rule names it", "POST /membership", `{"keys": ["k1"]}`, "", 200, `["Mother's Day: 1+1 & 20% off (EU)","_rest"]`},
+		{"its file has a plain name", "GET /pools/" + name + "/export", "", "", 200, "filename=Mother_s_Day__1_1___20__off__EU_-"},
 	})
 }
 

@@ -16,6 +16,10 @@ type ApprovalList struct {
 }
 
 type (
+	previewInput struct {
+		PoolPath
+		Limit int `query:"limit" default:"20" doc:"How many of those who join, and of those who leave, to name: 1,000,000 at most, and 1,000 for each dependant."`
+	}
 	publishInput struct {
 		Edit
 		Body *pool.PublishRequest
@@ -32,7 +36,9 @@ type (
 
 func (s *server) routePublishing() {
 	route(s, operation(auth.ReadPools, http.MethodGet, "/pools/{name}/preview", "preview-pool", "Show who would join and leave at a publish"),
-		func(ctx context.Context, in *PoolPath) (*pool.Preview, error) { return s.Pools.Preview(ctx, in.name()) })
+		func(ctx context.Context, in *previewInput) (*pool.Preview, error) {
+			return s.Pools.Preview(ctx, in.name(), in.Limit)
+		})
 
 	publish := operation(auth.EditPools, http.MethodPost, "/pools/{name}/publish", "publish-pool", "Publish a pool's latest version")
 	publish.Responses = map[string]*huma.Response{"202": responseOf[pool.Outcome](s, "Nothing changes until someone approves.")}
@@ -41,14 +47,14 @@ func (s *server) routePublishing() {
 		if in.Body != nil {
 			request = *in.Body
 		}
-		checked, err := s.checkConditions(ctx, in.Edit)
-		if err != nil {
-			return nil, err
-		}
-		if checked != nil && request.Version == 0 {
-			request.Version = *checked
-		}
-		outcome, err := s.Pools.Publish(ctx, in.name(), request)
+		var outcome *pool.Outcome
+		err := s.conditionally(ctx, in.Edit, func(checked *int) (err error) {
+			if checked != nil && request.Version == 0 {
+				request.Version = *checked
+			}
+			outcome, err = s.Pools.Publish(ctx, in.name(), request)
+			return err
+		})
 		if err == nil && outcome.State == pool.Pending {
 			return &publishOutput{http.StatusAccepted, outcome}, nil
 		}

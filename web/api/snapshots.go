@@ -116,10 +116,7 @@ func (s *server) diff(ctx context.Context, in *diffInput) (*snapshot.Diff, error
 }
 
 func (s *server) explain(ctx context.Context, in *explainInput) (*snapshot.Explanation, error) {
-	record, err := s.Pools.Snapshot(ctx, in.name(), in.Day)
-	if err == nil && in.Revision != 0 {
-		record, err = s.Snapshots.OnDay(ctx, in.name(), record.Day, in.Revision)
-	}
+	record, err := s.Pools.Snapshot(ctx, in.name(), in.Day, in.Revision)
 	if err != nil {
 		return nil, err
 	}
@@ -166,7 +163,7 @@ func (s *server) overlap(ctx context.Context, in *overlapInput) (*snapshot.Overl
 	}
 	lists := map[string]*members.List{}
 	for _, name := range names {
-		record, err := s.Pools.Snapshot(ctx, name, "")
+		record, err := s.Pools.Snapshot(ctx, name, "", 0)
 		if err != nil {
 			return nil, err
 		}
@@ -180,7 +177,7 @@ func (s *server) export(ctx context.Context, in *exportInput) (file, error) {
 	if err != nil {
 		return file{}, err
 	}
-	record, err := s.Pools.Snapshot(ctx, in.name(), in.Day)
+	record, err := s.Pools.Snapshot(ctx, in.name(), in.Day, in.Revision)
 	if err != nil {
 		return file{}, err
 	}
