@@ -26,15 +26,23 @@ func check(ctx context.Context, db *clickhouse.DB, gen *generation.Generation) (
 		products, keys, altered []uint64
 		stats                   [][]uint64
 	)
+	batches := slices.Collect(slices.Chunk(gen.Catalogue.Tags, clickhouse.ColumnsPerAggregation))
 	// sumMap stands in for a GROUP BY, which would also split the tags' many aggregates by category.
 	query := fmt.Sprintf(`WITH sumMap([%s], [toUInt64(1)], [toUInt64(%s)], [toUInt64(%s != %s)]) AS sums
 		SELECT sums.1, sums.2, sums.3, sums.4, [%s] FROM %s`,
-		generation.LeafColumn, generation.KeyHashSQL, generation.StampColumn, stampSQL(gen), sqltext.Join(gen.Catalogue.Tags, statsSQL), gen.Table())
+		generation.LeafColumn, generation.KeyHashSQL, generation.StampColumn, stampSQL(gen), sqltext.Join(batches[0], statsSQL), gen.Table())
 	ctx = clickhouse.WithSettings(ctx, clickhouse.Settings{
 		"compile_expressions": 0, "compile_aggregate_expressions": 0, "preferred_block_size_bytes": 0, "max_block_size": 1 << 14,
 	})
 	if err := db.Row(ctx, query, &leaves, &products, &keys, &altered, &stats); err != nil {
 		return nil, nil, err
+	}
+	for _, batch := range batches[1:] {
+		var more [][]uint64
+		if err := db.Row(ctx, fmt.Sprintf("SELECT [%s] FROM %s", sqltext.Join(batch, statsSQL), gen.Table()), &more); err != nil {
+			return nil, nil, err
+		}
+		stats = append(stats, more...)
 	}
 	for i, tag := range gen.Catalogue.Tags {
 		tag.Stats = tags.Stats{Missing: stats[i][0], MinCode: stats[i][1], MaxCode: stats[i][2]}

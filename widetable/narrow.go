@@ -13,6 +13,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/assort-dev/assort/internal/clickhouse"
 	"github.com/assort-dev/assort/internal/fault"
 	"github.com/assort-dev/assort/internal/sqltext"
 	"github.com/assort-dev/assort/tags"
@@ -31,8 +32,10 @@ func (b *build) narrow(ctx context.Context, p *plan) error {
 	group.SetLimit(2)
 	for _, part := range p.parts {
 		group.Go(func() error {
-			if err := b.narrowPart(groupCtx, p, part); err != nil {
-				return fmt.Errorf("source %s: %w", part.name, err)
+			for entries := range slices.Chunk(p.entriesOf(part), clickhouse.ColumnsPerAggregation) {
+				if err := b.narrowEntries(groupCtx, p, part, entries); err != nil {
+					return fmt.Errorf("source %s: %w", part.name, err)
+				}
 			}
 			return nil
 		})
@@ -57,11 +60,7 @@ func (p *plan) entriesOf(source *part) []*entry {
 	return slices.DeleteFunc(slices.Clone(p.entries), func(e *entry) bool { return e.part != source })
 }
 
-func (b *build) narrowPart(ctx context.Context, p *plan, source *part) error {
-	entries := p.entriesOf(source)
-	if len(entries) == 0 {
-		return nil
-	}
+func (b *build) narrowEntries(ctx context.Context, p *plan, source *part, entries []*entry) error {
 	var profiles [][]string
 	if err := b.db.Row(ctx, source.query("["+sqltext.Join(entries, (*entry).profileSQL)+"]"), &profiles); err != nil {
 		return source.readError(err)

@@ -128,5 +128,8 @@ func (b *build) countUnmatched(ctx context.Context, p *part, spine string) error
 	if err := b.db.Row(ctx, query, &p.report.Unmatched); err != nil {
 		return fmt.Errorf("source %s: count rows of unknown products: %w", p.name, err)
 	}
+	if loaded := p.report.Loaded; loaded > 0 && p.report.Unmatched == loaded {
+		b.warn("%s: none of its keys is a product's; keys are text, so 7, 007 and 7.0 all differ", p.name)
+	}
 	return nil
 }

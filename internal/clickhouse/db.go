@@ -30,6 +30,10 @@ const (
 	readTimeout = 6 * time.Hour
 )
 
+// ColumnsPerAggregation is how many columns one query should sum up. The time
+// that ClickHouse takes to plan it grows as their square.
+const ColumnsPerAggregation = 500
+
 // Settings are ClickHouse settings by name.
 type Settings = map[string]any
 

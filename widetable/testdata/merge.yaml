@@ -156,3 +156,11 @@
         tags: {size: {type: string}}
       types: {size: string}
       sources: {products: [2, 2, 0, 0]}
+
+- name: a source that matches no product is reported
+  files: {products.csv: "sku\n7\n", stock.csv: "sku,units\n7.0,1\n"}
+  config:
+    products: {path: products.csv, key: sku}
+    sources: [{name: stock, path: stock.csv, key: sku}]
+  sources: {stock: [1, 1, 0, 1]}
+  warnings: ["stock: none of its keys is a product's"]
