@@ -11,9 +11,11 @@ import (
 	"strings"
 	"syscall"
 	"testing"
+	"time"
 
 	"github.com/assort-dev/assort/internal/demo"
 	"github.com/assort-dev/assort/internal/enginetest"
+	"github.com/assort-dev/assort/tags"
 )
 
 var shownToken = regexp.MustCompile(`assort_\w+`)
@@ -70,6 +72,37 @@ func TestDemoRunsOnItsOwnEnginesAndLeavesNoProcess(t *testing.T) {
 	if said := alone.stderr.String(); said != "" {
 		t.Errorf("a selection on its own has nothing to start or say, but said:\n%s", said)
 	}
+}
+
+func TestAnInterruptedDemoIsFinishedByTheNextAndThenLeftAlone(t *testing.T) {
+	t.Parallel()
+	shop := newShop(t, object{"search": object{"enabled": false}}, nil)
+	settings := shop.read("assort.yaml")
+	must(t, os.Remove(filepath.Join(shop.dir, "assort.yaml")))
+	shop.dir = filepath.Join(shop.dir, "assort-demo")
+	must(t, demo.Write(shop.dir, tags.DateOf(time.Now().UTC())))
+	shop.write(map[string]string{"assort.yaml": shop.read("assort.yaml") + settings})
+	run := func() *process { return shop.start("demo", "--config", "assort.yaml", "--listen", "127.0.0.1:0") }
+	finish := func() {
+		whole := run()
+		whole.await("it is ready", func() bool { return strings.Contains(whole.stdout.String(), "The demo is ready") })
+		whole.end(syscall.SIGTERM)
+	}
+
+	first := run()
+	first.await("it builds", func() bool { return strings.Contains(first.stderr.String(), "Building") })
+	first.end(syscall.SIGTERM)
+	shop.run("build", "--force") // so there is a build and no pool, wherever the signal fell
+	finish()
+	for _, p := range demo.Pools {
+		if days := shop.json("pools", "history", p.Name)["days"].([]any); len(days) <= demo.HistoryDays {
+			t.Errorf("the pool %s has only the history %v", p.Name, days)
+		}
+	}
+
+	shop.run("pools", "delete", "new-arrivals")
+	finish()
+	wantText(t, shop.refuse("pools", "show", "new-arrivals"), "no pool")
 }
 
 func TestDemoNeverPublishesOverRealData(t *testing.T) {

@@ -17,8 +17,8 @@ import (
 	"github.com/assort-dev/assort/internal/app"
 	"github.com/assort-dev/assort/internal/client"
 	"github.com/assort-dev/assort/internal/demo"
-	"github.com/assort-dev/assort/internal/meta"
 	"github.com/assort-dev/assort/internal/nightly"
+	"github.com/assort-dev/assort/pool"
 	"github.com/assort-dev/assort/tags"
 	webapi "github.com/assort-dev/assort/web/api"
 )
@@ -27,6 +27,8 @@ const (
 	demoFolder = "assort-demo"
 	// demoMark, in a data folder, says that a demo may publish there.
 	demoMark = "demo"
+	// demoPastMark says that the demo's pools and their history are complete.
+	demoPastMark = "demo-history"
 )
 
 func (c *cli) demoCommand() *cobra.Command {
@@ -65,15 +67,12 @@ func (c *cli) demoCommand() *cobra.Command {
 	return cmd
 }
 
-// buildDemoPast gives a new demo its pools and their last few days. One that
-// has been built before is left as its user has made it.
+// buildDemoPast gives a demo its pools and their last few days. Once that has
+// run to its end, the demo is left as its user has made it.
 func (c *cli) buildDemoPast(ctx context.Context, api *client.Client, today tags.Date) error {
-	var earlier webapi.BuildList
-	if err := api.Get(ctx, "/builds", &earlier); err != nil {
+	mark := filepath.Join(c.options.DataDir(), demoPastMark)
+	if _, err := os.Stat(mark); !errors.Is(err, os.ErrNotExist) {
 		return err
-	}
-	if slices.ContainsFunc(earlier.Builds, func(build *meta.Build) bool { return build.State == meta.Published }) {
-		return nil
 	}
 	quiet := *c
 	quiet.out, quiet.progress = io.Discard, io.Discard
@@ -89,11 +88,19 @@ func (c *cli) buildDemoPast(ctx context.Context, api *client.Client, today tags.
 			}
 		}
 	}
-	return nil
+	return os.WriteFile(mark, nil, 0o600)
 }
 
+// publishDemoPools passes over those that an interrupted run has published.
 func publishDemoPools(ctx context.Context, api *client.Client) error {
+	var list webapi.PoolList
+	if err := api.Get(ctx, "/pools", &list); err != nil {
+		return err
+	}
 	for _, p := range demo.Pools {
+		if slices.ContainsFunc(list.Pools, func(had pool.Summary) bool { return had.Name == p.Name && had.Published != nil }) {
+			continue
+		}
 		err := api.Send(ctx, http.MethodPut, poolPath(p.Name), p.Draft, nil)
 		if err == nil {
 			err = api.Do(ctx, poolPath(p.Name)+"/publish", nil, nil)
