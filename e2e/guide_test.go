@@ -33,6 +33,11 @@ func summerShop(t *testing.T) (*shop, *server) {
 // The guide's shell blocks run as one script. A JSON block is what the block before it must print.
 func TestIntegratorsGuideWorksAsWritten(t *testing.T) {
 	t.Parallel()
+	for _, name := range []string{"bash", "curl", "jq", "python3"} {
+		if _, err := exec.LookPath(name); err != nil {
+			t.Fatalf("the guide's examples need %s; install it: %v", name, err)
+		}
+	}
 	shop, server := summerShop(t)
 	type delivery struct {
 		Headers map[string]string
