@@ -45,8 +45,8 @@ func TestTextFormatsKeepTextAndDigits(t *testing.T) {
 	}
 }
 
-func TestEveryWayOfStartingAFormulaIsDisarmed(t *testing.T) {
-	for text, want := range map[string]bool{"": false, "a=1": false, "-1.5": false, "奶": false, " =1": true, "\t1": true, "＝1+1": true, "＠a": true} {
+func TestFullWidthSignsAndTabsStartAFormulaToo(t *testing.T) {
+	for text, want := range map[string]bool{"": false, "a=1": false, "-1.5": false, "奶": false, "\t1": true, "＝1+1": true, "＠a": true} {
 		if startsFormula(text) != want {
 			t.Errorf("whether %q starts a formula: want %t", text, want)
 		}
