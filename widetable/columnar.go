@@ -32,7 +32,7 @@ func (b *build) readColumnar(ctx context.Context, t *table, files []*sourceFile,
 		if formatted || !c.convert(reading.Type, reading.Separator, b.Zone) {
 			return false, nil
 		}
-		if f.readAs == nullType && c.Type == tags.Int && declared.Type == "" && w.published[key].Type == "" {
+		if f.mayBeUntyped() && c.Type == tags.Int && declared.Type == "" && w.published[key].Type == "" {
 			unproven = append(unproven, c)
 		}
 		columns, readings[c.Name] = append(columns, c), reading
@@ -54,9 +54,6 @@ func (b *build) readColumnar(ctx context.Context, t *table, files []*sourceFile,
 	}
 	return true, b.addFolderColumns(t, w)
 }
-
-// nullType is what pandas and DuckDB write a column as when they know nothing of it.
-const nullType = "Nullable(Int32)"
 
 // markUntyped marks those of the columns that have no value. The first rows clear most of them.
 func (b *build) markUntyped(ctx context.Context, t *table, columns []*column) error {

@@ -20,12 +20,12 @@ import (
 func (s *rowSource) eachColumnarRow(ctx context.Context, file *sourceFile, out *arranger) error {
 	const cellsPerBlock = 500_000
 	fields := slices.DeleteFunc(slices.Clone(file.columnar.fields), func(f field) bool { return s.drop.skips(f.name) })
-	for _, f := range fields {
-		native := cells.Reading{Type: f.kind}
-		if f.kind.Numeric() {
-			native.Layout = pointLayout
+	unproven := make([]bool, len(fields))
+	for j, f := range fields {
+		place := out.addColumn(tags.Clean(f.name))
+		if unproven[j] = f.mayBeUntyped(); !unproven[j] {
+			s.hear(place, f.reading())
 		}
-		out.addColumn(tags.Clean(f.name), native)
 	}
 	blockRows := cellsPerBlock/len(file.columnar.fields) + 1
 	ctx, from := file.columnar.from(ctx, fields)
@@ -36,6 +36,10 @@ func (s *rowSource) eachColumnarRow(ctx context.Context, file *sourceFile, out *
 		for i, line := range block[0].U64 {
 			for j, f := range fields {
 				row.Cells[j] = f.finishCell(string(block[j+1].Text(i)))
+				if unproven[j] && row.Cells[j] != "" {
+					unproven[j] = false
+					s.hear(out.places[j], f.reading())
+				}
 			}
 			row.Line, row.Raw = int(line), strings.Join(row.Cells, ",")
 			if err := out.add(row); err != nil {
@@ -45,6 +49,14 @@ func (s *rowSource) eachColumnarRow(ctx context.Context, file *sourceFile, out *
 		return nil
 	})
 	return unreadable(err)
+}
+
+// reading says how the field's cells are to be read.
+func (f field) reading() cells.Reading {
+	if f.kind.Numeric() {
+		return cells.Reading{Type: f.kind, Layout: pointLayout}
+	}
+	return cells.Reading{Type: f.kind}
 }
 
 // cellSQL spells the field as a text file would, but for what finishCell does.

@@ -133,6 +133,10 @@ func splitMembers(members string) []string {
 	return append(parts, strings.TrimSpace(members[start:]))
 }
 
+// mayBeUntyped reports whether the field has the type that pandas and DuckDB
+// give to a column of nothing but nulls.
+func (f field) mayBeUntyped() bool { return f.kind == tags.Int && f.readAs == "Nullable(Int32)" }
+
 // column returns the field as a column of its own type.
 func (f field) column(zone *time.Location) *column {
 	c, stored := &column{Tag: tags.Tag{Name: tags.Clean(f.name)}}, f.value

@@ -30,6 +30,7 @@ type textColumn struct {
 	folder bool
 	native cells.Reading // what a columnar file says of it, if all its files agree
 	mixed  bool          // they do not
+	heard  bool          // some file has had its say
 }
 
 // textRow is a row whose cells are in the order of rowSource.columns. It may
@@ -75,7 +76,7 @@ func (s *rowSource) eachTextRow(ctx context.Context, file *sourceFile, out *arra
 	for count := 0; ; count++ {
 		row, err := reader.Next()
 		for _, name := range reader.Columns()[len(out.places):] {
-			out.addColumn(name, cells.Reading{})
+			s.hear(out.addColumn(name), cells.Reading{})
 		}
 		switch {
 		case errors.Is(err, io.EOF):
@@ -104,8 +105,16 @@ func (s *rowSource) place(column textColumn) int {
 		}
 		i, s.byKey[key], s.columns = len(s.columns), len(s.columns), append(s.columns, column)
 	}
-	s.columns[i].mixed = s.columns[i].mixed || s.columns[i].native != column.native
 	return i
+}
+
+// hear notes what a file says of the column at a place. A text file says nothing.
+func (s *rowSource) hear(place int, native cells.Reading) {
+	if place >= 0 {
+		c := &s.columns[place]
+		c.mixed = c.mixed || c.heard && c.native != native
+		c.native, c.heard = native, true
+	}
 }
 
 // arranger puts one file's cells, and its folders' values, in the source's order.
@@ -118,8 +127,10 @@ type arranger struct {
 	visit   func(*textRow) error
 }
 
-func (a *arranger) addColumn(name string, native cells.Reading) {
-	a.places = append(a.places, a.source.place(textColumn{name: name, native: native}))
+func (a *arranger) addColumn(name string) (place int) {
+	place = a.source.place(textColumn{name: name})
+	a.places = append(a.places, place)
+	return place
 }
 
 func (a *arranger) add(row records.Row) error {

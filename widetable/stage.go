@@ -103,9 +103,6 @@ func (w wishes) decide(found textColumn, census *cells.Census, hints cells.Hints
 		hints.Declared.Type = corrected
 		return census.Decide(hints)
 	}
-	if decision.Empty && found.native.Type == tags.Int && w.declared[key] == (cells.Reading{}) {
-		decision.Declared = false // see nullType
-	}
 	return decision, err
 }
 

@@ -177,3 +177,12 @@
     products: {path: products.parquet, key: sku}
   types: {opens: string, ends: time}
   rows: {a: {opens: "10:30:00", closes: "23:59:01.5", ends: "9999-12-31T00:00:00-05:00"}}
+
+- name: a file with only nulls in a column leaves its type to the other files
+  written:
+    products/1.parquet: "SELECT 'a' AS sku, CAST(NULL AS Nullable(Int32)) AS code, code AS share, toInt32(1) AS size"
+    products/2.parquet: "SELECT 'b' AS sku, '12' AS code, 0.5 AS share, 'XL' AS size"
+  config:
+    products: {path: products, key: sku}
+  types: {code: string, share: float, size: string}
+  rows: {a: {size: "1"}, b: {code: "12", share: "0.5", size: XL}}
