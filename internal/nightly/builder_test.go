@@ -4,6 +4,7 @@ import (
 	"context"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -29,7 +30,13 @@ func TestBuildPublishesBothEngines(t *testing.T) {
 	})
 	same(t, "remains", s.remains(), []string{"1 day", "1 index", "1 rejects"})
 	same(t, "published", s.published, []int64{1})
-	if !build.Serving || build.Products != 20 || len(build.Sources) != 2 || len(build.Stages) != 7 || build.Stage != "" || build.Warnings != nil {
+	var stages []string
+	for _, stage := range build.Stages {
+		stages = append(stages, stage.Name)
+	}
+	slices.Sort(stages) // the two engines' stages end in either order
+	same(t, "stages", stages, []string{"create tables", "load clickhouse", "load search", "read sources", "reconcile clickhouse", "reconcile search"})
+	if !build.Serving || build.Products != 20 || len(build.Sources) != 2 || build.Stage != "" || build.Warnings != nil {
 		t.Errorf("got %+v", build)
 	}
 }
