@@ -93,10 +93,12 @@ func (r *run) measureBuild(ctx context.Context) error {
 
 // loadBaseline keeps an earlier run's table and index, unless their load is to be timed.
 func (r *run) loadBaseline(ctx context.Context) error {
-	if held, err := r.holding(ctx, baseline.Name); err != nil || held.documents == uint64(r.Products) && !r.wants(Build) {
-		return err
-	}
 	table, index, cost := baseline.Table{DB: r.db}, baseline.Index{Client: r.search}, &r.report.Baseline
+	if held, err := r.holding(ctx, baseline.Name); err != nil {
+		return err
+	} else if held.documents == uint64(r.Products) && !r.wants(Build) {
+		return r.weigh(ctx, baseline.Name, cost)
+	}
 	if err := errors.Join(index.Drop(ctx), table.Drop(ctx)); err != nil {
 		return err
 	}
