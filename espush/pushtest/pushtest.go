@@ -82,35 +82,11 @@ func (d *Table) Insert(t testing.TB, wanted func(row int) bool) {
 	var rows []string
 	for i, row := range d.rows {
 		if wanted == nil || wanted(i) {
-			cells := sqltext.Join(d.Gen.Catalogue.Tags, func(tag *tags.Tag) string { return literal(tag, row[tag.Name]) })
+			cells := sqltext.Join(d.Gen.Catalogue.Tags, func(tag *tags.Tag) string { return ruletest.StoredSQL(tag, row[tag.Name]) })
 			rows = append(rows, fmt.Sprintf("(%d, %d, %s)", Number(i), d.leaves[i], cells))
 		}
 	}
 	d.Exec(t, "INSERT INTO "+d.Gen.Table()+" VALUES "+strings.Join(rows, ", "))
-}
-
-func literal(tag *tags.Tag, value tags.Value) string {
-	if tag.Type == tags.List {
-		items, _ := value.([]string)
-		return "[" + sqltext.Join(items, func(item string) string { return scalar(tag, item) }) + "]"
-	}
-	return scalar(tag, value)
-}
-
-func scalar(tag *tags.Tag, value tags.Value) string {
-	switch {
-	case value == nil && tag.Storage.Coded():
-		return "0"
-	case value == nil:
-		return "''"
-	case value == 0.0 && tag.Storage.Form == tags.FloatBits:
-		return fmt.Sprint(uint64(1) << (tag.Storage.Bits - 1)) // and not the code of -0
-	case tag.Storage.Coded():
-		return fmt.Sprint(tag.Ceiling(value))
-	case tag.Storage.Form == tags.Digits:
-		return sqltext.String(tag.DigitsText(value))
-	}
-	return sqltext.String(value.(string))
 }
 
 // Exec runs a statement in ClickHouse.

@@ -47,7 +47,7 @@ func measure(tag *tags.Tag, rows []ruletest.Row) (stats tags.Stats) {
 		if row[tag.Name] == nil {
 			stats.Missing++
 		} else if tag.Storage.Coded() && tag.Type != tags.List {
-			code := codeOf(tag, row[tag.Name])
+			code := ruletest.Code(tag, row[tag.Name])
 			if stats.MinCode == 0 || code < stats.MinCode {
 				stats.MinCode = code
 			}
@@ -85,33 +85,7 @@ func store(ctx context.Context, db *clickhouse.DB, gen *generation.Generation, s
 		number += 3
 		leaf, _ := leafOf(gen, row)
 		return fmt.Sprintf("(%d, %d, 0, %s)", number, leaf, sqltext.Join(gen.Catalogue.Tags, func(tag *tags.Tag) string {
-			if tag.Type != tags.List {
-				return literal(tag, row[tag.Name])
-			}
-			items, _ := row[tag.Name].([]string)
-			return "[" + sqltext.Join(items, func(item string) string { return literal(tag, item) }) + "]"
+			return ruletest.StoredSQL(tag, row[tag.Name])
 		}))
 	}))
-}
-
-func literal(tag *tags.Tag, value tags.Value) string {
-	switch {
-	case tag.Storage.Coded():
-		return fmt.Sprint(codeOf(tag, value))
-	case value == nil:
-		return "''"
-	case tag.Storage.Form == tags.Digits:
-		return sqltext.String(tag.DigitsText(value))
-	}
-	return sqltext.String(value.(string))
-}
-
-func codeOf(tag *tags.Tag, value tags.Value) uint64 {
-	switch {
-	case value == nil:
-		return 0
-	case value == 0.0 && tag.Storage.Form == tags.FloatBits:
-		return tag.Ceiling(value) + 1 // the code before is that of -0
-	}
-	return tag.Ceiling(value)
 }
