@@ -37,6 +37,9 @@ type Generation struct {
 	// Archived says that the table holds only the rows that snapshots need.
 	// Products, Leaves and the tags' Stats still describe the whole catalogue.
 	Archived bool `json:"archived,omitempty"`
+
+	// Live is the live values to read in place of the table's, or nil for none.
+	Live *Overlay `json:"-"`
 }
 
 // Table is the name of the day table, or of the archive that took its place.
