@@ -81,11 +81,18 @@ linters:
             - "!${config-path}/{cmd/assort,internal/bench,internal/demo,internal/scaffold,internal/app,web/api,internal/config,internal/nightly,pool,snapshot,olap,selection}/**"
           deny:
             - { pkg: github.com/assort-dev/assort/selection, desc: it is in a higher layer }
+        live:
+          files:
+            - "!$test"
+            - "!**/*test/**"
+            - "!${config-path}/{cmd/assort,internal/bench,internal/demo,internal/scaffold,internal/app,web/api,internal/config,internal/nightly,pool,snapshot,olap,selection,live}/**"
+          deny:
+            - { pkg: github.com/assort-dev/assort/live, desc: it is in a higher layer }
         loaders:
           files:
             - "!$test"
             - "!**/*test/**"
-            - "!${config-path}/{cmd/assort,internal/bench,internal/demo,internal/scaffold,internal/app,web/api,internal/config,internal/nightly,pool,snapshot,olap,selection,widetable,chpush,espush}/**"
+            - "!${config-path}/{cmd/assort,internal/bench,internal/demo,internal/scaffold,internal/app,web/api,internal/config,internal/nightly,pool,snapshot,olap,selection,live,widetable,chpush,espush}/**"
           deny:
             - { pkg: github.com/assort-dev/assort/widetable, desc: it is in a higher layer }
             - { pkg: github.com/assort-dev/assort/chpush, desc: it is in a higher layer }
@@ -94,14 +101,14 @@ linters:
           files:
             - "!$test"
             - "!**/*test/**"
-            - "!${config-path}/{cmd/assort,internal/bench,internal/demo,internal/scaffold,internal/app,web/api,internal/config,internal/nightly,pool,snapshot,olap,selection,widetable,chpush,espush,rule}/**"
+            - "!${config-path}/{cmd/assort,internal/bench,internal/demo,internal/scaffold,internal/app,web/api,internal/config,internal/nightly,pool,snapshot,olap,selection,live,widetable,chpush,espush,rule}/**"
           deny:
             - { pkg: github.com/assort-dev/assort/rule, desc: it is in a higher layer }
         metadata:
           files:
             - "!$test"
             - "!**/*test/**"
-            - "!${config-path}/{cmd/assort,internal/bench,internal/demo,internal/scaffold,internal/app,web/api,internal/config,internal/nightly,pool,snapshot,olap,selection,widetable,chpush,espush,rule,internal/generation,internal/meta}/**"
+            - "!${config-path}/{cmd/assort,internal/bench,internal/demo,internal/scaffold,internal/app,web/api,internal/config,internal/nightly,pool,snapshot,olap,selection,live,widetable,chpush,espush,rule,internal/generation,internal/meta}/**"
           deny:
             - { pkg: github.com/assort-dev/assort/internal/generation, desc: it is in a higher layer }
             - { pkg: github.com/assort-dev/assort/internal/meta, desc: it is in a higher layer }
@@ -109,7 +116,7 @@ linters:
           files:
             - "!$test"
             - "!**/*test/**"
-            - "!${config-path}/{cmd/assort,internal/bench,internal/demo,internal/scaffold,internal/app,web/api,internal/config,internal/nightly,pool,snapshot,olap,selection,widetable,chpush,espush,rule,internal/generation,internal/meta,tags}/**"
+            - "!${config-path}/{cmd/assort,internal/bench,internal/demo,internal/scaffold,internal/app,web/api,internal/config,internal/nightly,pool,snapshot,olap,selection,live,widetable,chpush,espush,rule,internal/generation,internal/meta,tags}/**"
           deny:
             - { pkg: github.com/assort-dev/assort/tags, desc: it is in a higher layer }
   exclusions:

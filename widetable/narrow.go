@@ -51,7 +51,9 @@ func (b *build) narrow(ctx context.Context, p *plan) error {
 			}
 			e.column.set(tags.Float, 0, expr)
 		}
-		e.store(nil, false)
+		if err := e.store(nil, false); err != nil {
+			return err
+		}
 	}
 	return nil
 }
@@ -69,7 +71,9 @@ func (b *build) narrowEntries(ctx context.Context, p *plan, source *part, entrie
 		// Text that seldom repeats gains nothing from a dictionary.
 		repeats := e.tag.Type == tags.List || uint64(len(profiles[i]))*2 <= source.report.Loaded+4
 		searched := e.tag.Name == p.catalogue.Key || e.tag.Name == p.catalogue.Title
-		e.store(profiles[i], repeats && !searched)
+		if err := e.store(profiles[i], repeats && !searched); err != nil {
+			return err
+		}
 	}
 	if err := b.checkText(ctx, source, entries); err != nil {
 		return err
@@ -121,7 +125,10 @@ func (e *entry) likelyStep() uint64 {
 }
 
 // store chooses the tag's storage from its profile, which is nil if it has no source.
-func (e *entry) store(profile []string, mayCode bool) {
+func (e *entry) store(profile []string, mayCode bool) error {
+	if e.tag.Live {
+		return e.storeLive(profile)
+	}
 	c, name := e.column, e.tag.Storage.Column
 	value := c.sql()
 	switch {
@@ -135,11 +142,12 @@ func (e *entry) store(profile []string, mayCode bool) {
 	case mayCode && len(profile) > 0 && !slices.ContainsFunc(profile, func(s string) bool { return !utf8.ValidString(s) }):
 		e.storeDictionary(slices.Compact(slices.Sorted(slices.Values(profile))))
 		e.tag.Storage.Column = name
-		return
+		return nil
 	default:
 		e.tag.Storage = tags.Storage{Form: tags.Text}
 	}
 	e.tag.Storage.Column, e.encoded = name, e.tag.EncodeSQL(value)
+	return nil
 }
 
 func (e *entry) storeSteps(profile []string) {

@@ -26,6 +26,7 @@ import (
 	"github.com/assort-dev/assort/internal/meta"
 	"github.com/assort-dev/assort/internal/nightly"
 	"github.com/assort-dev/assort/internal/webhook"
+	"github.com/assort-dev/assort/live"
 	"github.com/assort-dev/assort/olap"
 	"github.com/assort-dev/assort/pool"
 	"github.com/assort-dev/assort/selection"
@@ -78,6 +79,7 @@ type App struct {
 	log     *slog.Logger
 	handler http.Handler
 	builder *nightly.Builder
+	live    *live.Service
 	pools   *pool.Service
 	search  *searchHost
 	people  *people.Directory
@@ -130,6 +132,9 @@ func (a *App) wire(ctx context.Context, options Options, role Role, home *folder
 	if err != nil {
 		return err
 	}
+
+	a.live = live.New(live.Deps{Store: store, DB: db, Log: a.log})
+	a.onStop(a.live.Close)
 
 	engines := selection.Deps{Generations: store, DB: db}
 	building := nightly.Deps{
