@@ -21,22 +21,30 @@ import (
 // of those, and passes each block of rows to visit. The vectors are reused
 // once visit returns.
 func (db *DB) Read(ctx context.Context, sql string, visit func(block []vector.Vector) error) error {
+	return db.ReadWith(ctx, sql, nil, visit)
+}
+
+// Sent is the name by which a query knows the rows that came with it.
+const Sent = "sent"
+
+// ReadWith is Read for a query that brings rows along, as the table Sent.
+func (db *DB) ReadWith(ctx context.Context, sql string, sent proto.Input, visit func(block []vector.Vector) error) error {
 	var (
 		results  blockResult
 		visited  bool
 		visitErr error
 	)
-	query := ch.Query{Body: sql, Result: &results, Settings: blockSettings(ctx)}
+	query := ch.Query{Body: sql, Result: &results, ExternalData: sent, ExternalTable: Sent, Settings: blockSettings(ctx)}
 	query.OnResult = func(_ context.Context, block proto.Block) error {
 		if block.Rows > 0 {
 			visited, visitErr = true, visit(results.vectors)
 		}
 		return visitErr
 	}
-	err := classify(ctx, db.blocks.Do(ctx, query))
+	err := classify(ctx, db.do(ctx, query))
 	// Connections that idled through a restart of the server fail once each.
 	for tries := db.blocks.Stat().IdleResources() + 1; tries > 0 && !visited && errors.Is(err, fault.ErrUnavailable); tries-- {
-		err = classify(ctx, db.blocks.Do(ctx, query))
+		err = classify(ctx, db.do(ctx, query))
 	}
 	if visitErr != nil {
 		return visitErr
@@ -70,11 +78,26 @@ func (db *DB) Write(ctx context.Context, table string, columns proto.Input, prod
 		}
 		return cmp.Or(produceErr, io.EOF)
 	}
-	err := db.blocks.Do(ctx, query)
+	err := db.do(ctx, query)
 	if produceErr != nil {
 		return produceErr
 	}
 	return classify(ctx, err)
+}
+
+// do closes the connection of a query that broke off. The library may put it
+// back with the rest of the answer unread, for the next query to take as its own.
+func (db *DB) do(ctx context.Context, query ch.Query) error {
+	conn, err := db.blocks.Acquire(ctx)
+	if err != nil {
+		return err
+	}
+	if err := conn.Do(ctx, query); err != nil {
+		_ = conn.Close() // it is broken already
+		return err
+	}
+	conn.Release()
+	return nil
 }
 
 var errAbandoned = errors.New("the insert was abandoned")

@@ -87,3 +87,34 @@ func TestASettingThatTheServerLacksIsLeftOutAndTheOthersHold(t *testing.T) {
 		t.Errorf("got %d and %d, error %v; want 77 from both", scanned, read, err)
 	}
 }
+
+func TestAnAbandonedReadLeavesNoRowsForTheNext(t *testing.T) {
+	db := buildtest.Open(t)
+	enough := errors.New("enough")
+	for i := range uint64(150) {
+		err := db.Read(t.Context(), "SELECT number FROM numbers(9) SETTINGS max_block_size = 1", func([]vector.Vector) error { return enough })
+		if !errors.Is(err, enough) {
+			t.Fatalf("got error %v, want the visitor's", err)
+		}
+		var got []uint64
+		err = db.Read(t.Context(), fmt.Sprintf("SELECT toUInt64(%d)", 100+i), func(block []vector.Vector) error {
+			got = append(got, block[0].U64...)
+			return nil
+		})
+		if err != nil || len(got) != 1 || got[0] != 100+i {
+			t.Fatalf("got %v, error %v; want %d", got, err, 100+i)
+		}
+	}
+}
+
+func TestRowsTravelWithAQuery(t *testing.T) {
+	sent := proto.Input{{Name: "n", Data: proto.ColUInt32{3, 4}}}
+	var sum uint64
+	err := buildtest.Open(t).ReadWith(t.Context(), "SELECT sum(n) FROM "+clickhouse.Sent, sent, func(block []vector.Vector) error {
+		sum = block[0].Uint(0)
+		return nil
+	})
+	if err != nil || sum != 7 {
+		t.Errorf("got %d, error %v; want 7", sum, err)
+	}
+}
