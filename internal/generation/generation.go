@@ -30,6 +30,9 @@ type Generation struct {
 	Leaves    []Leaf          `json:"leaves"`            // in order of path
 	Indices   []string        `json:"indices,omitempty"` // none where the search engine lacks this generation
 
+	// Sources describes the rows of each source but the products, for queries.
+	Sources []*Events `json:"sources,omitempty"`
+
 	// Readings says how each source's columns were read, by source and then by
 	// tags.Key of the column, so that the next build reads them alike.
 	Readings map[string]map[string]Reading `json:"readings,omitempty"`
@@ -53,7 +56,7 @@ func (g *Generation) Table() string {
 // Archive returns the generation as it is once only its archive is left.
 func (g *Generation) Archive() *Generation {
 	archive := *g
-	archive.Archived, archive.Indices, archive.Readings = true, nil, nil
+	archive.Archived, archive.Indices, archive.Readings, archive.Sources = true, nil, nil, nil
 	return &archive
 }
 

@@ -73,7 +73,7 @@ func (b *Builder) sweepUnder(ctx context.Context, lease *meta.Lease) (due []int6
 		case role == generation.KeptRole:
 			return kept.Generations[build] || kept.Archives[build] // the first while it is being copied
 		default:
-			return kept.Generations[build] && role == generation.DayRole
+			return kept.Generations[build] && generation.LastsWithDay(role)
 		}
 	})
 	return kept.Due
