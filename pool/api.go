@@ -63,6 +63,7 @@ type Publication struct {
 	By      string    `json:"by"`
 	At      time.Time `json:"at"`
 	Active  bool      `json:"active" doc:"False outside starts and ends."`
+	Frozen  bool      `json:"frozen,omitempty" doc:"Whether it keeps its list through builds and live updates."`
 	Flag    *Flag     `json:"flag,omitempty"`
 }
 
@@ -137,12 +138,14 @@ type Effect struct {
 type Preview struct {
 	Version int `json:"version"`
 	Effect
-	Matched    int      `json:"matched" doc:"Products that meet the rule, before caps and limit."`
-	Active     bool     `json:"active" doc:"False outside starts and ends, when the pool is empty."`
-	AtStart    *Effect  `json:"at_start,omitempty" doc:"Before starts: who would join then, on today's data."`
-	Unknown    Unknown  `json:"unknown,omitzero" required:"false"`
-	Dependants []Effect `json:"dependants,omitempty" doc:"The pools that would change with it."`
-	Token      string   `json:"token" doc:"Send it with the publish to be sure of publishing this very diff."`
+	Matched    int          `json:"matched" doc:"Products that meet the rule, before caps and limit."`
+	Active     bool         `json:"active" doc:"False outside starts and ends, when the pool is empty."`
+	AtStart    *Effect      `json:"at_start,omitempty" doc:"Before starts: who would join then, on today's data."`
+	Frozen     bool         `json:"frozen,omitempty" doc:"Whether the pool would be frozen."`
+	Proposals  *OfferEffect `json:"proposals,omitempty" doc:"For a pool that takes proposals: the candidates and fields that would be published."`
+	Unknown    Unknown      `json:"unknown,omitzero" required:"false"`
+	Dependants []Effect     `json:"dependants,omitempty" doc:"The pools that would change with it."`
+	Token      string       `json:"token" doc:"Send it with the publish to be sure of publishing this very diff."`
 }
 
 // PublishRequest asks to publish a pool's latest version.
@@ -202,7 +205,7 @@ type MembersRequest struct {
 type Members struct {
 	Count        int      `json:"count"`
 	Keys         []string `json:"keys"`
-	Items        []Item   `json:"items,omitzero" required:"false" doc:"With columns."`
+	Items        []Item   `json:"items,omitzero" required:"false" doc:"With columns, and for a pool that takes proposals."`
 	Next         string   `json:"next,omitempty" doc:"The cursor of the next page, which stays on these members. Absent on the last."`
 	Version      int      `json:"version"`
 	Day          string   `json:"day" format:"date"`
@@ -217,6 +220,9 @@ type Members struct {
 type Item struct {
 	Key  string         `json:"key"`
 	Tags map[string]any `json:"tags" doc:"A missing value is null."`
+
+	Merchant string         `json:"merchant,omitempty" doc:"Whose proposal was accepted for it."`
+	Fields   map[string]any `json:"fields,omitempty" doc:"The fields of that proposal, as they were published."`
 }
 
 // ChangesRequest asks for a page of a pool's change feed.

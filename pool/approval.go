@@ -230,6 +230,9 @@ func (p *proposal) departure(request *requestRow) (string, error) {
 	if p.row.Version != request.Preview.Version {
 		return fmt.Sprintf("version %d has been saved", p.row.Version), nil
 	}
+	if p.preview.Proposals.digest() != request.Preview.Proposals.digest() {
+		return "the accepted proposals are no longer those of the request", nil
+	}
 	if p.guard() != nil && !request.Forced {
 		return "it would now empty or sharply shrink a pool", nil
 	}

@@ -69,7 +69,7 @@ func (r *round) writeStep(tx *gorm.DB, s *step) error {
 	}
 	if e := s.now; e != nil {
 		e.serial, e.head, e.Snapshot, row.Standing = row.Serial, row.FeedHead, e.record.ID, &e.standing
-		if e.good != nil && (e.Flag != nil || e.record.Closed) {
+		if e.good != nil && (e.Flag != nil || e.record.Closed || e.record.Definition.Frozen) {
 			row.Reserve = e.good.Encode()
 		}
 	} else if err := snapshot.Retire(tx, s.name); err != nil {
@@ -119,8 +119,8 @@ func (r *round) announce(tx *gorm.DB, s *step, row *poolRow) error {
 			return err
 		}
 	}
-	if s.was == nil || s.now == nil {
-		return nil
+	if err := r.announceStage(tx, s, row); err != nil || s.was == nil || s.now == nil {
+		return err
 	}
 	var action, words string
 	kind, was, now := webhook.PoolFlagged, s.was.Flag, s.now.Flag

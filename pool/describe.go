@@ -83,7 +83,7 @@ func (e *entry) publication(now time.Time) *Publication {
 	}
 	return &Publication{
 		Version: e.record.Version, Count: e.members(now).Len(), Day: e.record.Day.String(),
-		By: e.By, At: e.At, Active: !closed(&e.record.Definition, now), Flag: e.Flag,
+		By: e.By, At: e.At, Active: !closed(&e.record.Definition, now), Flag: e.Flag, Frozen: e.record.Definition.Frozen,
 	}
 }
 

@@ -105,7 +105,10 @@ func (s *Service) checkDraft(ctx context.Context, name string, draft *Draft) (er
 		return err
 	}
 	st, err := s.current(ctx)
-	if err != nil || st.gen == nil {
+	if err != nil {
+		return err
+	}
+	if err := s.checkCall(draft.Proposals, st.gen); err != nil || st.gen == nil {
 		return err
 	}
 	if _, err := s.newRound(ctx, st).compile(&draft.Definition); err != nil {

@@ -67,9 +67,13 @@ func (s *Service) Members(ctx context.Context, request MembersRequest) (*Members
 	fmt.Fprintln(etag, at.serial, list.Hash(), at.offset, len(numbers), page.Next, page.Version, page.Day, page.ChangesAfter, valueOf(page.Flag))
 	if len(request.Columns) > 0 {
 		fmt.Fprintf(etag, "%d %q", record.Build, request.Columns)
-		if page.Items, err = s.items(ctx, record, numbers, page.Keys, request.Columns); err != nil {
+		if page.Items, err = s.items(ctx, record, numbers, page.Keys, record.Offers.TagColumns(request.Columns)); err != nil {
 			return nil, err
 		}
+	}
+	if record.Offers != nil {
+		fmt.Fprint(etag, record.Offers.Hash())
+		page.Items = withOffers(page.Items, record.Offers, numbers, page.Keys, st.gen.Zone.Location)
 	}
 	page.ETag = fmt.Sprintf(`"%x"`, etag.Sum(nil)[:16])
 	return page, nil

@@ -15,7 +15,7 @@ func TestACursorStaysOnItsSnapshot(t *testing.T) {
 	s.put("other", Definition{})
 	request := MembersRequest{Pool: "p", Limit: new(2), Columns: []string{"Brand"}}
 	first := must(s.Members(s.ctx, request))
-	same(t, "the first page", first.Items, []Item{{"c", map[string]any{"brand": "Cora"}}, {"b", map[string]any{"brand": "Borg"}}})
+	same(t, "the first page", first.Items, []Item{{Key: "c", Tags: map[string]any{"brand": "Cora"}}, {Key: "b", Tags: map[string]any{"brand": "Borg"}}})
 
 	s.build("sku,brand,price a,Zeta,9 b,Borg,2 c,Cora,3")
 	s.put("p", Definition{Limit: new(1)})
@@ -23,7 +23,7 @@ func TestACursorStaysOnItsSnapshot(t *testing.T) {
 	request.Cursor = first.Next
 	last := must(s.Members(s.ctx, request))
 	same(t, "the last page", last, &Members{
-		Count: 3, Keys: []string{"a"}, Items: []Item{{"a", map[string]any{"brand": "Acme"}}},
+		Count: 3, Keys: []string{"a"}, Items: []Item{{Key: "a", Tags: map[string]any{"brand": "Acme"}}},
 		Version: 1, Day: "2026-03-01", ChangesAfter: first.ChangesAfter, ETag: last.ETag,
 	})
 	same(t, "the first day", must(s.Members(s.ctx, MembersRequest{Pool: "p", Day: "2026-03-01"})).Keys, []string{"c", "b", "a"})
@@ -67,7 +67,7 @@ func TestAnEarlierRevisionOfADayStaysReadable(t *testing.T) {
 		first := must(s.Members(s.ctx, request))
 		request.Cursor = first.Next
 		same(t, "the items", append(first.Items, must(s.Members(s.ctx, request)).Items...),
-			[]Item{{"a", map[string]any{"brand": "Acme"}}, {"b", map[string]any{"brand": "Borg"}}})
+			[]Item{{Key: "a", Tags: map[string]any{"brand": "Acme"}}, {Key: "b", Tags: map[string]any{"brand": "Borg"}}})
 		same(t, "the place in the feed", first.ChangesAfter, "")
 		request.Revision = 2
 		wantFault(t, errOf(s.Members(s.ctx, request)), fault.ErrInvalid, "revision 1")

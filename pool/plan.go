@@ -120,6 +120,8 @@ func (r *round) requirement(d *Definition) (req requirement, err error) {
 	return req, nil
 }
 
+const unverifiable = "no product can join while a require cannot be evaluated: "
+
 // diagnose returns a plan of a published pool, or else the flag that it earns.
 func (r *round) diagnose(e *entry) (*plan, requirement, *Flag, error) {
 	req, err := r.requirement(&e.record.Definition)
@@ -127,10 +129,11 @@ func (r *round) diagnose(e *entry) (*plan, requirement, *Flag, error) {
 		return nil, req, nil, err
 	}
 	if req.doubt != "" {
-		return nil, req, &Flag{Kind: Unverified, Reason: "no product can join while a require cannot be evaluated: " + req.doubt}, nil
+		return nil, req, &Flag{Kind: Unverified, Reason: unverifiable + req.doubt}, nil
 	}
 	p, err := r.compile(&e.record.Definition)
 	if err == nil {
+		p.among(e.record.Offers)
 		err = r.checkTypes(e.Types)
 	}
 	if errors.Is(err, fault.ErrInvalid) {

@@ -25,6 +25,7 @@ type proposal struct {
 	row     *poolRow
 	preview Preview
 	moves   map[string]move // by pool; what a pool that has yet to start would then do, under ""
+	failing int             // accepted proposals that no longer meet their call
 }
 
 // Preview says what publishing a pool's latest version would do, and names up
@@ -72,19 +73,32 @@ func (s *Service) propose(ctx context.Context, st *state, row *poolRow, named in
 	return p, p.summarise(next, named)
 }
 
+// compileDraft refuses a definition of which any part cannot be evaluated.
+func (r *round) compileDraft(d *Definition) (*plan, requirement, error) {
+	p, err := r.compile(d)
+	if err != nil {
+		return nil, requirement{}, err
+	}
+	req, err := r.requirement(d)
+	if err == nil && req.doubt != "" {
+		err = fault.Conflict("no pool can be published until this is mended: %s", req.doubt)
+	}
+	return p, req, err
+}
+
 func (p *proposal) chooseDraft(next *entry) error {
 	d := &next.record.Definition
-	plan, err := p.compile(d)
+	plan, req, err := p.compileDraft(d)
 	if err != nil {
 		return err
 	}
-	req, err := p.requirement(d)
-	if err != nil {
+	if carried, err := p.carryOver(next, req); err != nil || carried {
 		return err
 	}
-	if req.doubt != "" {
-		return fault.Conflict("no pool can be published until this is mended: %s", req.doubt)
+	if err := p.takeOffers(next.record); err != nil {
+		return err
 	}
+	plan.among(next.record.Offers)
 	chosen, err := p.choose(plan, req.cond)
 	if err != nil {
 		return fmt.Errorf("choose the members of pool %q: %w", p.row.Name, err)
@@ -110,7 +124,8 @@ func (p *proposal) summarise(next *entry, named int) error {
 		return err
 	}
 	token := sha256.New()
-	fmt.Fprintln(token, p.row.Serial, p.row.Version)
+	p.preview.Frozen, p.preview.Proposals = next.record.Definition.Frozen, p.offerEffect(table, next.record.Offers, named)
+	fmt.Fprintln(token, p.row.Serial, p.row.Version, next.record.Offers.Hash())
 	for i, s := range p.steps {
 		if i > 0 && s.still() {
 			continue

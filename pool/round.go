@@ -126,6 +126,9 @@ func (r *round) renew(old *entry) (*entry, error) {
 		next.record.Closed = true
 		return next, nil
 	}
+	if next.record.Offers = old.record.Offers; old.record.Definition.Frozen {
+		return next, r.renewFrozen(old, next)
+	}
 	switched, usual := old.record.Build != next.record.Build, old.good.Len()
 	if switched {
 		if next.FormerBuild, next.FormerSize = old.record.Build, usual; old.FormerBuild == next.record.Build {

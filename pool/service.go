@@ -24,6 +24,7 @@ type Deps struct {
 	Store     *meta.Store
 	Reader    *selection.Reader
 	Snapshots *snapshot.Store
+	Proposals Proposals
 
 	// Require is the configuration's rule for the members of every pool.
 	Require string

@@ -1,8 +1,10 @@
 package pool
 
 import (
+	"bytes"
 	"cmp"
 	"context"
+	"encoding/json"
 	"fmt"
 	"maps"
 	"slices"
@@ -106,6 +108,8 @@ func differences(older, newer *versionRow) []FieldChange {
 	noteKeys("exclude", a.Exclude, b.Exclude)
 	note("starts", sameTime(a.Starts, b.Starts), valueOf(a.Starts), valueOf(b.Starts))
 	note("ends", sameTime(a.Ends, b.Ends), valueOf(a.Ends), valueOf(b.Ends))
+	note("proposals", sameJSON(a.Proposals, b.Proposals), valueOf(a.Proposals), valueOf(b.Proposals))
+	note("frozen", a.Frozen == b.Frozen, a.Frozen, b.Frozen)
 	return changes
 }
 
@@ -114,6 +118,13 @@ func valueOf[T any](optional *T) any {
 		return nil
 	}
 	return *optional
+}
+
+// sameJSON reports whether two values are stored alike.
+func sameJSON(a, b any) bool {
+	first, _ := json.Marshal(a)
+	second, _ := json.Marshal(b)
+	return bytes.Equal(first, second)
 }
 
 func sameCap(a, b Cap) bool {

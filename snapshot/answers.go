@@ -31,7 +31,9 @@ const (
 	ByCatalogue Cause = "catalogue"
 	BySchedule  Cause = "schedule" // starts and ends
 	ByHold      Cause = "hold"
-	ByVersion   Cause = "version" // only in a diff
+	ByFreeze    Cause = "freeze"
+	ByProposal  Cause = "proposal" // it has no accepted proposal
+	ByVersion   Cause = "version"  // only in a diff
 )
 
 // Explanation says why a product was in or out of a pool.
@@ -39,11 +41,13 @@ type Explanation struct {
 	Key        string      `json:"key"`
 	Member     bool        `json:"member"`
 	Rank       int         `json:"rank,omitempty" doc:"A member's place in the pool, from 1."`
-	Cause      Cause       `json:"cause" enum:"rule,require,cap,limit,pin,block,catalogue,schedule,hold"`
+	Cause      Cause       `json:"cause" enum:"rule,require,cap,limit,pin,block,catalogue,schedule,hold,freeze,proposal"`
 	Reason     string      `json:"reason"`
 	Conditions []Condition `json:"conditions" nullable:"false" doc:"The rule's top-level conditions. Empty where the product's values are not known."`
 	Requires   []Condition `json:"requires,omitempty" doc:"Those of the pool's require and the configuration's."`
 	Cap        *FullCap    `json:"cap,omitempty" doc:"The cap that turned the product away."`
+	Proposal   *Proposed   `json:"proposal,omitempty" doc:"The accepted proposal that was published for it."`
+	Frozen     bool        `json:"frozen,omitempty" doc:"The pool was frozen, so the conditions did not decide."`
 	NotKept    bool        `json:"not_kept,omitempty" doc:"The product was in that day's catalogue, but its values were not kept."`
 	Day        string      `json:"day" format:"date"`
 	Revision   int         `json:"revision,omitempty"`
@@ -95,7 +99,7 @@ type Diff struct {
 type Move struct {
 	Key     string   `json:"key"`
 	Member  bool     `json:"member" doc:"True if it joined."`
-	Cause   Cause    `json:"cause" enum:"rule,require,cap,limit,pin,block,catalogue,schedule,hold,version"`
+	Cause   Cause    `json:"cause" enum:"rule,require,cap,limit,pin,block,catalogue,schedule,hold,freeze,proposal,version"`
 	Reason  string   `json:"reason"`
 	Flipped []Flip   `json:"flipped,omitempty" doc:"The conditions that it passed on one day and failed on the other."`
 	Cap     *FullCap `json:"cap,omitempty"`

@@ -19,6 +19,9 @@ type Definition struct {
 	Exclude []string       `json:"exclude,omitempty" required:"false" doc:"Keys that are never members."`
 	Starts  *time.Time     `json:"starts,omitempty" required:"false" doc:"Before this time the pool is empty."`
 	Ends    *time.Time     `json:"ends,omitempty" required:"false" doc:"From this time on the pool is empty."`
+
+	Proposals *Call `json:"proposals,omitempty" required:"false" doc:"Opens the pool for proposals, from when it is saved. The rule then chooses only among the accepted ones."`
+	Frozen    bool  `json:"frozen,omitempty" required:"false" doc:"Keeps the published list and its order through builds and live updates, less the products that fail require."`
 }
 
 // Cap limits the members that share a value of one tag.

@@ -57,7 +57,7 @@ func (s *Store) gather(ctx context.Context, record *Record, numbers []uint32) (*
 	e.ruleSteps = len(e.steps)
 	err = errors.Join(err, e.addSteps(record.Definition.Require), e.addSteps(record.Require), e.addCaps())
 	// A pool that did not choose afresh may not fit the day's tags, and shows only what does.
-	if err != nil && record.Held == "" && !record.Closed {
+	if err != nil && !record.kept() && !record.Closed {
 		return nil, fmt.Errorf("read the definition of pool %q as of %s: %s", record.Pool, record.Day, err.Error())
 	}
 

@@ -48,6 +48,7 @@ func (e *evidence) explain(at int, number uint32, key string) *Explanation {
 	x := &Explanation{
 		Key: key, Member: e.Members.Set().Has(number), Conditions: []Condition{},
 		Day: e.Day.String(), Revision: e.Revision, Version: e.Version,
+		Proposal: e.Offers.Proposed(number, e.gen.Zone.Location), Frozen: e.Definition.Frozen,
 	}
 	if e.verdicts.Held.Contains(number) {
 		all := e.conditions(at, number)
@@ -69,8 +70,12 @@ func (e *evidence) decide(x *Explanation, at int, number uint32) (Cause, string)
 	switch {
 	case x.Member && e.Held != "":
 		return ByHold, "it is one of the last good members, which the pool is holding: " + e.Held
+	case x.Member && x.Frozen:
+		return ByFreeze, "the pool is frozen, and it is on the frozen list"
 	case x.Member && pinned:
 		return ByPin, "it is pinned"
+	case x.Member && x.Proposal != nil:
+		return ByRule, "its proposal was accepted, and it meets the rule"
 	case x.Member:
 		return ByRule, "it meets the rule"
 	case !e.catalogue.Contains(number):
@@ -83,6 +88,10 @@ func (e *evidence) decide(x *Explanation, at int, number uint32) (Cause, string)
 		return ByRequire, "it fails require" + failures(x.Requires)
 	case e.Held != "":
 		return ByHold, "it is not one of the last good members, which the pool is holding: " + e.Held
+	case !pinned && e.Offers != nil && x.Proposal == nil:
+		return ByProposal, "no accepted proposal was published for it"
+	case x.Frozen:
+		return ByFreeze, "the pool is frozen, and it is not on the frozen list"
 	case !pinned && !has(e.Cut.Matched, number):
 		return ByRule, "it fails the rule" + failures(x.Conditions)
 	}

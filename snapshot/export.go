@@ -18,7 +18,7 @@ import (
 
 // Export writes a record's members in order, with the tags of its day. The
 // columns may hold "*"; by default they are the key, title and category, and the
-// key is always among them. A refusal, or a failure of ClickHouse, comes before
+// key is always among them, as are the fields of proposals. A refusal, or a failure of ClickHouse, comes before
 // the first byte.
 func (s *Store) Export(ctx context.Context, w io.Writer, record *Record, format export.Format, columns []string) error {
 	if format.MediaType() == "" {
@@ -31,10 +31,11 @@ func (s *Store) Export(ctx context.Context, w io.Writer, record *Record, format 
 	if err != nil {
 		return err
 	}
-	wanted, err := exportColumns(gen.Catalogue, columns)
+	wanted, err := exportColumns(gen.Catalogue, columns, record.Offers)
 	if err != nil {
 		return err
 	}
+	all := slices.Concat(wanted, record.Offers.columns())
 	spool, err := s.spool(ctx, gen, record.Members.Set(), wanted)
 	if err != nil {
 		return fmt.Errorf("export pool %q: %w", record.Pool, err)
@@ -51,11 +52,12 @@ func (s *Store) Export(ctx context.Context, w io.Writer, record *Record, format 
 	}
 	keyColumn := slices.Index(wanted, gen.Catalogue.Lookup(gen.Catalogue.Key))
 	rows := func(emit func([]any) error) error {
-		row := make([]any, len(wanted))
+		row := make([]any, len(all))
 		for _, number := range record.Members.Numbers() {
-			if err := spool.read(number, row); err != nil {
+			if err := spool.read(number, row[:len(wanted)]); err != nil {
 				return err
 			}
+			record.Offers.read(number, row[len(wanted):])
 			if row[keyColumn] == nil {
 				row[keyColumn] = known.Key(number)
 			}
@@ -68,8 +70,8 @@ func (s *Store) Export(ctx context.Context, w io.Writer, record *Record, format 
 		}
 		return nil
 	}
-	names, typed := make([]string, len(wanted)), make([]export.Column, len(wanted))
-	for i, tag := range wanted {
+	names, typed := make([]string, len(all)), make([]export.Column, len(all))
+	for i, tag := range all {
 		names[i], typed[i] = tag.Name, export.Column{Name: tag.Name, Kind: parquetKinds[tag.Type], Scale: tag.Scale}
 	}
 	if format == export.Parquet {
@@ -78,13 +80,16 @@ func (s *Store) Export(ctx context.Context, w io.Writer, record *Record, format 
 	return export.Write(w, format, names, rows)
 }
 
-func exportColumns(catalogue *tags.Catalogue, names []string) (wanted []*tags.Tag, err error) {
+func exportColumns(catalogue *tags.Catalogue, names []string, offers *Offers) (wanted []*tags.Tag, err error) {
 	if len(names) == 0 {
 		names = selection.UsualColumns(catalogue)
 	}
-	if wanted, err = selection.ResolveColumns(catalogue, names); err != nil {
+	if wanted, err = selection.ResolveColumns(catalogue, offers.TagColumns(names)); err != nil {
 		return nil, err
 	}
+	// A tag that a later build brought gives way to the field of its name.
+	fields := tags.NewCatalogue(offers.columns()...)
+	wanted = slices.DeleteFunc(wanted, func(tag *tags.Tag) bool { return fields.Lookup(tag.Name) != nil })
 	if key := catalogue.Lookup(catalogue.Key); !slices.Contains(wanted, key) {
 		wanted = slices.Insert(wanted, 0, key)
 	}

@@ -34,10 +34,14 @@ type Record struct {
 	Members *members.List
 	Cut     Cut
 	Uses    []Use
+	Offers  *Offers // nil unless Definition.Proposals is set
 
 	Held   string // why the pool kept its last good members; "" if it chose afresh
 	Closed bool   // the moment lay outside Starts and Ends, so Members is empty
 }
+
+// kept reports whether the members were chosen earlier, by other values than the record's.
+func (r *Record) kept() bool { return r.Held != "" || r.Definition.Frozen }
 
 // Cut says why products were left out. A nil bitmap is an empty one. A match
 // that is no member, not blocked and in no other bitmap fell to the limit.

@@ -26,6 +26,7 @@ type manifest struct {
 	Unfit      string      `json:"unfit,omitempty"`
 	Capped     []string    `json:"capped,omitempty"`
 	Uses       []storedUse `json:"uses,omitempty"`
+	Offers     string      `json:"offers,omitempty"`
 	Held       string      `json:"held,omitempty"`
 	Closed     bool        `json:"closed,omitempty"`
 }
@@ -118,6 +119,7 @@ func (r *Record) manifest(blobs *blobs) (manifest, error) {
 	m := manifest{
 		Format: manifestFormat, Definition: blobs.add(definition), Require: r.Require, Members: blobs.addList(r.Members),
 		Matched: blobs.addBitmap(r.Cut.Matched), Unfit: blobs.addBitmap(r.Cut.Unfit), Held: r.Held, Closed: r.Closed,
+		Offers: blobs.addOffers(r.Offers),
 	}
 	for _, capped := range r.Cut.Capped {
 		m.Capped = append(m.Capped, blobs.addBitmap(capped))
@@ -129,7 +131,7 @@ func (r *Record) manifest(blobs *blobs) (manifest, error) {
 }
 
 func (m manifest) hashes() []string {
-	hashes := append([]string{m.Definition, m.Members, m.Matched, m.Unfit}, m.Capped...)
+	hashes := append([]string{m.Definition, m.Members, m.Matched, m.Unfit, m.Offers}, m.Capped...)
 	for _, use := range m.Uses {
 		hashes = append(hashes, use.Members)
 	}
@@ -147,6 +149,7 @@ func (s *Store) load(ctx context.Context, row *snapshotRow) (*Record, error) {
 		ID: row.ID, Revision: row.Revision, Taken: time.UnixMilli(row.TakenMs).UTC(), Pool: row.Pool, Day: day, Build: row.BuildID,
 		Version: row.Version, Definition: blobs.definition(m.Definition), Require: m.Require, Members: blobs.list(m.Members),
 		Cut: Cut{Matched: blobs.bitmap(m.Matched), Unfit: blobs.bitmap(m.Unfit)}, Held: m.Held, Closed: m.Closed,
+		Offers: blobs.offers(m.Offers),
 	}
 	for _, hash := range m.Capped {
 		r.Cut.Capped = append(r.Cut.Capped, blobs.bitmap(hash))

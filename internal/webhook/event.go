@@ -22,13 +22,22 @@ const (
 	PoolFlagged       Type = "pool.flagged"
 	PoolRecovered     Type = "pool.recovered"
 	ApprovalRequested Type = "pool.approval_requested"
+	PoolStarted       Type = "pool.started"
+	PoolEnded         Type = "pool.ended"
+	PoolFrozen        Type = "pool.frozen"
+	PoolUnfrozen      Type = "pool.unfrozen"
+	ProposalsChanged  Type = "proposals.changed" // a merchant submitted or withdrew some
+	ProposalsDecided  Type = "proposals.decided"
 	BuildHeld         Type = "build.held"
 	BuildFailed       Type = "build.failed"
 
 	testEvent Type = "webhook.test"
 )
 
-var types = []Type{PoolPublished, PoolWithdrawn, MembersChanged, PoolFlagged, PoolRecovered, ApprovalRequested, BuildHeld, BuildFailed}
+var types = []Type{
+	PoolPublished, PoolWithdrawn, MembersChanged, PoolFlagged, PoolRecovered, ApprovalRequested,
+	PoolStarted, PoolEnded, PoolFrozen, PoolUnfrozen, ProposalsChanged, ProposalsDecided, BuildHeld, BuildFailed,
+}
 
 // Event is one thing that happened.
 type Event struct {
