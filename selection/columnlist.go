@@ -8,8 +8,12 @@ import (
 )
 
 // ResolveColumns finds the tags to show, each once. The name "*" stands for all.
-func ResolveColumns(catalogue *tags.Catalogue, names []string) (columns []*tags.Tag, err error) {
-	shown := map[*tags.Tag]bool{}
+func ResolveColumns(catalogue *tags.Catalogue, names []string) ([]*tags.Tag, error) {
+	return (*Scorer)(nil).resolveColumns(catalogue, names)
+}
+
+func (s *Scorer) resolveColumns(catalogue *tags.Catalogue, names []string) (columns []*tags.Tag, err error) {
+	shown, all := map[*tags.Tag]bool{}, false
 	show := func(more ...*tags.Tag) {
 		for _, tag := range more {
 			if !shown[tag] {
@@ -19,13 +23,21 @@ func ResolveColumns(catalogue *tags.Catalogue, names []string) (columns []*tags.
 	}
 	for _, name := range names {
 		if name != "*" {
-			tag, err := catalogue.Find(name)
+			tag, err := s.find(catalogue, name)
 			if err != nil {
 				return nil, fault.Invalid("columns: %w", err)
 			}
 			show(tag)
-		} else if len(columns) < len(catalogue.Tags) {
-			show(catalogue.Tags...)
+		} else if !all {
+			all = true
+			for _, tag := range catalogue.Tags {
+				if s == nil || tags.Key(tag.Name) != ScoreName {
+					show(tag)
+				}
+			}
+			if s != nil {
+				show(s.Tag)
+			}
 		}
 	}
 	return columns, nil

@@ -33,6 +33,9 @@ func (p *plan) binding() uint64 {
 	fmt.Fprintf(digest, "%q %d %q", p.gen.Names.Instance, p.members, rule.Fingerprint(p.compiled.Cond))
 	for _, level := range p.order {
 		fmt.Fprintf(digest, " %q %t", level.Tag.Name, level.Descending)
+		if level.Scorer != nil {
+			fmt.Fprint(digest, level.Scorer)
+		}
 	}
 	return digest.Sum64()
 }
@@ -87,7 +90,7 @@ func parseCursor(encoded string) (*cursor, error) {
 // resume returns the cursor's position, once sure that engines can trust it.
 func (c *cursor) resume(binding uint64, order []Order) (*Position, error) {
 	if c.binding != binding {
-		return nil, fault.Invalid("the cursor belongs to another rule or sort; send it with the same `rule`, `sort`, `pool` and `day` as the page before, or leave it out to start again")
+		return nil, fault.Invalid("the cursor belongs to another rule or sort; send it with the same `rule`, `score`, `sort`, `pool` and `day` as the page before, or leave it out to start again")
 	}
 	if len(c.Sort) != len(order) {
 		return nil, errBadCursor

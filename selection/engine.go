@@ -96,6 +96,8 @@ func (s Stored) Decode(tag *tags.Tag) tags.Value {
 type Order struct {
 	Tag        *tags.Tag // never a list; may be the key tag
 	Descending bool
+	// Scorer is set where Tag is that of a score. An Engine is never given such a level.
+	Scorer *Scorer
 }
 
 // Position is a place in an order. Ties in Sort break by Key, in ascending

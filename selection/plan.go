@@ -16,6 +16,8 @@ type plan struct {
 	compiled *rule.Compiled
 	cond     rule.Cond   // lowered
 	steps    []rule.Cond // lowered; none unless a funnel is wanted
+	scorer   *Scorer     // nil for none
+	scoring  *scoring    // nil unless there are products to score
 	order    []Order
 	columns  []*tags.Tag
 	limit    int
@@ -23,9 +25,6 @@ type plan struct {
 }
 
 func newPlan(view *View, request Request, from *cursor) (p *plan, err error) {
-	if request.Score != nil {
-		return nil, fault.Invalid("score is not available yet; sort by tags instead")
-	}
 	p = &plan{gen: view.Gen, members: view.digest}
 	if p.limit, err = CheckLimit(request.Limit, DefaultLimit, MaxLimit); err != nil {
 		return nil, err
@@ -40,7 +39,13 @@ func newPlan(view *View, request Request, from *cursor) (p *plan, err error) {
 			p.steps, within = append(p.steps, rule.Lower(rule.All(within, step.Cond))), nil
 		}
 	}
-	if p.order, err = ResolveSort(p.gen.Catalogue, request.Sort); err != nil {
+	if p.scorer, err = ResolveScore(p.gen.Catalogue, request.Score); err != nil {
+		return nil, err
+	}
+	if request.Shares && p.scorer == nil {
+		return nil, fault.Invalid("shares are those of a score's parts, so give `score` too")
+	}
+	if p.order, err = p.scorer.ResolveSort(p.gen.Catalogue, request.Sort); err != nil {
 		return nil, err
 	}
 	if err = p.resolveColumns(request.Columns); err != nil {
@@ -53,10 +58,15 @@ func newPlan(view *View, request Request, from *cursor) (p *plan, err error) {
 }
 
 // ResolveSort checks the entries of a sort, such as "-price", against a catalogue.
-func ResolveSort(catalogue *tags.Catalogue, entries []string) (order []Order, err error) {
+func ResolveSort(catalogue *tags.Catalogue, entries []string) ([]Order, error) {
+	return (*Scorer)(nil).ResolveSort(catalogue, entries)
+}
+
+// ResolveSort checks a sort that may name the score. The Scorer may be nil.
+func (s *Scorer) ResolveSort(catalogue *tags.Catalogue, entries []string) (order []Order, err error) {
 	for _, entry := range entries {
 		name, descending := ParseSort(entry)
-		tag, err := catalogue.Find(name)
+		tag, err := s.find(catalogue, name)
 		switch {
 		case err != nil:
 			return nil, fault.Invalid("sort: %w", err)
@@ -67,7 +77,11 @@ func ResolveSort(catalogue *tags.Catalogue, entries []string) (order []Order, er
 		case len(order) == MaxSort:
 			return nil, fault.Invalid("sort has more than %d tags", MaxSort)
 		}
-		order = append(order, Order{Tag: tag, Descending: descending})
+		level := Order{Tag: tag, Descending: descending}
+		if s != nil && tag == s.Tag {
+			level.Scorer = s
+		}
+		order = append(order, level)
 	}
 	return order, nil
 }
@@ -81,7 +95,7 @@ func (p *plan) resolveColumns(names []string) (err error) {
 	if len(names) == 0 {
 		names = p.usualColumns()
 	}
-	if p.columns, err = ResolveColumns(p.gen.Catalogue, names); err != nil {
+	if p.columns, err = p.scorer.resolveColumns(p.gen.Catalogue, names); err != nil {
 		return err
 	}
 	return CheckCells(p.limit, len(p.columns))
@@ -96,6 +110,12 @@ func (p *plan) usualColumns() []string {
 	}
 	for _, level := range p.order {
 		names = append(names, level.Tag.Name)
+	}
+	if p.scorer != nil {
+		names = append(names, ScoreName)
+	}
+	for _, tag := range p.scorer.Tags() {
+		names = append(names, tag.Name)
 	}
 	return names
 }

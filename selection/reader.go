@@ -21,16 +21,17 @@ import (
 // that is served, one that is still being built, or an archive, of which it
 // sees only the rows that were kept. Its conditions need not be lowered.
 //
-// It holds the table of keys, so a process should share one.
+// It holds the table of keys and the ranks behind scores, so a process should share one.
 type Reader struct {
-	table DayTable
-	cache Cache
-	keys  *keys.Directory
+	table  DayTable
+	cache  Cache
+	keys   *keys.Directory
+	ranked *rankStore
 }
 
 // NewReader returns a Reader. The cache may be nil.
 func NewReader(db *clickhouse.DB, cache Cache) *Reader {
-	return &Reader{table: DayTable{DB: db}, cache: cache, keys: keys.NewDirectory(db)}
+	return &Reader{table: DayTable{DB: db}, cache: cache, keys: keys.NewDirectory(db), ranked: newRankStore()}
 }
 
 // Keys returns the keys of the products of gen and of all builds before it.

@@ -12,22 +12,24 @@ const (
 
 // Request asks which products match a rule.
 type Request struct {
-	Rule    string         `json:"rule,omitempty" required:"false" doc:"The condition that products must meet. Empty selects all."`
-	Columns []string       `json:"columns,omitempty" required:"false" doc:"Tags to show, or [\"*\"] for all. By default the key, title, category and the tags in the rule and sort."`
-	Score   map[string]any `json:"score,omitempty" required:"false" doc:"Not available yet."`
-	Sort    []string       `json:"sort,omitempty" required:"false" doc:"Tags to sort by, each with a leading - for descending. Missing values come last, and ties break by key."`
-	Limit   *int           `json:"limit,omitempty" required:"false" doc:"Products on the page: 20 by default, 10,000 at most, 0 for the count alone."`
-	Cursor  string         `json:"cursor,omitempty" required:"false" doc:"The next of the page before. Send the same rule, sort, pool and day with it."`
-	Funnel  bool           `json:"funnel,omitempty" required:"false" doc:"Also count what is left after each top-level and condition."`
-	Pool    string         `json:"pool,omitempty" required:"false" doc:"Keep to this pool's published members."`
-	Day     string         `json:"day,omitempty" required:"false" doc:"YYYY-MM-DD. With a pool, answer over that day's snapshot, with the tags that its members had then. Without one, it must be the day being served."`
-	Engine  string         `json:"engine,omitempty" required:"false" doc:"clickhouse or search forces that engine, past every cache."`
-	Cache   *bool          `json:"cache,omitempty" required:"false" doc:"false skips stored whole answers."`
+	Rule    string   `json:"rule,omitempty" required:"false" doc:"The condition that products must meet. Empty selects all."`
+	Columns []string `json:"columns,omitempty" required:"false" doc:"Tags to show, or [\"*\"] for all. By default the key, title, category and the tags in the rule and sort."`
+	Score   *Score   `json:"score,omitempty" required:"false" doc:"Gives _score, to sort by and show: the weighted sum of some tags' percent ranks."`
+	Shares  bool     `json:"shares,omitempty" required:"false" doc:"Also give what each part of the score adds to each item's."`
+	Sort    []string `json:"sort,omitempty" required:"false" doc:"Tags to sort by, each with a leading - for descending. Missing values come last, and ties break by key."`
+	Limit   *int     `json:"limit,omitempty" required:"false" doc:"Products on the page: 20 by default, 10,000 at most, 0 for the count alone."`
+	Cursor  string   `json:"cursor,omitempty" required:"false" doc:"The next of the page before. Send the same rule, score, sort, pool and day with it."`
+	Funnel  bool     `json:"funnel,omitempty" required:"false" doc:"Also count what is left after each top-level and condition."`
+	Pool    string   `json:"pool,omitempty" required:"false" doc:"Keep to this pool's published members."`
+	Day     string   `json:"day,omitempty" required:"false" doc:"YYYY-MM-DD. With a pool, answer over that day's snapshot, with the tags that its members had then. Without one, it must be the day being served."`
+	Engine  string   `json:"engine,omitempty" required:"false" doc:"clickhouse or search forces that engine, past every cache."`
+	Cache   *bool    `json:"cache,omitempty" required:"false" doc:"false skips stored whole answers."`
 }
 
 // Answer is the result of a Request. Callers share it, and must not change it.
 type Answer struct {
 	Count   uint64       `json:"count" doc:"The exact number of products that match."`
+	Parents *uint64      `json:"parents,omitempty" doc:"The number of parents that those products have, where the catalogue has variants. A product with none counts as one."`
 	Columns []string     `json:"columns" doc:"The names of the items' tags, in order."`
 	Items   []Item       `json:"items"`
 	Next    string       `json:"next,omitempty" doc:"The cursor of the next page. Absent on the last."`
@@ -38,8 +40,9 @@ type Answer struct {
 
 // Item is one product.
 type Item struct {
-	Key  string         `json:"key"`
-	Tags map[string]any `json:"tags" doc:"A missing value is null."`
+	Key    string         `json:"key"`
+	Tags   map[string]any `json:"tags" doc:"A missing value is null."`
+	Shares []Share        `json:"shares,omitempty" doc:"One for each part of the score, if the request asks for them."`
 }
 
 // FunnelStep is the count left after a condition and all before it.
@@ -54,7 +57,9 @@ type TagList struct {
 	Key      string    `json:"key" doc:"The tag that holds the product's key."`
 	Title    string    `json:"title,omitempty"`
 	Category []string  `json:"category,omitempty" doc:"The tags of the category tree, top first."`
+	Parent   string    `json:"parent,omitempty" doc:"The tag that groups variants."`
 	Products uint64    `json:"products"`
+	Parents  uint64    `json:"parents,omitempty" doc:"The number of parents, where there is a parent tag. A product with none counts as one."`
 	Day      string    `json:"day" format:"date"`
 }
 

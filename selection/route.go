@@ -64,7 +64,7 @@ func PassOn(ctx context.Context, engine string, err error) bool {
 // trySearch uses the search engine where it beats ClickHouse and is at hand.
 func (s *Service) trySearch(ctx context.Context, p *plan) (matches, error) {
 	resting := time.Since(time.Unix(0, s.searchFailed.Load())) < searchRest
-	if s.deps.Search == nil || len(p.gen.Indices) == 0 || resting || !searchesText(p.cond) || rule.Members(p.cond) > searchMembers {
+	if s.deps.Search == nil || len(p.gen.Indices) == 0 || resting || scoreLevel(p.order) >= 0 || !searchesText(p.cond) || rule.Members(p.cond) > searchMembers {
 		return matches{}, ErrUnsupported
 	}
 	search, err := s.deps.Search(ctx, false)

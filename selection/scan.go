@@ -22,7 +22,7 @@ import (
 // ScanQuery asks for the matches of a condition, one by one.
 type ScanQuery struct {
 	Cond  rule.Cond
-	Order []Order     // from ResolveSort; ties break by key
+	Order []Order     // from ResolveSort, perhaps a Scorer's; ties break by key
 	Tags  []*tags.Tag // whose values the visitor is given
 	Limit int         // the most that are visited; 0 for no limit
 
@@ -78,25 +78,36 @@ func (r *Reader) Scan(ctx context.Context, gen *generation.Generation, query Sca
 	if query.Cond = rule.Lower(query.Cond); query.Cond == rule.Const(false) {
 		return nil
 	}
+	if scoreLevel(query.Order) >= 0 {
+		return r.scanScored(ctx, gen, query, visit)
+	}
 	take := query.sorter(visit)
 	if r.cache != nil {
 		if err := r.cache.Gather(ctx, gen, query, take); !PassOn(ctx, EngineCache, err) {
 			return err
 		}
 	}
+	batch, err := r.gatherTable(ctx, gen, query)
+	if err == nil {
+		take(batch)
+	}
+	return err
+}
+
+// gatherTable is Gatherer.Gather in ClickHouse, with just one batch.
+func (r *Reader) gatherTable(ctx context.Context, gen *generation.Generation, query ScanQuery) (Batch, error) {
 	known, err := r.Keys(ctx, gen)
 	if err != nil {
-		return err
+		return Batch{}, err
 	}
 	batch, err := r.table.gather(ctx, gen, query, known)
 	if err != nil {
-		return fmt.Errorf("read the matching products: %w", err)
+		return Batch{}, fmt.Errorf("read the matching products: %w", err)
 	}
 	if query.Matched != nil {
 		query.Matched.Or(members.BitmapOf(batch.Numbers))
 	}
-	take(batch)
-	return nil
+	return batch, nil
 }
 
 // sorter returns what visits each batch in order, up to the limit.

@@ -36,7 +36,7 @@ func (s *Service) Select(ctx context.Context, request Request) (*Answer, error) 
 		return s.answer(ctx, p, request)
 	}
 	var answer *Answer
-	if scope.Stored() && request.Score == nil {
+	if scope.Stored() {
 		answer, err = s.answers.Get(ctx, view.Gen.Names.Build, view.Question(request), compute)
 	} else {
 		answer, err = compute(ctx)
@@ -48,11 +48,27 @@ func (s *Service) Select(ctx context.Context, request Request) (*Answer, error) 
 }
 
 func (s *Service) answer(ctx context.Context, p *plan, request Request) (*Answer, error) {
+	reader := s.deps.Reader
+	if request.Engine != "" {
+		reader = reader.uncached()
+	}
+	if p.scorer != nil && p.limit > 0 {
+		var err error
+		if p.scoring, err = reader.scoring(ctx, p.gen, p.scorer); err != nil {
+			return nil, err
+		}
+	}
 	found, engine, err := s.route(ctx, p, request.Engine)
 	if err != nil {
 		return nil, err
 	}
 	answer := &Answer{Count: found.Count, Day: p.gen.Day.String(), Engine: engine}
+	if p.gen.Catalogue.Parent != "" {
+		answer.Parents = new(uint64)
+		if *answer.Parents, err = reader.parents(ctx, p.gen, p.cond); err != nil {
+			return nil, err
+		}
+	}
 	if request.Funnel {
 		answer.Funnel = make([]FunnelStep, len(p.steps))
 		for i, step := range p.compiled.Steps {
@@ -69,6 +85,13 @@ func (s *Service) answer(ctx context.Context, p *plan, request Request) (*Answer
 		answer.Columns[i] = tag.Name
 	}
 	answer.Items, err = s.items(ctx, p, hits, request.Engine == "")
+	if err != nil || !request.Shares || len(hits) == 0 {
+		return answer, err
+	}
+	scored, err := p.scoring.explain(ctx, p.gen, numbersOf(hits))
+	for i := range scored {
+		answer.Items[i].Shares = scored[i].Shares
+	}
 	return answer, err
 }
 
@@ -82,6 +105,9 @@ type matches struct {
 func (p *plan) evaluate(ctx context.Context, engine Engine) (found matches, err error) {
 	paged := p.limit > 0 && p.cond != rule.Const(false)
 	if paged {
+		if scoreLevel(p.order) >= 0 {
+			engine = scoredEngine{engine, p.scoring}
+		}
 		query := PageQuery{Cond: p.cond, Order: p.order, After: p.after, Limit: p.limit + 1}
 		if found.Page, err = engine.Page(ctx, p.gen, query); err != nil {
 			return found, err
@@ -120,6 +146,9 @@ func (s *Service) items(ctx context.Context, p *plan, hits []Hit, useCache bool)
 		items[i] = Item{Key: hit.Key, Tags: make(map[string]any, len(p.columns))}
 	}
 	fetchers := []Fetcher{carried(p.order)}
+	if p.scoring != nil {
+		fetchers = append(fetchers, p.scoring)
+	}
 	if useCache && s.deps.Cache != nil {
 		fetchers = append(fetchers, s.deps.Cache)
 	}

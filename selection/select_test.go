@@ -81,7 +81,7 @@ func TestSelect(t *testing.T) {
 		`{"limit": -1}`:             "use 0 to 10000",
 		`{"limit": 10001}`:          "use 0 to 10000",
 		`{"pool": "summer"}`:        `unknown pool "summer"`,
-		`{"score": {}}`:             "score is not available",
+		`{"score": {}}`:             "score has 0 parts",
 		`{"day": "2026-02-28"}`:     "the day being served is 2026-03-01",
 		`{"day": "yesterday"}`:      "YYYY-MM-DD",
 		`{"engine": "postgres"}`:    `unknown engine "postgres"`,

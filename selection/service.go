@@ -38,6 +38,8 @@ type Deps struct {
 	Search func(ctx context.Context, wait bool) (Engine, error)
 	Cache  Cache // nil for none
 	Pools  Pools // nil for none
+	// Reader is the process's own, over the same DB and Cache. If it is nil, a Service makes one.
+	Reader *Reader
 }
 
 // Service answers selections and questions about tags.
@@ -55,13 +57,16 @@ type Service struct {
 
 // New returns a Service.
 func New(deps Deps) *Service {
+	if deps.Reader == nil {
+		deps.Reader = NewReader(deps.DB, deps.Cache)
+	}
 	return &Service{
 		deps:  deps,
 		table: DayTable{DB: deps.DB},
 		answers: answers.New(answerBytes, func(answer *Answer) int {
 			size := len(answer.Next) + answers.Size(answer.Columns) + len(answer.Funnel)*answers.Size(nil)
 			for _, item := range answer.Items {
-				size += answers.Size(item.Key) + answers.Size(item.Tags)
+				size += answers.Size(item.Key) + answers.Size(item.Tags) + 4*len(item.Shares)*answers.Size(nil)
 			}
 			return size
 		}),

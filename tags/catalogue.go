@@ -53,6 +53,7 @@ type Catalogue struct {
 	Key      string   `json:"key,omitempty"`
 	Title    string   `json:"title,omitempty"`
 	Category []string `json:"category,omitempty"` // top level first
+	Parent   string   `json:"parent,omitempty"`   // which groups variants
 
 	byKey map[string]*Tag
 }

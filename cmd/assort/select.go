@@ -6,6 +6,7 @@ import (
 	"errors"
 	"io"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -21,12 +22,14 @@ func (c *cli) selectCommand() *cobra.Command {
 		request selection.Request
 		limit   int
 		out     string
+		scored  scoreFlags
 	)
 	cmd := &cobra.Command{
 		Use:   "select [RULE]",
 		Short: "Count the products that match a rule, and show the first",
 		Example: `  assort select "price < 20 and brand in ('Acme', 'Borg')" --funnel
   assort select "stock > 0" --sort -revenue_30d,price --columns title,price --limit 5
+  assort select "stock > 0" --score revenue_30d=0.6,rating=0.3,return_rate=-0.1 --within category --shares
   assort select "title contains 'tea'" --out tea.xlsx`,
 		Args: func(_ *cobra.Command, args []string) error {
 			if len(args) > 1 {
@@ -37,6 +40,13 @@ func (c *cli) selectCommand() *cobra.Command {
 	}
 	cmd.RunE = c.calling(app.Reading, func(ctx context.Context, api *client.Client, args []string) error {
 		request.Rule = strings.Join(args, "")
+		var err error
+		if request.Score, err = scored.score(); err != nil {
+			return err
+		}
+		if request.Score != nil && len(request.Sort) == 0 {
+			request.Sort = []string{"-" + selection.ScoreName}
+		}
 		if cmd.Flags().Changed("limit") {
 			request.Limit = &limit
 		}
@@ -61,6 +71,8 @@ func (c *cli) selectCommand() *cobra.Command {
 	flags.StringSliceVar(&request.Sort, "sort", nil, "the `TAGS` to sort by, each with a leading - for descending")
 	flags.IntVar(&limit, "limit", 0, "show `N` products, or with 0 only count (default 20, or with --out all)")
 	flags.BoolVar(&request.Funnel, "funnel", false, "count what is left after each top-level and")
+	scored.register(cmd)
+	flags.BoolVar(&request.Shares, "shares", false, "with --score, show what each part adds")
 	poolFlags(cmd, &request.Pool, &request.Day)
 	flags.StringVar(&request.Engine, "engine", "", "force one `ENGINE`: clickhouse or search")
 	flags.StringVar(&out, "out", "", "write the matches to a .csv, .tsv, .jsonl or .xlsx `FILE`")
@@ -73,7 +85,11 @@ func poolFlags(cmd *cobra.Command, pool, day *string) {
 }
 
 func (c *cli) printSelection(answer *selection.Answer, key string) {
-	say(c.out, "%s on %s", count(answer.Count).of("product"), answer.Day)
+	matches := count(answer.Count).of("product")
+	if answer.Parents != nil {
+		matches = count(answer.Count).of("variant") + " of " + count(*answer.Parents).of("parent")
+	}
+	say(c.out, "%s on %s", matches, answer.Day)
 	if len(answer.Funnel) > 0 {
 		steps := make([][]any, len(answer.Funnel))
 		for i, step := range answer.Funnel {
@@ -97,17 +113,23 @@ func (c *cli) printSelection(answer *selection.Answer, key string) {
 	}
 }
 
-// layout puts the key before the tags, unless it is one of them.
+// layout puts the key before the tags, unless it is one of them, and a score's shares after them.
 type layout struct {
 	headings []string
 	addsKey  bool
 }
 
 func layoutOf(answer *selection.Answer, key string) layout {
-	if key == "" || slices.Contains(answer.Columns, key) {
-		return layout{headings: answer.Columns}
+	l := layout{headings: slices.Clone(answer.Columns), addsKey: key != "" && !slices.Contains(answer.Columns, key)}
+	if l.addsKey {
+		l.headings = slices.Insert(l.headings, 0, key)
 	}
-	return layout{headings: append([]string{key}, answer.Columns...), addsKey: true}
+	if len(answer.Items) > 0 {
+		for _, share := range answer.Items[0].Shares {
+			l.headings = append(l.headings, "share of "+share.Tag)
+		}
+	}
+	return l
 }
 
 func (l layout) row(item selection.Item) []any {
@@ -117,6 +139,9 @@ func (l layout) row(item selection.Item) []any {
 	}
 	if l.addsKey {
 		row[0] = item.Key
+	}
+	for i, share := range item.Shares {
+		row[len(row)-len(item.Shares)+i] = json.Number(strconv.FormatFloat(share.Share, 'f', 6, 64))
 	}
 	return row
 }

@@ -29,7 +29,12 @@ func appendSelection(out []byte, answer *selection.Answer) ([]byte, error) {
 				return nil, err
 			}
 		}
-		out = append(out, "}}"...)
+		if out = append(out, '}'); item.Shares != nil {
+			if out, err = appendJSON(append(out, `,"shares":`...), item.Shares); err != nil {
+				return nil, err
+			}
+		}
+		out = append(out, '}')
 	}
 	return append(out, "]}"...), nil
 }
