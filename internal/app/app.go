@@ -156,6 +156,7 @@ func (a *App) wire(ctx context.Context, options Options, role Role, home *folder
 	}
 
 	reader := selection.NewReader(db, engines.Cache)
+	engines.Reader = reader
 	snapshots := snapshot.New(snapshot.Deps{Meta: store, DB: db, Reader: reader, Scratch: building.Scratch})
 	building.Snapshots = snapshots
 	a.pools, err = pool.New(settings.Pools, pool.Deps{
