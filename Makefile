@@ -9,10 +9,10 @@ TESTFLAGS ?=
 export CGO_ENABLED ?= 0
 
 .DEFAULT_GOAL := help
-.PHONY: help build demo test lint fmt linter
+.PHONY: help build demo ui client test test-go test-ui lint lint-go lint-ui fmt linter
 
 help: ## List these commands
-	@awk -F ':.*## ' '/^[a-z]+:.*## / { printf "  make %-6s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
+	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  make %-8s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
 
 build: ## Build bin/assort
 	CGO_ENABLED=0 go build -trimpath -o bin/assort ./cmd/assort
@@ -20,14 +20,37 @@ build: ## Build bin/assort
 demo: build ## Build, then serve a generated shop
 	bin/assort demo
 
-test: ## Test on fresh embedded engines; narrow with PACKAGES=./rule/... TESTFLAGS='-run Parse'
+ui: client ## Build the web UI into web/ui/dist, which is committed
+	cd web/ui && npm run --silent build
+
+client: web/ui/node_modules/.package-lock.json ## Generate the UI's client from the OpenAPI document
+	cd web/ui && npm run --silent client
+
+web/ui/node_modules/.package-lock.json: web/ui/package-lock.json
+	cd web/ui && npm ci --ignore-scripts --no-audit --no-fund
+
+test: test-go test-ui ## Run every test
+
+test-go: ## Test on fresh embedded engines; narrow with PACKAGES=./rule/... TESTFLAGS='-run Parse'
 	go run ./internal/enginetest/with-engines go test -count=1 -timeout 30m $(TESTFLAGS) $(PACKAGES)
 
-lint: linter ## Check the code, its formatting and its layers
+test-ui: client ## Test the UI, and then drive it in chromium on fresh embedded engines
+	cd web/ui && npm test --silent
+	go run ./internal/enginetest/with-engines npm --prefix web/ui run --silent browser
+
+lint: lint-go lint-ui ## Check the code, its formatting and its layers
+
+lint-go: linter
 	$(GOLANGCI) run $(PACKAGES)
 
-fmt: linter ## Format the code
+lint-ui: client
+	cd web/ui && npm run --silent lint
+	cd web/ui && npm run --silent build -- --logLevel warn --emptyOutDir --outDir node_modules/.cache/dist
+	@diff -rq web/ui/dist web/ui/node_modules/.cache/dist || { echo "web/ui/dist is out of date; run make ui" >&2; exit 1; }
+
+fmt: linter client ## Format the code
 	$(GOLANGCI) fmt
+	cd web/ui && npm run --silent fmt
 
 linter:
 	@if [ -x $(GOLANGCI) ]; then exit 0; fi; \

@@ -20,7 +20,7 @@ import (
 // engines are the routes that must all give the same answer; "" is the default.
 var engines = []string{"clickhouse", "search", ""}
 
-var servedAt = regexp.MustCompile(`(?:url=|Open +)(http://\S+)`)
+var servedAt = regexp.MustCompile(`(?:url=|Open +)(http://[^/\s]+)`)
 
 // server is a running `assort serve` or `assort demo`.
 type server struct {

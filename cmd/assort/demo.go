@@ -58,8 +58,12 @@ func (c *cli) demoCommand() *cobra.Command {
 				return err
 			}
 			token, err := server.Token(ctx, true)
+			if err != nil {
+				return err
+			}
+			path, err := server.SignInPath(ctx, "demo")
 			if err == nil {
-				c.welcome(app.URL(listener), token)
+				c.welcome(app.URL(listener)+path, token)
 			}
 			return err
 		})

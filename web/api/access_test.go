@@ -32,6 +32,8 @@ var whoMayCall = map[string][]string{
 	known + "anonymous wrong-token": {
 		"GET /", "HEAD /", "GET /healthz", "HEAD /healthz", "GET /readyz", "HEAD /readyz", "GET /metrics",
 		"GET /api/openapi.json", "GET /api/openapi.yaml", "GET /api/openapi-3.0.json", "GET /api/openapi-3.0.yaml",
+		"GET /assets/:file", "GET /pools", "GET /pools/*rest", "GET /analyse", "GET /analyse/*rest", "GET /operate", "GET /operate/*rest",
+		"GET /proposals", "GET /proposals/*rest", "POST /auth/link",
 		"GET /auth/methods", "POST /auth/sign-in", "POST /auth/sign-out", "GET /auth/oidc", "GET /auth/oidc/callback",
 	},
 	known: {"GET me"},
@@ -40,6 +42,7 @@ var whoMayCall = map[string][]string{
 	viewers + "members:read summer-token winter-token": {"POST membership"},
 	viewers + "members:read summer-token":              {"GET pools/:name/members", "GET pools/:name/changes", "GET pools/:name/export"},
 	viewers + "catalogue:read": {
+		"POST rules/parse", "POST rules/print", "POST rules/complete",
 		"POST select", "POST query", "GET tags", "GET tags/:name", "GET tags/:name/values",
 		"GET builds", "GET builds/:id", "GET builds/:id/rejects",
 	},

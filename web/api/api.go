@@ -84,7 +84,9 @@ func New(deps Deps) http.Handler {
 	router.NoMethod(noMethod)
 
 	s.huma = humagin.New(router, s.document())
+	routePages(router)
 	s.routePublic(router)
+	s.routeRules()
 	s.routeBuilds()
 	s.routeRejects()
 	s.routeTags()

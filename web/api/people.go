@@ -4,6 +4,7 @@ import (
 	"context"
 	"net/http"
 	"net/url"
+	"slices"
 
 	"github.com/danielgtaylor/huma/v2"
 
@@ -13,6 +14,17 @@ import (
 	"github.com/assort-dev/assort/internal/fault"
 	"github.com/assort-dev/assort/pool"
 )
+
+// Me is the caller.
+type Me struct {
+	auth.Actor
+	Can []auth.Permission `json:"can" nullable:"false" doc:"The scopes that the caller's role and token allow, and account if they may manage their tokens and password."`
+}
+
+func meOf(actor auth.Actor) Me {
+	all := slices.Concat(auth.Scopes, []auth.Permission{auth.ManageAccount})
+	return Me{actor, slices.DeleteFunc(all, func(p auth.Permission) bool { return !actor.Can(p) })}
+}
 
 // UserList is every user, by name.
 type UserList struct {
@@ -74,7 +86,7 @@ func creating(op huma.Operation) huma.Operation {
 
 func (s *server) routeUsers() {
 	route(s, operation(auth.SignedIn, http.MethodGet, "/me", "get-me", "Say who the caller is"),
-		func(ctx context.Context, _ *struct{}) (auth.Actor, error) { return auth.From(ctx), nil })
+		func(ctx context.Context, _ *struct{}) (Me, error) { return meOf(auth.From(ctx)), nil })
 	register(s, operation(auth.ManageAccount, http.MethodPost, "/me/password", "change-password", "Change one's password, and end all one's sessions"),
 		func(ctx context.Context, in *changePasswordInput) (*struct{}, error) {
 			return nil, s.People.ChangePassword(ctx, in.Body.Current, in.Body.New, in.address())

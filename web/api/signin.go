@@ -59,6 +59,16 @@ type signInInput struct {
 	Body Credentials
 }
 
+// SignInLink is what follows #link= in the address that `assort demo` prints.
+type SignInLink struct {
+	Code string `json:"code" doc:"What follows #link= in the address that the demo prints."`
+}
+
+type linkInput struct {
+	Browser
+	Body SignInLink
+}
+
 type beginInput struct {
 	Browser
 	Next string `query:"next" default:"/" maxLength:"1000" doc:"The path of this server to go to afterwards."`
@@ -82,10 +92,12 @@ func (s *server) routeSignIn() {
 	route(s, signInOperation(http.MethodPost, "/auth/sign-in", "sign-in", "Sign in with a password", http.StatusOK),
 		func(ctx context.Context, in *signInInput) (auth.Actor, error) {
 			session, err := s.People.SignIn(ctx, in.Body.Name, in.Body.Password, in.address())
-			if err == nil {
-				s.setCookie(in.c, sessionCookie, session.Secret, s.People.Config.SessionLifetime)
-			}
-			return session.Actor, err
+			return s.admit(in.c, session, err)
+		})
+	route(s, signInOperation(http.MethodPost, "/auth/link", "follow-link", "Sign in by the demo's link", http.StatusOK),
+		func(ctx context.Context, in *linkInput) (auth.Actor, error) {
+			session, err := s.People.SignInByLink(ctx, in.Body.Code, in.address())
+			return s.admit(in.c, session, err)
 		})
 	register(s, signInOperation(http.MethodPost, "/auth/sign-out", "sign-out", "End this browser's session", http.StatusNoContent),
 		func(ctx context.Context, in *struct{ Browser }) (*struct{}, error) {
@@ -98,6 +110,13 @@ func (s *server) routeSignIn() {
 	finish := signInOperation(http.MethodGet, people.CallbackPath, "finish-oidc", "Take a browser back from the identity provider", http.StatusSeeOther)
 	finish.SkipValidateParams = true // providers add parameters of their own
 	register(s, finish, s.finishOIDC)
+}
+
+func (s *server) admit(c *gin.Context, session people.Session, err error) (auth.Actor, error) {
+	if err == nil {
+		s.setCookie(c, sessionCookie, session.Secret, s.People.Config.SessionLifetime)
+	}
+	return session.Actor, err
 }
 
 var errNoProvider = fault.NotFound("there is no identity provider; access.oidc in the config names one")

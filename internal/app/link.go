@@ -1,0 +1,22 @@
+package app
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+
+	"github.com/assort-dev/assort/internal/auth"
+	"github.com/assort-dev/assort/internal/auth/people"
+	"github.com/assort-dev/assort/internal/fault"
+)
+
+// SignInPath returns the path that signs a browser in as an admin of this
+// name, who is added if need be. The code is in the fragment, which no proxy logs.
+func (a *App) SignInPath(ctx context.Context, name string) (string, error) {
+	_, err := a.people.AddUser(auth.With(ctx, auth.System), people.NewUser{Name: name, Password: rand.Text(), Role: auth.Admin})
+	if err != nil && !errors.Is(err, fault.ErrConflict) {
+		return "", err
+	}
+	code, err := a.people.Link(ctx, name)
+	return "/#link=" + code, err
+}

@@ -1,0 +1,48 @@
+import { useCallback, useMemo, useRef, useSyncExternalStore } from 'react'
+import { useLocation, useNavigate } from 'react-router'
+
+/** Longer state goes in the fragment, since proxies refuse long addresses. */
+const longestQuery = 4000
+/** Changes to one parameter that come closer than this are one step back. */
+const burstMs = 800
+
+const listeners = new Set<() => void>()
+const read = () => (location.search || location.hash).slice(1)
+function subscribe(listener: () => void) {
+  listeners.add(listener)
+  return () => listeners.delete(listener)
+}
+
+export type AddressChange = Record<string, string | string[] | undefined>
+
+/**
+ * A screen's state, kept in the address so that links share it and Back undoes it. Unlike the router's
+ * own parameters, a change shows at once, so an input can be bound to it.
+ */
+export function useAddress(): [URLSearchParams, (change: AddressChange, how?: { typing?: boolean }) => void] {
+  useLocation()
+  const navigate = useNavigate()
+  const query = useSyncExternalStore(subscribe, read)
+  const last = useRef({ names: '', query: '', at: -Infinity })
+  const change = useCallback(
+    (change: AddressChange, how?: { typing?: boolean }) => {
+      const before = read()
+      const next = new URLSearchParams(before)
+      for (const [name, values] of Object.entries(change)) {
+        next.delete(name)
+        for (const value of [values ?? []].flat()) if (value) next.append(name, value)
+      }
+      next.sort()
+      const query = next.toString()
+      if (query === before) return
+      const [names, at] = [how?.typing ? Object.keys(change).join() : '', performance.now()]
+      const replace =
+        names !== '' && names === last.current.names && before === last.current.query && at - last.current.at < burstMs
+      last.current = { names, query, at }
+      void navigate({ pathname: location.pathname, [query.length > longestQuery ? 'hash' : 'search']: query }, { replace })
+      listeners.forEach((listener) => listener())
+    },
+    [navigate],
+  )
+  return [useMemo(() => new URLSearchParams(query), [query]), change]
+}
