@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/RoaringBitmap/roaring/v2"
+	"gorm.io/gorm"
 
 	"github.com/assort-dev/assort/internal/auth"
 	"github.com/assort-dev/assort/internal/generation"
@@ -42,12 +43,15 @@ func (s *Service) List(ctx context.Context, request ListRequest) ([]Summary, err
 
 // Get returns a pool's latest version, and what is published of it.
 func (s *Service) Get(ctx context.Context, name string) (*Pool, error) {
-	db := s.deps.Store.DB(ctx)
-	row, err := findPool(ctx, db, name)
-	if err != nil {
-		return nil, err
-	}
-	latest, err := findVersion(db, row, row.Version)
+	var (
+		row    *poolRow
+		latest *versionRow
+	)
+	err := s.reading(ctx, name, func(tx *gorm.DB, found *poolRow) (err error) {
+		row = found
+		latest, err = findVersion(tx, row, row.Version)
+		return err
+	})
 	if err != nil {
 		return nil, err
 	}

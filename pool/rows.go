@@ -104,6 +104,18 @@ func findPool(ctx context.Context, tx *gorm.DB, name string) (*poolRow, error) {
 	return nil, fault.NotFound("there is no pool %.80q%s", name, suggest.Hint(name, known))
 }
 
+// reading gives read a pool, and a view of the store in which that pool cannot
+// be changed or deleted between one statement and the next.
+func (s *Service) reading(ctx context.Context, name string, read func(tx *gorm.DB, row *poolRow) error) error {
+	return s.deps.Store.Read(ctx, func(tx *gorm.DB) error {
+		row, err := findPool(ctx, tx, name)
+		if err != nil {
+			return err
+		}
+		return read(tx, row)
+	})
+}
+
 // findToEdit is findPool for an actor who means to change the pool.
 func findToEdit(ctx context.Context, tx *gorm.DB, name string) (*poolRow, error) {
 	actor := auth.From(ctx)

@@ -10,6 +10,8 @@ import (
 	"slices"
 	"time"
 
+	"gorm.io/gorm"
+
 	"github.com/assort-dev/assort/selection"
 )
 
@@ -25,15 +27,16 @@ func (s *Service) Versions(ctx context.Context, name string, before, limit int) 
 	if err != nil {
 		return nil, err
 	}
-	db := s.deps.Store.DB(ctx)
-	row, err := findPool(ctx, db, name)
+	var rows []*versionRow
+	err = s.reading(ctx, name, func(tx *gorm.DB, row *poolRow) error {
+		found := tx.Omit("definition").Where("pool = ? AND version < ?", name, cmp.Or(before, row.Version+1)).Order("version DESC").Limit(limit).Find(&rows)
+		if found.Error != nil {
+			return fmt.Errorf("list the versions of pool %q: %w", name, found.Error)
+		}
+		return nil
+	})
 	if err != nil {
 		return nil, err
-	}
-	var rows []*versionRow
-	err = db.Omit("definition").Where("pool = ? AND version < ?", name, cmp.Or(before, row.Version+1)).Order("version DESC").Limit(limit).Find(&rows).Error
-	if err != nil {
-		return nil, fmt.Errorf("list the versions of pool %q: %w", name, err)
 	}
 	infos := make([]VersionInfo, len(rows))
 	for i, version := range rows {
@@ -44,12 +47,11 @@ func (s *Service) Versions(ctx context.Context, name string, before, limit int) 
 
 // Version returns one version of a pool.
 func (s *Service) Version(ctx context.Context, name string, version int) (*Version, error) {
-	db := s.deps.Store.DB(ctx)
-	row, err := findPool(ctx, db, name)
-	if err != nil {
-		return nil, err
-	}
-	found, err := findVersion(db, row, version)
+	var found *versionRow
+	err := s.reading(ctx, name, func(tx *gorm.DB, row *poolRow) (err error) {
+		found, err = findVersion(tx, row, version)
+		return err
+	})
 	if err != nil {
 		return nil, err
 	}
@@ -63,21 +65,18 @@ func (s *Service) Compare(ctx context.Context, name string, from, to int) (*Comp
 	if err != nil {
 		return nil, err
 	}
-	db := s.deps.Store.DB(ctx)
-	row, err := findPool(ctx, db, name)
-	if err != nil {
-		return nil, err
-	}
-	to = cmp.Or(to, row.Version)
-	if e := st.entries[name]; from == 0 && e != nil && e.record.Version != to {
-		from = e.record.Version
-	}
-	from = cmp.Or(from, max(to-1, 1))
-	newer, err := findVersion(db, row, to)
-	if err != nil {
-		return nil, err
-	}
-	older, err := findVersion(db, row, from)
+	var older, newer *versionRow
+	err = s.reading(ctx, name, func(tx *gorm.DB, row *poolRow) (err error) {
+		to = cmp.Or(to, row.Version)
+		if e := st.entries[name]; from == 0 && e != nil && e.record.Version != to {
+			from = e.record.Version
+		}
+		from = cmp.Or(from, max(to-1, 1))
+		if newer, err = findVersion(tx, row, to); err == nil {
+			older, err = findVersion(tx, row, from)
+		}
+		return err
+	})
 	if err != nil {
 		return nil, err
 	}

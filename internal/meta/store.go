@@ -135,6 +135,11 @@ func (s *Store) Close() error { return s.pool.Close() }
 // DB returns a handle for reading the tables that another package owns.
 func (s *Store) DB(ctx context.Context) *gorm.DB { return s.db.WithContext(ctx) }
 
+// Read runs several reads that all see the store as of one moment. It holds up no writer.
+func (s *Store) Read(ctx context.Context, read func(tx *gorm.DB) error) error {
+	return s.DB(ctx).Transaction(read, &sql.TxOptions{ReadOnly: true, Isolation: sql.LevelRepeatableRead})
+}
+
 // Write runs edit in one transaction, which has committed if and only if the
 // result is nil. Writers take turns, so edit should be brief, and must not
 // begin another.
