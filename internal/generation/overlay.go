@@ -65,3 +65,11 @@ func (g *Generation) With(live *Overlay) *Generation {
 	over.Live = live
 	return &over
 }
+
+// Reached returns the overlay's position, or 0 for a nil overlay.
+func (o *Overlay) Reached() uint64 {
+	if o == nil {
+		return 0
+	}
+	return o.Position
+}

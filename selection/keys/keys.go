@@ -69,6 +69,9 @@ func (t *Table) candidate(hash uint64, slot int) (rank uint32, at int) {
 // Len returns the number of keys.
 func (t *Table) Len() int { return len(t.entries) - 1 }
 
+// Greatest returns the highest number that a key has.
+func (t *Table) Greatest() uint32 { return uint32(len(t.ranks) - 1) }
+
 // Number returns a key's number, or 0, which no product has, if it is unknown.
 // The key is matched exactly, so one from outside goes through tags.Clean first.
 func (t *Table) Number(key string) uint32 {
