@@ -9,6 +9,7 @@ import (
 	"github.com/assort-dev/assort/internal/sqltext"
 	"github.com/assort-dev/assort/tags"
 	"github.com/assort-dev/assort/widetable/cells"
+	"github.com/assort-dev/assort/widetable/locate"
 )
 
 // column is one column of a table. Its Storage.Column is an expression for its
@@ -22,6 +23,10 @@ type column struct {
 	untyped bool // it has no value, and nothing else gives its type
 	folder  bool // it comes from name=value folders
 	hidden  bool // it is dropped, and read only for the settings that use it
+
+	formula   string        // that it is worked out by, under `columns`
+	defaulted string        // holds where its value is a default; "" if it has none
+	lookup    []locate.File // that it comes from; nil for a source's own
 }
 
 func newColumn(name string, kind tags.Type, scale int, expr string) *column {

@@ -1,6 +1,7 @@
 package widetable
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -21,6 +22,7 @@ func (b *build) fillDefaults(input Input, columns ...*column) error {
 		if err != nil {
 			return fault.Invalid("column %s: %w", c.Name, err)
 		}
+		c.defaulted = cmp.Or(c.defaulted, c.MissingSQL())
 		c.set(c.Type, c.Scale, fmt.Sprintf("if(%s, %s, %s)", c.MissingSQL(), c.literal(value), c.sql()))
 	}
 	return nil
@@ -67,7 +69,7 @@ func (b *build) addFormulaColumn(t *table, input Input, name string) error {
 		return fmt.Errorf("column %s: %w", name, err)
 	}
 	c := newColumn(tags.Clean(name), tags.Float, 0, expr)
-	t.columns = append(t.columns, c)
+	c.formula, t.columns = text, append(t.columns, c)
 	return b.fillDefaults(input, c)
 }
 

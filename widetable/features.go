@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"maps"
+	"math"
 	"slices"
 	"strings"
 	"time"
@@ -31,7 +32,7 @@ const rowsColumn = aliasPrefix + "_rows"
 
 // computeFeatures sums up the rows of each key in one pass.
 func (b *build) computeFeatures(ctx context.Context, rows *table, source Source) (*table, error) {
-	features := &table{name: rows.name, key: keyAlias}
+	features := &table{name: rows.name, files: rows.files, key: keyAlias}
 	list := []string{rows.key + " AS " + keyAlias, "count() AS " + rowsColumn}
 	for _, name := range slices.Sorted(maps.Keys(source.Features)) {
 		c, err := b.aggregate(rows, source, source.Features[name])
@@ -40,6 +41,9 @@ func (b *build) computeFeatures(ctx context.Context, rows *table, source Source)
 		}
 		c.Name, c.Storage.Column = tags.Clean(name), b.alias(&list, c.sql())
 		features.columns = append(features.columns, c)
+	}
+	if rows.time != "" { // they count as of the newest row that they may have counted
+		features.time = b.alias(&list, fmt.Sprintf("ifNull(maxIf(%s, %[1]s < %d), %d)", rows.time, b.Day.Start(b.Zone).UnixMicro(), math.MinInt64))
 	}
 	var err error
 	if features.from, err = b.materialise(ctx, "features", rows.query(strings.Join(list, ", "))+" GROUP BY "+keyAlias); err != nil {

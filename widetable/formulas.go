@@ -65,7 +65,6 @@ func (b *build) addFormulas(p *plan, formulas map[string]TagConfig) error {
 	}
 	for _, name := range names {
 		config := formulas[name]
-		config.Live = config.Live || hasLiveInput(config.Formula, p.catalogue)
 		if err := b.addTag(p, &entry{column: newColumn(name, tags.Float, 0, ""), formula: config.Formula}, "", config); err != nil {
 			return fmt.Errorf("tag %s: %w", name, err)
 		}

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/assort-dev/assort/internal/fault"
+	"github.com/assort-dev/assort/internal/generation"
 	"github.com/assort-dev/assort/tags"
 )
 
@@ -40,10 +41,32 @@ func (e *entry) storeLive(profile []string) error {
 	return nil
 }
 
-// hasLiveInput reports whether a formula uses a live tag, which makes it live too.
-func hasLiveInput(text string, catalogue *tags.Catalogue) bool {
-	return slices.ContainsFunc(formulaInputs(text), func(name string) bool {
-		input := catalogue.Lookup(name)
-		return input != nil && input.Live
-	})
+// followInputs makes a tag live if its formula, which may be "", uses one that is.
+func (b *build) followInputs(p *plan, e *entry, formula string) {
+	if formula == "" {
+		return
+	}
+	inputs := formulaInputs(formula)
+	if !slices.ContainsFunc(inputs, func(name string) bool { input := p.catalogue.Lookup(name); return input != nil && input.Live }) {
+		return
+	}
+	if i := slices.IndexFunc(inputs, func(name string) bool { return p.catalogue.Lookup(name) == nil }); i >= 0 && e.part != nil {
+		b.warn("%s cannot follow the live tags in its formula, since %s is no tag; take that out of `drop`", e.tag.Name, inputs[i])
+		return
+	}
+	e.tag.Live, e.derivation = true, &generation.Derivation{Tag: e.tag.Name, Formula: formula}
+}
+
+// derivations lists how live tags are worked out, once they have their storage.
+func (p *plan) derivations() (all []generation.Derivation) {
+	for _, e := range p.entries {
+		if e.derivation == nil {
+			continue
+		}
+		if e.fallback != nil {
+			e.derivation.Default = e.tag.Ceiling(e.fallback)
+		}
+		all = append(all, *e.derivation)
+	}
+	return all
 }

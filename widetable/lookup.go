@@ -33,6 +33,7 @@ func (b *build) addLookup(ctx context.Context, t *table, source Source, input In
 	}
 	var added []*column
 	for _, c := range lookup.columns {
+		c.lookup = lookup.files
 		switch own := t.lookup(c.Name); {
 		case own == on:
 		case own == nil:
@@ -69,6 +70,9 @@ func (b *build) alias(list *[]string, expr string) string {
 func (b *build) aliasColumns(list *[]string, columns []*column) {
 	for _, c := range columns {
 		c.Storage.Column = b.alias(list, c.sql())
+		if c.defaulted != "" {
+			c.defaulted = b.alias(list, c.defaulted)
+		}
 		if c.raw != "" {
 			c.raw = b.alias(list, c.raw)
 		}

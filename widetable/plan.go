@@ -30,6 +30,8 @@ type entry struct {
 	fallback tags.Value
 	formula  string
 
+	derivation *generation.Derivation // of a live tag that is worked out from others
+
 	encoded string // its stored form, over the part's rows or, for a formula, over other tags
 }
 
@@ -79,6 +81,7 @@ func (b *build) addSourceTag(p *plan, e *entry, source Source, config TagConfig)
 	if config.Type != "" && source.hasFeatures() && !c.convert(config.Type, config.Separator, b.Zone) {
 		return fault.Invalid("this feature is of type %s, which cannot be made %s", c.Type, config.Type)
 	}
+	config.Formula = c.formula
 	return b.addTag(p, e, source.Name, config)
 }
 
@@ -96,6 +99,7 @@ func (b *build) addTag(p *plan, e *entry, source string, config TagConfig) error
 		Label: config.Label, Description: config.Description, Group: config.Group, Unit: config.Unit,
 		Storage: tags.Storage{Column: fmt.Sprintf("t%d", len(p.entries))},
 	}
+	b.followInputs(p, e, config.Formula)
 	p.catalogue.Add(e.tag)
 	p.entries = append(p.entries, e)
 	return nil

@@ -34,6 +34,9 @@ type Job struct {
 	Zone     *time.Location
 	Previous *generation.Generation // whose types are kept; nil for a first build
 	Progress func(step string)      // may be nil, and is called from several goroutines
+
+	// LivePosition is where the live log stands, which says what arrived before the files.
+	LivePosition uint64
 }
 
 // Merge is a wide table that is ready to be loaded.
@@ -96,6 +99,10 @@ func Prepare(ctx context.Context, db *clickhouse.DB, job Job) (*Merge, error) {
 		Names: job.Names, Day: job.Day, Zone: generation.Zone{Location: job.Zone},
 		Products: parts[0].report.Loaded, Catalogue: plan.catalogue, Leaves: spine.leaves, Readings: b.readings,
 	}}
+	merge.Generation.LivePlan.Derived = plan.derivations()
+	if merge.Generation.LivePlan.Origins, err = b.dateLiveTags(ctx, plan, spine.table); err != nil {
+		return nil, err
+	}
 	for _, part := range parts {
 		if err := b.countUnmatched(ctx, part, spine.table); err != nil {
 			return nil, err
@@ -150,6 +157,9 @@ func (b *build) readSource(ctx context.Context, source Source) (*part, error) {
 	}
 	if err := rows.useTime(source.Time, source.hasFeatures()); err != nil {
 		return nil, err
+	}
+	if source.Time != "" {
+		rows.time = b.instantOf(rows.lookup(source.Time))
 	}
 	report, err := b.sift(ctx, rows, source.Input, !source.hasFeatures())
 	if err != nil {

@@ -40,6 +40,7 @@ type table struct {
 	position string // orders rows by file and line
 	reason   string // why the row cannot be used; empty if it can
 	text     string // the row as people would read it
+	time     string // as of when it counts, in microseconds or NULL; "" if the source does not say
 
 	rowless bool // the files hold no row, and so prove nothing about columns
 }

@@ -41,6 +41,8 @@ type Generation struct {
 	// Products, Leaves and the tags' Stats still describe the whole catalogue.
 	Archived bool `json:"archived,omitempty"`
 
+	LivePlan LivePlan `json:"live,omitzero"`
+
 	// Live is the live values to read in place of the table's, or nil for none.
 	Live *Overlay `json:"-"`
 }
