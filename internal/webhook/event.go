@@ -30,13 +30,15 @@ const (
 	ProposalsDecided  Type = "proposals.decided"
 	BuildHeld         Type = "build.held"
 	BuildFailed       Type = "build.failed"
+	StreamAlert       Type = "stream.alert"
+	StreamRecovered   Type = "stream.recovered"
 
 	testEvent Type = "webhook.test"
 )
 
 var types = []Type{
 	PoolPublished, PoolWithdrawn, MembersChanged, PoolFlagged, PoolRecovered, ApprovalRequested,
-	PoolStarted, PoolEnded, PoolFrozen, PoolUnfrozen, ProposalsChanged, ProposalsDecided, BuildHeld, BuildFailed,
+	PoolStarted, PoolEnded, PoolFrozen, PoolUnfrozen, ProposalsChanged, ProposalsDecided, BuildHeld, BuildFailed, StreamAlert, StreamRecovered,
 }
 
 // Event is one thing that happened.
