@@ -7,8 +7,8 @@ import (
 	"github.com/assort-dev/assort/tags"
 )
 
-// EventsRole starts the role of every table and dictionary that holds a
-// source's rows, or is derived from them. They last as long as the day table.
+// EventsRole starts the role of a build's tables and dictionaries that serve
+// queries over a source's rows. They last as long as the day table.
 const EventsRole = "events"
 
 // The columns of a table of events, besides NumberColumn and the source's own.
@@ -24,7 +24,7 @@ type Events struct {
 	// From is a table's name or a query in brackets, to follow FROM. It has
 	// DayColumn, and NumberColumn, which a key has even while it is no product's.
 	From string `json:"from"`
-	// Stored says that From is a table of its own, partitioned by day.
+	// Stored says that the rows are partitioned by day, so that a condition on DayColumn prunes them.
 	Stored bool `json:"stored,omitempty"`
 
 	// Columns are the source's own and its lookups'. Each Storage.Column is an

@@ -29,10 +29,6 @@ const closeGrace = 10 * time.Second
 
 // Deps is what a Builder works with.
 type Deps struct {
-	// RollUp, if set, refreshes what is derived from gen's sources, once its day
-	// table is loaded and before it is stored. Previous is nil in a first build.
-	RollUp func(ctx context.Context, gen, previous *generation.Generation) error
-
 	Store *meta.Store
 	DB    *clickhouse.DB
 

@@ -41,12 +41,6 @@ func (r *run) build(ctx context.Context) (outcome meta.Outcome, err error) {
 		return outcome, err
 	}
 
-	if r.deps.RollUp != nil && len(gen.Sources) > 0 {
-		if err := r.stage("roll up", func() error { return r.deps.RollUp(ctx, gen, r.lease.Base) }); err != nil {
-			return outcome, err
-		}
-	}
-
 	r.enter("judge")
 	outcome = meta.Outcome{Generation: gen, Categories: categories, Peaks: peaks(gen)}
 	trial := trial{limits: r.limits, gen: gen, sources: merge.Sources, late: late, today: r.today(), peaks: outcome.Peaks}
