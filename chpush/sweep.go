@@ -10,7 +10,7 @@ import (
 )
 
 // Sweep drops, on every server, each table of the instance's builds that keep
-// does not claim. The shards of a table have its role.
+// does not claim. The shards of a table have its role, and so do the live tables of a day table.
 func Sweep(ctx context.Context, db *clickhouse.DB, instance string, keep func(build int64, role string) bool) error {
 	ctx = clickhouse.WithSettings(ctx, clickhouse.Settings{"max_table_size_to_drop": 0})
 	return db.EachNode(ctx, func(node clickhouse.Node) error {
@@ -20,6 +20,9 @@ func Sweep(ctx context.Context, db *clickhouse.DB, instance string, keep func(bu
 		)
 		err := node.Each(ctx, "SELECT name FROM system.tables WHERE database = currentDatabase()", func() error {
 			build, role, ours := generation.ParseTable(instance, table)
+			if strings.HasPrefix(role, liveRole) {
+				role = generation.DayRole
+			}
 			if ours && !keep(build, strings.TrimSuffix(role, shardSuffix)) {
 				doomed = append(doomed, table)
 			}

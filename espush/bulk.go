@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"net/http"
 
 	"github.com/elastic/go-elasticsearch/v8/esapi"
 
@@ -69,7 +70,7 @@ func (b *batch) keepRefused(answer json.RawMessage) error {
 	)
 	for i := range outcomes {
 		refusal := &outcomes[i].Index
-		if refusal.Cause == nil {
+		if refusal.Cause == nil || refusal.Status == http.StatusConflict { // a later version is there
 			continue
 		}
 		final := !errors.Is(refusal, fault.ErrUnavailable)

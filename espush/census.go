@@ -13,6 +13,9 @@ import (
 // leavesPerPage keeps a page of the census within the engines' limit of 65,535 buckets.
 const leavesPerPage = 10_000
 
+// isChild matches the documents of live values, which have a check of their own.
+var isChild = object{"term": object{searchdoc.KindField: searchdoc.Live}}
+
 // census is what a generation's indices hold.
 type census struct {
 	counts []uint64        // by leaf, over all indices
@@ -70,7 +73,7 @@ func (p *Pusher) eachBucket(ctx context.Context, index string, visit func(bucket
 		"size":    leavesPerPage,
 		"sources": []any{object{"leaf": object{"terms": object{"field": searchdoc.LeafField, "missing_bucket": true}}}},
 	}
-	query := search.Query{Indices: []string{index}, Body: object{"size": 0, "aggs": object{"leaves": object{
+	query := search.Query{Indices: []string{index}, Body: object{"size": 0, "query": object{"bool": object{"must_not": isChild}}, "aggs": object{"leaves": object{
 		"composite": composite,
 		"aggs": object{
 			"keys":  object{"sum": object{"field": searchdoc.HashField}},

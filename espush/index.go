@@ -3,7 +3,9 @@ package espush
 import (
 	"context"
 	"fmt"
+	"maps"
 	"regexp"
+	"slices"
 	"strconv"
 	"time"
 
@@ -58,6 +60,9 @@ func fields(catalogue *tags.Catalogue) object {
 		searchdoc.HashField:   object{"type": "integer", "index": false},
 		searchdoc.LeafField:   object{"type": "integer"},
 		searchdoc.PackedField: object{"type": "text", "analyzer": "whitespace", "index_options": "docs", "norms": false},
+	}
+	if slices.ContainsFunc(catalogue.Tags, searchdoc.HasChildren) {
+		maps.Copy(properties, childFields())
 	}
 	for _, tag := range catalogue.Tags {
 		if tag.Search.Field && tag.Storage.Coded() {

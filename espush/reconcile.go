@@ -72,7 +72,7 @@ func (c *census) faults(gen *generation.Generation) []generation.Repair {
 // repair deletes the leaves' documents and all strays, then pushes the leaves.
 func (p *Pusher) repair(ctx context.Context, gen *generation.Generation, leaves []uint32) error {
 	known := object{"range": object{searchdoc.LeafField: object{"gte": 0, "lt": len(gen.Leaves)}}}
-	doomed := []any{object{"bool": object{"must_not": known}}}
+	doomed := []any{object{"bool": object{"must_not": []any{known, isChild}}}}
 	for some := range slices.Chunk(leaves, leavesPerDelete) {
 		doomed = append(doomed, object{"terms": object{searchdoc.LeafField: some}})
 	}

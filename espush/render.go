@@ -154,8 +154,12 @@ func (f *fieldColumn) append(out []byte, column *vector.Vector, row int) []byte 
 }
 
 func appendFolded(out []byte, column *vector.Vector, i int) []byte {
+	return appendFoldedText(out, string(column.Text(i)))
+}
+
+func appendFoldedText(out []byte, text string) []byte {
 	out = append(out, `"`+searchdoc.TextStart...)
-	out = appendEscaped(out, tags.Fold(string(column.Text(i))))
+	out = appendEscaped(out, tags.Fold(text))
 	return append(out, searchdoc.TextEnd+`"`...)
 }
 

@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/assort-dev/assort/chpush"
 	"github.com/assort-dev/assort/internal/clickhouse"
 	"github.com/assort-dev/assort/internal/generation"
 	"github.com/assort-dev/assort/internal/members"
@@ -18,20 +19,24 @@ import (
 )
 
 // DayTable is ClickHouse as an Engine and a Fetcher. It declines nothing.
-type DayTable struct{ DB *clickhouse.DB }
+type DayTable struct {
+	DB   *clickhouse.DB
+	Live *chpush.LiveTable // nil to send all live values with each query
+}
 
 // Counts implements Engine in one pass over the table.
 func (d DayTable) Counts(ctx context.Context, gen *generation.Generation, steps []rule.Cond) ([]uint64, error) {
+	from := d.From(gen, steps[0], tagsOfConds(steps...)...)
 	// Each product is counted once, under the number of later steps that it
 	// passes in a row, so the statement grows only as the rule does.
-	sql := fmt.Sprintf("SELECT toUInt8(0), count() FROM %s WHERE %s", gen.Table(), tosql.Where(steps[0]))
+	sql := fmt.Sprintf("SELECT toUInt8(0), count() FROM %s WHERE %s", from, tosql.Where(steps[0]))
 	if len(steps) > 1 {
 		var passed strings.Builder
 		for i, step := range steps[1:] {
 			fmt.Fprintf(&passed, "NOT %s, %d, ", tosql.Where(step), i)
 		}
 		sql = fmt.Sprintf("SELECT multiIf(%s%d) AS passed, count() FROM %s WHERE %s GROUP BY passed SETTINGS short_circuit_function_evaluation = 'disable'",
-			&passed, len(steps)-1, gen.Table(), tosql.Where(steps[0]))
+			&passed, len(steps)-1, from, tosql.Where(steps[0]))
 	}
 	counts := make([]uint64, len(steps))
 	err := d.Read(ctx, sql, func(block []vector.Vector, row int) { counts[block[0].Uint(row)] += block[1].Uint(row) })
@@ -72,7 +77,7 @@ func (d DayTable) Page(ctx context.Context, gen *generation.Generation, query Pa
 		where = fmt.Sprintf("%s AND (%s)", where, afterSQL(query.Order, *query.After))
 	}
 	sql := fmt.Sprintf("SELECT %s FROM %s WHERE %s ORDER BY %s LIMIT %d", strings.Join(columns, ", "),
-		gen.Table(), where, strings.Join(append(terms, generation.KeyColumn), ", "), query.Limit)
+		d.From(gen, query.Cond, tagsOfOrder(query.Order)...), where, strings.Join(append(terms, generation.KeyColumn), ", "), query.Limit)
 	err = d.Read(ctx, sql, func(block []vector.Vector, row int) {
 		position := Position{Key: string(block[1].Text(row)), Sort: make([]Stored, len(at))}
 		for i, level := range query.Order {
@@ -157,7 +162,7 @@ func (d DayTable) rows(ctx context.Context, gen *generation.Generation, numbers 
 	for i, number := range numbers {
 		places[number] = i
 	}
-	err := d.readOf(ctx, gen, members.SetOf(numbers...), columns.String(), func(block []vector.Vector, row int) {
+	err := d.readOf(ctx, gen, members.SetOf(numbers...), columns.String(), wanted, func(block []vector.Vector, row int) {
 		i := places[block[0].U32[row]]
 		rows.Held[i] = true
 		for t, tag := range wanted {
@@ -170,10 +175,11 @@ func (d DayTable) rows(ctx context.Context, gen *generation.Generation, numbers 
 	return rows, nil
 }
 
-// readOf reads some products' numbers, and more columns, each after a comma.
-func (d DayTable) readOf(ctx context.Context, gen *generation.Generation, products *members.Set, more string, visit func(block []vector.Vector, row int)) error {
+// readOf reads some products' numbers, and more columns, each after a comma, which read some tags.
+func (d DayTable) readOf(ctx context.Context, gen *generation.Generation, products *members.Set, more string, read []*tags.Tag, visit func(block []vector.Vector, row int)) error {
 	if products.Len() == 0 {
 		return nil
 	}
-	return d.Read(ctx, fmt.Sprintf("SELECT %s%s FROM %s WHERE %s", generation.NumberColumn, more, gen.Table(), tosql.Where(rule.InSet(products))), visit)
+	among := rule.InSet(products)
+	return d.Read(ctx, fmt.Sprintf("SELECT %s%s FROM %s WHERE %s", generation.NumberColumn, more, d.From(gen, among, read...), tosql.Where(among)), visit)
 }

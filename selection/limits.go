@@ -42,16 +42,21 @@ func (d DayTable) Read(ctx context.Context, sql string, visit func(block []vecto
 func (d DayTable) readBlocks(ctx context.Context, sql string, visit func(block []vector.Vector)) error {
 	ctx, cancel := WithTimeLimit(clickhouse.WithSettings(ctx, querySettings))
 	defer cancel()
-	return explain(d.DB.Read(ctx, sql, func(block []vector.Vector) error {
+	err := d.DB.Read(ctx, sql, func(block []vector.Vector) error {
 		visit(block)
 		return nil
-	}))
+	})
+	if clickhouse.Code(err) == unknownTable {
+		d.Live.Forget() // it may be the one that is gone
+	}
+	return explain(err)
 }
+
+const unknownTable = 60
 
 // explain puts into the user's terms the failures that are theirs to act on.
 func explain(err error) error {
 	const (
-		unknownTable  = 60
 		timeExceeded  = 159
 		memoryLimited = 241
 	)

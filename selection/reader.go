@@ -50,7 +50,7 @@ func (r *Reader) Matching(ctx context.Context, gen *generation.Generation, cond 
 		}
 	}
 	var numbers []uint32
-	sql := fmt.Sprintf("SELECT %s FROM %s WHERE %s", generation.NumberColumn, gen.Table(), tosql.Where(cond))
+	sql := fmt.Sprintf("SELECT %s FROM %s WHERE %s", generation.NumberColumn, r.From(gen, cond), tosql.Where(cond))
 	if err := r.table.readBlocks(ctx, sql, func(block []vector.Vector) { numbers = append(numbers, block[0].U32...) }); err != nil {
 		return nil, fmt.Errorf("list the matching products: %w", err)
 	}
@@ -68,13 +68,18 @@ type Verdicts struct {
 
 // Judge tests some products against each of conds.
 func (r *Reader) Judge(ctx context.Context, gen *generation.Generation, products *members.Set, conds []rule.Cond) (Verdicts, error) {
+	if r.cache != nil {
+		if verdicts, err := r.judgeCached(ctx, gen, products, conds); !PassOn(ctx, EngineCache, err) {
+			return verdicts, err
+		}
+	}
 	var tests strings.Builder
 	for i, cond := range conds {
 		fmt.Fprintf(&tests, ", toUInt8(%s) AS passed%d", tosql.Where(cond), i)
 	}
 	var held []uint32
 	passed := make([][]uint32, len(conds))
-	err := r.table.readOf(ctx, gen, products, tests.String(), func(block []vector.Vector, row int) {
+	err := r.table.readOf(ctx, gen, products, tests.String(), tagsOfConds(conds...), func(block []vector.Vector, row int) {
 		number := block[0].U32[row]
 		held = append(held, number)
 		for i := range passed {
@@ -91,6 +96,16 @@ func (r *Reader) Judge(ctx context.Context, gen *generation.Generation, products
 		verdicts.Passed[i] = members.BitmapOf(numbers)
 	}
 	return verdicts, nil
+}
+
+func (r *Reader) judgeCached(ctx context.Context, gen *generation.Generation, products *members.Set, conds []rule.Cond) (verdicts Verdicts, err error) {
+	among := rule.InSet(products)
+	verdicts.Passed = make([]*roaring.Bitmap, len(conds))
+	verdicts.Held, err = r.cache.Matching(ctx, gen, among)
+	for i := 0; i < len(conds) && err == nil; i++ {
+		verdicts.Passed[i], err = r.cache.Matching(ctx, gen, rule.Lower(rule.All(among, conds[i])))
+	}
+	return verdicts, err
 }
 
 // Rows is the tags of a run of products.

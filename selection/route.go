@@ -106,8 +106,10 @@ func (d Deps) AwaitSearch(ctx context.Context, gen *generation.Generation) (Engi
 		return nil, fault.Invalid("build %d was published without the search engine; leave `engine` out, or build again", gen.Names.Build)
 	}
 	search, err := d.Search(ctx, true)
-	if search == nil && err == nil {
-		err = fault.Unavailable("the search engine is not running; leave `engine` out")
+	if err != nil {
+		return nil, err
+	} else if search == nil {
+		return nil, fault.Unavailable("the search engine is not running; leave `engine` out")
 	}
-	return search, err
+	return liveSorted{search, d.DayTable()}, nil
 }

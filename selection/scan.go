@@ -145,7 +145,7 @@ func (d DayTable) gather(ctx context.Context, gen *generation.Generation, query 
 			names = append(names, tag.Storage.Column)
 		}
 	}
-	sql := fmt.Sprintf("SELECT %s FROM %s WHERE %s", strings.Join(names, ", "), gen.Table(), tosql.Where(query.Cond))
+	sql := fmt.Sprintf("SELECT %s FROM %s WHERE %s", strings.Join(names, ", "), d.From(gen, query.Cond, query.Columns()...), tosql.Where(query.Cond))
 	if order, _ := query.byValue(); len(order) > 0 && 0 < query.Limit && query.Limit <= MaxLimit && query.Matched == nil {
 		sql += fmt.Sprintf(" ORDER BY %s LIMIT %d WITH TIES", sqltext.Join(order, func(level Order) string {
 			return OrderSQL(level.Tag, level.Tag.Storage.Column, level.Descending)

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"sync"
 
 	"github.com/assort-dev/assort/internal/generation"
 	"github.com/assort-dev/assort/rule"
@@ -28,8 +29,9 @@ func (s *Service) Select(ctx context.Context, request Request) (*Answer, error) 
 	if err != nil {
 		return nil, err
 	}
+	planned := sync.OnceValues(func() (*plan, error) { return newPlan(view, request, from) })
 	compute := func(ctx context.Context) (*Answer, error) {
-		p, err := newPlan(view, request, from)
+		p, err := planned()
 		if err != nil {
 			return nil, err
 		}
@@ -37,7 +39,15 @@ func (s *Service) Select(ctx context.Context, request Request) (*Answer, error) 
 	}
 	var answer *Answer
 	if scope.Stored() {
-		answer, err = s.answers.Get(ctx, view.Gen.Names.Build, view.Question(request), compute)
+		var read []*tags.Tag
+		if view.Gen.Live != nil { // or else a stored answer needs no plan
+			p, err := planned()
+			if err != nil {
+				return nil, err
+			}
+			read = p.tags()
+		}
+		answer, err = s.answers.Get(ctx, view.Gen.Names.Build, view.QuestionOf(request, read...), compute)
 	} else {
 		answer, err = compute(ctx)
 	}

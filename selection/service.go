@@ -6,6 +6,7 @@ import (
 
 	"github.com/maypok86/otter/v2"
 
+	"github.com/assort-dev/assort/chpush"
 	"github.com/assort-dev/assort/internal/clickhouse"
 	"github.com/assort-dev/assort/internal/generation"
 	"github.com/assort-dev/assort/selection/answers"
@@ -38,6 +39,9 @@ type Deps struct {
 	Search func(ctx context.Context, wait bool) (Engine, error)
 	Cache  Cache // nil for none
 	Pools  Pools // nil for none
+	Live   Live  // nil for none
+	// LiveTable spares queries the live values that it holds, and may be nil.
+	LiveTable *chpush.LiveTable
 	// Reader is the process's own, over the same DB and Cache. If it is nil, a Service makes one.
 	Reader *Reader
 }
@@ -59,10 +63,11 @@ type Service struct {
 func New(deps Deps) *Service {
 	if deps.Reader == nil {
 		deps.Reader = NewReader(deps.DB, deps.Cache)
+		deps.Reader.UseLiveTable(deps.LiveTable)
 	}
 	return &Service{
 		deps:  deps,
-		table: DayTable{DB: deps.DB},
+		table: deps.DayTable(),
 		answers: answers.New(answerBytes, func(answer *Answer) int {
 			size := len(answer.Next) + answers.Size(answer.Columns) + len(answer.Funnel)*answers.Size(nil)
 			for _, item := range answer.Items {

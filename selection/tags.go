@@ -9,7 +9,7 @@ import (
 	"github.com/assort-dev/assort/tags"
 )
 
-// Tags lists the tags being served. It asks no engine.
+// Tags lists the tags being served. It asks no engine, so its figures are those of the build.
 func (s *Service) Tags(ctx context.Context) (*TagList, error) {
 	gen, err := s.deps.Generations.Current(ctx)
 	if err != nil {
@@ -53,20 +53,28 @@ func (s Stored) JSON(gen *generation.Generation, tag *tags.Tag) any {
 
 // TagDetail describes one tag and how its values are spread.
 func (s *Service) TagDetail(ctx context.Context, name string) (*TagDetail, error) {
-	gen, err := s.deps.Generations.Current(ctx)
+	view, err := s.deps.Open(ctx, Scope{})
 	if err != nil {
 		return nil, err
 	}
+	gen := view.Gen
 	tag, err := findTag(gen, name)
 	if err != nil {
 		return nil, err
 	}
-	return s.details.Get(ctx, gen.Names.Build, tag.Name, func(ctx context.Context) (*TagDetail, error) {
+	return s.details.Get(ctx, gen.Names.Build, view.QuestionOf(tag.Name, tag), func(ctx context.Context) (*TagDetail, error) {
 		top, distinct, err := s.table.commonest(ctx, gen, tag, rule.Const(true), "", DefaultLimit)
 		if err != nil {
 			return nil, err
 		}
 		detail := &TagDetail{TagInfo: describe(gen, tag), Top: top, Distinct: distinct}
+		if gen.Live.Of(tag).Len() > 0 { // the build's figures no longer hold
+			counts, err := s.table.Counts(ctx, gen, []rule.Cond{rule.Present{Tag: tag}})
+			if err != nil {
+				return nil, err
+			}
+			detail.Missing, detail.Min, detail.Max = gen.Products-counts[0], nil, nil
+		}
 		if onScale(tag) && distinct > 0 {
 			if detail.Histogram, err = s.table.histogram(ctx, gen, tag); err != nil {
 				return nil, err

@@ -30,11 +30,12 @@ func (s *Service) Values(ctx context.Context, request ValuesRequest) (*ValueList
 	if limit < 0 || limit > MaxValues {
 		return nil, fault.Invalid("limit is %d; use 1 to %d", limit, MaxValues)
 	}
-	return s.values.Get(ctx, gen.Names.Build, view.Question(request), func(ctx context.Context) (*ValueList, error) {
-		compiled, err := view.Compile(request.Rule)
-		if err != nil {
-			return nil, err
-		}
+	compiled, err := view.Compile(request.Rule)
+	if err != nil {
+		return nil, err
+	}
+	question := view.QuestionOf(request, append(rule.Tags(compiled.Cond), tag)...)
+	return s.values.Get(ctx, gen.Names.Build, question, func(ctx context.Context) (*ValueList, error) {
 		values, matching, err := s.table.commonest(ctx, gen, tag, compiled.Cond, tags.Fold(tags.Clean(request.Text)), limit)
 		return &ValueList{Values: values, Truncated: matching > uint64(limit)}, err
 	})
@@ -47,7 +48,7 @@ func (d DayTable) commonest(ctx context.Context, gen *generation.Generation, tag
 		value = "arrayJoin(arrayDistinct(" + value + "))"
 	}
 	from := fmt.Sprintf("FROM (SELECT %s AS value, count() AS products FROM %s WHERE %s AND NOT %s GROUP BY value)",
-		value, gen.Table(), tosql.Where(cond), tag.MissingSQL())
+		value, d.From(gen, cond, tag), tosql.Where(cond), tag.MissingSQL())
 	if text != "" && tag.Storage.Form != tags.Text {
 		return d.commonestDecoded(ctx, gen, tag, from, text, limit)
 	}

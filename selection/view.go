@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/cespare/xxhash/v2"
@@ -15,8 +16,8 @@ import (
 	"github.com/assort-dev/assort/tags"
 )
 
-// View is what one request sees: a generation, and the members of the pools
-// that the request names, all as of one moment.
+// View is what one request sees: a generation, its live values, and the members
+// of the pools that the request names, all as of one moment.
 type View struct {
 	Gen *generation.Generation
 	// Within holds for the members of the scope's pool, and is nil if it has none.
@@ -76,13 +77,14 @@ func (d Deps) open(ctx context.Context, scope Scope, from *cursor, pinned member
 	if err != nil {
 		return nil, err
 	}
+	var snapshot *generation.Generation
 	for _, s := range named {
 		if v.pools[s] != nil {
 			continue
 		}
 		gen, set, err := published.find(ctx, d.Pools, s.pool, s.date())
 		if s == own && gen != nil {
-			v.Gen = gen
+			v.Gen, snapshot = gen, gen
 		}
 		if pinned[s] != nil {
 			set, err = pinned[s], nil
@@ -105,6 +107,15 @@ func (d Deps) open(ctx context.Context, scope Scope, from *cursor, pinned member
 	}
 	if scope.Pool == "" && day != nil && *day != v.Gen.Day {
 		return nil, fault.Invalid("day is %s, but the day being served is %s; other days are kept only in a pool's snapshots, so give `pool` too", day, v.Gen.Day)
+	}
+	switch {
+	case d.Live == nil:
+	case snapshot == nil:
+		if v.Gen, err = d.Live.Over(ctx, v.Gen); err != nil {
+			return nil, err
+		}
+	case snapshot.Names != v.Gen.Names && slices.ContainsFunc(v.Gen.Catalogue.Tags, func(tag *tags.Tag) bool { return tag.Live }):
+		return nil, fault.Gone("the cursor has expired with the snapshot that it began on; leave it out to start again")
 	}
 	return v, nil
 }
@@ -165,7 +176,3 @@ func (v *View) Compile(text string) (*rule.Compiled, error) {
 		return nil, v.failure
 	})
 }
-
-// Question returns what a request's stored answer goes by within a generation.
-// It changes whenever the members of a pool that the request names do.
-func (v *View) Question(request any) any { return [2]any{request, v.digest} }

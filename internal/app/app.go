@@ -27,6 +27,7 @@ import (
 	"github.com/assort-dev/assort/internal/nightly"
 	"github.com/assort-dev/assort/internal/webhook"
 	"github.com/assort-dev/assort/live"
+	"github.com/assort-dev/assort/live/upkeep"
 	"github.com/assort-dev/assort/olap"
 	"github.com/assort-dev/assort/pool"
 	"github.com/assort-dev/assort/selection"
@@ -80,6 +81,7 @@ type App struct {
 	handler http.Handler
 	builder *nightly.Builder
 	live    *live.Service
+	upkeep  *upkeep.Keeper // nil unless serving
 	pools   *pool.Service
 	search  *searchHost
 	people  *people.Directory
@@ -142,7 +144,7 @@ func (a *App) wire(ctx context.Context, options Options, role Role, home *folder
 		Base: settings.Base, Scratch: home.file("scratch"), Zone: settings.Timezone.Location, Log: a.log,
 	}
 	if settings.Search.On() {
-		engines.Search, building.Search = a.search.Engine, a.search.Client
+		building.Search = a.search.Client
 	}
 	// A command would be gone before its cache had paid for the filling.
 	var cache *columns.Cache
@@ -155,7 +157,10 @@ func (a *App) wire(ctx context.Context, options Options, role Role, home *folder
 		}
 	}
 
+	a.readLive(&engines, cache, role, settings.Search.On())
+
 	reader := selection.NewReader(db, engines.Cache)
+	reader.UseLiveTable(engines.LiveTable)
 	engines.Reader = reader
 	snapshots := snapshot.New(snapshot.Deps{Meta: store, DB: db, Reader: reader, Scratch: building.Scratch})
 	building.Snapshots = snapshots

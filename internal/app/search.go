@@ -6,6 +6,7 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"github.com/assort-dev/assort/espush"
 	"github.com/assort-dev/assort/internal/embedded"
 	"github.com/assort-dev/assort/internal/fault"
 	"github.com/assort-dev/assort/internal/search"
@@ -113,12 +114,14 @@ func (h *searchHost) Client(ctx context.Context, wait bool) (*search.Client, err
 }
 
 // Engine is Client for selections.
-func (h *searchHost) Engine(ctx context.Context, wait bool) (selection.Engine, error) {
-	client, err := h.Client(ctx, wait)
-	if client == nil {
-		return nil, err
+func (h *searchHost) Engine(children *espush.Children) func(context.Context, bool) (selection.Engine, error) {
+	return func(ctx context.Context, wait bool) (selection.Engine, error) {
+		client, err := h.Client(ctx, wait)
+		if client == nil {
+			return nil, err
+		}
+		return searchengine.WithChildren(client, children, wait), nil
 	}
-	return searchengine.New(client), nil
 }
 
 // hasAnswered stays true if the engine is lost later, since ClickHouse then

@@ -30,7 +30,7 @@ func (t *Translator) codes(c rule.Codes) (set, error) {
 func packed(c rule.Codes, terms searchdoc.Terms) set {
 	complement := false
 	if omitted, ok := terms.Omitted(); ok {
-		complement = holds(c.Spans, omitted)
+		complement = rule.InSpans(c.Spans, omitted)
 	} else if c.Tag.Type != tags.List {
 		var wanted uint64
 		for _, span := range c.Spans {
@@ -81,19 +81,6 @@ func oneOf[T string | int64 | uint32](field string, values []T) []set {
 		sets = append(sets, test("terms", field, some))
 	}
 	return sets
-}
-
-func holds(spans []rule.Span, code uint64) bool {
-	_, found := slices.BinarySearchFunc(spans, code, func(span rule.Span, code uint64) int {
-		switch {
-		case span.Last < code:
-			return -1
-		case span.First > code:
-			return 1
-		}
-		return 0
-	})
-	return found
 }
 
 // gaps returns the codes from 0 to last that spans leave out.

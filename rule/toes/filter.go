@@ -24,7 +24,10 @@ const (
 type object = search.Object
 
 // Translator translates conditions over one catalogue.
-type Translator struct{ packing map[string]searchdoc.Terms }
+type Translator struct {
+	packing map[string]searchdoc.Terms
+	live    Live
+}
 
 // New returns a Translator for a catalogue that espush has planned.
 func New(catalogue *tags.Catalogue) *Translator {
@@ -87,10 +90,17 @@ func (t *Translator) set(cond rule.Cond) (set, error) {
 		return t.combine(intersect, c)
 	case rule.Or:
 		return t.combine(unite, c)
-	case rule.Codes:
-		return t.codes(c)
 	case rule.Among:
 		return among(c), nil
+	}
+	return t.overlaid(cond, rule.Tags(cond)[0])
+}
+
+// test translates a test of one tag, as the documents that it names hold it.
+func (t *Translator) test(cond rule.Cond) (set, error) {
+	switch c := cond.(type) {
+	case rule.Codes:
+		return t.codes(c)
 	case rule.Present:
 		return present(c.Tag)
 	case rule.In:

@@ -13,8 +13,8 @@ import (
 func Indices(gen *generation.Generation, cond rule.Cond) []string {
 	levels := map[*tags.Tag]int{}
 	for level, name := range gen.Catalogue.Category {
-		// Only for text is a leaf's path sure to be the tag's very value.
-		if tag := gen.Catalogue.Lookup(name); tag.Type == tags.String {
+		// Only for text is a leaf's path sure to be the tag's very value, and only until that changes.
+		if tag := gen.Catalogue.Lookup(name); tag.Type == tags.String && gen.Live.Of(tag).Len() == 0 {
 			levels[tag] = level
 		}
 	}
@@ -67,21 +67,10 @@ func (c category) judge(cond rule.Cond) verdict {
 	case rule.Codes:
 		return c.test(t.Tag, func(text string) bool {
 			at, found := slices.BinarySearch(t.Tag.Storage.Dictionary, text)
-			return found && holds(t.Spans, uint64(at)+1)
+			return found && rule.InSpans(t.Spans, uint64(at)+1)
 		})
-	case rule.Present:
-		return c.test(t.Tag, func(string) bool { return true })
-	case rule.In:
-		return c.test(t.Tag, func(text string) bool {
-			_, found := slices.BinarySearchFunc(t.Values, tags.Value(text), tags.Compare)
-			return found
-		})
-	case rule.Range:
-		return c.test(t.Tag, func(text string) bool {
-			return (t.From == nil || text >= t.From.(string)) && (t.To == nil || text < t.To.(string))
-		})
-	case rule.Match:
-		return c.test(t.Tag, func(text string) bool { return t.Holds(tags.Fold(text)) })
+	case rule.Present, rule.In, rule.Range, rule.Match:
+		return c.test(rule.Tags(cond)[0], func(text string) bool { return rule.HoldsForText(cond, text) })
 	}
 	return maybe
 }

@@ -122,6 +122,14 @@ func (c *Cache) rouse() {
 // borrow counts a use of each part, and returns those that the cache holds, or
 // nil if it has nothing of the generation. They stay good after eviction.
 func (c *Cache) borrow(ctx context.Context, gen *generation.Generation, parts []part) (v *view, complete bool) {
+	if v, complete = c.lend(ctx, gen, parts); v == nil {
+		return nil, false
+	}
+	return v, v.pinLive(gen.Live) && complete
+}
+
+// lend is the part of borrow that needs the lock.
+func (c *Cache) lend(ctx context.Context, gen *generation.Generation, parts []part) (v *view, complete bool) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	s := c.shelf

@@ -78,7 +78,7 @@ func appendParts(parts []part, conds ...rule.Cond) []part {
 		case rule.Not:
 			parts = appendParts(parts, c.Cond)
 		case rule.Match:
-			parts = append(parts, part{tag: c.Tag, search: true})
+			parts = append(parts, part{tag: c.Tag, search: !c.Tag.Live})
 		default:
 			for _, tag := range rule.Tags(c) {
 				parts = append(parts, part{tag: tag})
@@ -97,6 +97,9 @@ func (v *view) matching(cond rule.Cond) *bitset.Set {
 }
 
 func (v *view) compile(cond rule.Cond) filter {
+	if live := v.liveText(cond); live != nil {
+		return live.filter(v, live.lexicon.spans(cond), false)
+	}
 	switch c := cond.(type) {
 	case rule.Const:
 		return filter{keep: func(set bitset.Set) {
@@ -184,6 +187,9 @@ func (v *view) withSpare(cost int, keep func(set, spare bitset.Set)) filter {
 
 // codes can negate only a test of a tag that is not a list.
 func (v *view) codes(c rule.Codes, negate bool) filter {
+	if live := v.live(c.Tag); live != nil {
+		return live.filter(v, c.Spans, negate)
+	}
 	if l, ok := v.columns[part{tag: c.Tag}].(*list); ok {
 		f := v.withSpare(listCost, func(set, spare bitset.Set) { l.keep(set, c.Spans, spare) })
 		f.share = func() float64 { return listShare }
@@ -193,7 +199,12 @@ func (v *view) codes(c rule.Codes, negate bool) filter {
 	return filter{cost: f.Cost(), share: f.Share, keep: f.Keep}
 }
 
-func (v *view) coded(tag *tags.Tag) *sliced.Column { return v.columns[part{tag: tag}].(*sliced.Column) }
+func (v *view) coded(tag *tags.Tag) *sliced.Column {
+	if live := v.live(tag); live != nil {
+		return live.whole()
+	}
+	return v.columns[part{tag: tag}].(*sliced.Column)
+}
 
 func (v *view) text(tag *tags.Tag) *texts.Column {
 	if p := (part{tag: tag}); !p.isLayout() {

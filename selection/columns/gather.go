@@ -2,6 +2,7 @@ package columns
 
 import (
 	"context"
+	"slices"
 
 	"github.com/RoaringBitmap/roaring/v2"
 
@@ -28,6 +29,14 @@ func (c *Cache) Matching(ctx context.Context, gen *generation.Generation, cond r
 }
 
 func (l *layout) bitmap(set bitset.Set) *roaring.Bitmap {
+	if size := set.Count(); size < len(set)/16 { // sorting a few is quicker than a pass over all
+		few := make([]uint32, 0, size)
+		for row := range set.Rows() {
+			few = append(few, l.numbers[row])
+		}
+		slices.Sort(few)
+		return roaring.BitmapOf(few...)
+	}
 	numbers := bitset.New(len(l.byNumber))
 	for row := range set.Rows() {
 		numbers.Add(int(l.numbers[row]))
@@ -100,7 +109,21 @@ func (v *view) batch(set bitset.Set, wanted []*tags.Tag) selection.Batch {
 }
 
 func (v *view) vector(tag *tags.Tag, set bitset.Set, size int) (values vector.Vector) {
-	switch {
+	switch live := v.live(tag); {
+	case live != nil && live.lexicon != nil:
+		column := live.whole()
+		words := live.lexicon.all()
+		for _, label := range column.Gather(make([]uint64, 0, size), set, 0) {
+			for _, item := range words[column.Code(label)].items {
+				values.Bytes = append(values.Bytes, item...)
+				values.TextEnds = append(values.TextEnds, len(values.Bytes))
+			}
+			if tag.Type == tags.List {
+				values.Ends = append(values.Ends, uint64(len(values.TextEnds)))
+			} else if column.Code(label) == 0 {
+				values.TextEnds = append(values.TextEnds, len(values.Bytes))
+			}
+		}
 	case tag.Type == tags.List:
 		cursor := listCursor{list: v.columns[part{tag: tag}].(*list)}
 		for row := range set.Rows() {

@@ -23,8 +23,8 @@ const (
 	mostTableBits = 16
 )
 
-// Group implements selection.Grouper for coded tags and all measures but
-// distinct counts and percentiles.
+// Group implements selection.Grouper for coded tags, live text as a dimension, and
+// all measures but distinct counts and percentiles.
 func (c *Cache) Group(ctx context.Context, gen *generation.Generation, query selection.GroupQuery) (selection.Groups, error) {
 	read := slices.Clone(query.Dimensions)
 	for _, measure := range query.Measures {
@@ -35,8 +35,8 @@ func (c *Cache) Group(ctx context.Context, gen *generation.Generation, query sel
 		}
 	}
 	parts := appendParts(nil, query.Cond)
-	for _, tag := range read {
-		if !tag.Storage.Coded() {
+	for i, tag := range read {
+		if liveText := i < len(query.Dimensions) && tag.Live && tag.Type == tags.String; !tag.Storage.Coded() && !liveText {
 			return selection.Groups{}, selection.ErrUnsupported
 		}
 		parts = append(parts, part{tag: tag})
@@ -60,6 +60,7 @@ func (c *Cache) Group(ctx context.Context, gen *generation.Generation, query sel
 // dimension is some bits of a group's key: a label, or the code of a list's item.
 type dimension struct {
 	codes       *sliced.Column // nil for a list
+	live        *pinned        // nil unless its tag is
 	items       listCursor
 	shift, bits int
 }
@@ -112,7 +113,7 @@ func (v *view) newGrouping(by []*tags.Tag) (g *grouping, ok bool) {
 		if l, isList := v.columns[part{tag: tag}].(*list); isList {
 			d.items.list, d.bits = l, bits.Len64(l.words)
 		} else {
-			d.codes = v.coded(tag)
+			d.codes, d.live = v.coded(tag), v.live(tag)
 			d.bits = d.codes.Planes()
 		}
 		d.shift = keyBits
@@ -206,7 +207,11 @@ func (g *grouping) result(tallies []*tally) selection.Groups {
 			if d.codes != nil {
 				code = d.codes.Code(code)
 			}
-			values = append(values, selection.Stored{Code: code})
+			if d.live != nil {
+				values = append(values, d.live.stored(code))
+			} else {
+				values = append(values, selection.Stored{Code: code})
+			}
 		}
 		for _, t := range tallies {
 			cells = append(cells, t.cell(group, group+1))

@@ -108,6 +108,13 @@ func (v *view) comparer(order []selection.Order) func(a, b int) int {
 			return settle(a, b, cmp.Compare(x, y), x == 0 || y == 0)
 		}
 	}
+	if live := v.live(level.Tag); live != nil {
+		codes := live.whole()
+		return func(a, b int) int {
+			x, y := live.stored(codes.At(a)), live.stored(codes.At(b))
+			return settle(a, b, x.Compare(y), x.Missing() || y.Missing())
+		}
+	}
 	text := v.text(level.Tag)
 	return func(a, b int) int {
 		x, y := text.At(a), text.At(b)
@@ -130,6 +137,9 @@ func (v *view) hits(rows []int, order []selection.Order) []selection.Hit {
 }
 
 func (v *view) stored(tag *tags.Tag, row int) selection.Stored {
+	if live := v.live(tag); live != nil {
+		return live.stored(live.whole().At(row))
+	}
 	if tag.Storage.Coded() {
 		return selection.Stored{Code: v.coded(tag).At(row)}
 	}
@@ -163,6 +173,9 @@ func (c *Cache) Fetch(ctx context.Context, gen *generation.Generation, hits []se
 }
 
 func (v *view) values(tag *tags.Tag, rows []int) []tags.Value {
+	if live := v.live(tag); live != nil {
+		return live.values(tag, rows)
+	}
 	values := make([]tags.Value, len(rows))
 	l, isList := v.columns[part{tag: tag}].(*list)
 	cursor := listCursor{list: l}

@@ -25,6 +25,7 @@ type extent struct {
 	known   bool
 	length  int64 // of all rows: bytes of text, or items of lists
 	numbers int64 // one past the greatest product number
+	words   int64 // about how many different values a live tag has
 }
 
 func (p part) fixedWidth() bool { return p.tag.Storage.Coded() && p.tag.Type != tags.List }
@@ -42,6 +43,13 @@ func (p part) peakBytes(rows int, size extent) int64 {
 	switch {
 	case size.length > math.MaxUint32 || rows > math.MaxInt32:
 		return math.MaxInt64
+	case p.tag.Live:
+		const itemBytes = 32
+		text := size.length
+		if p.tag.Type == tags.List {
+			text *= itemBytes
+		}
+		return seen + 8*int64(rows) + sliced.PeakBytes(rows, math.MaxUint64) + size.words*2*(wordBytes+text/int64(max(rows, 1)))
 	case p.fixedWidth():
 		return seen + int64(rows*p.tag.Storage.Bits/8) + sliced.PeakBytes(rows, p.tag.Stats.MaxCode)
 	case p.tag.Type == tags.List:
@@ -68,8 +76,14 @@ func (r reader) query(ctx context.Context, columns, order string, visit func([]v
 
 func (r reader) measure(ctx context.Context, p part) (size extent, err error) {
 	columns := fmt.Sprintf("sum(length(%s)), max(%s)", p.sql(), generation.NumberColumn)
+	if p.tag.Live {
+		columns += ", uniq(" + p.sql() + ")"
+	}
 	err = r.query(ctx, columns, "", func(block []vector.Vector) error {
 		size = extent{known: true, length: int64(block[0].Uint(0)), numbers: int64(block[1].Uint(0)) + 1}
+		if p.tag.Live {
+			size.words = int64(block[2].Uint(0))
+		}
 		return nil
 	})
 	return size, err
@@ -79,6 +93,8 @@ func (r reader) read(ctx context.Context, p part, size extent) (column, error) {
 	switch bits := p.tag.Storage.Bits; {
 	case p.isLayout():
 		return r.readLayout(ctx, size)
+	case p.tag.Live:
+		return r.readLive(ctx, p)
 	case p.tag.Type == tags.List:
 		return r.readList(ctx, p, size)
 	case bits == 8:

@@ -26,17 +26,19 @@ type part struct {
 }
 
 // cacheable leaves out only lists that have too many different items to be coded.
-func (p part) cacheable() bool { return p.tag.Storage.Coded() || p.tag.Type != tags.List }
+func (p part) cacheable() bool { return p.tag.Storage.Coded() || p.tag.Type != tags.List || p.tag.Live }
 
 func (p part) isLayout() bool { return p.tag.Storage.Column == generation.KeyColumn && !p.search }
 
-// column is a *sliced.Column, *list, *texts.Column, *texts.Index or *layout.
+// column is a *sliced.Column, *list, *texts.Column, *texts.Index, *layout or
+// *liveColumn, which a view holds as a *pinned.
 type column interface{ Bytes() int64 }
 
 // entry is a part's place on a shelf.
 type entry struct {
 	part
 	column column // nil unless held
+	bytes  int64  // of the column, when it was last weighed
 	uses   int
 	eager  bool // worth holding before anyone has used it
 
@@ -73,7 +75,7 @@ func newShelf(gen *generation.Generation, earlier *shelf, limit int64) *shelf {
 	catalogue := gen.Catalogue
 	for _, tag := range catalogue.Tags {
 		parts := []part{{tag: tag}}
-		if tag.Storage.Form == tags.Text {
+		if tag.Storage.Form == tags.Text && !tag.Live {
 			parts = append(parts, part{tag: tag, search: true})
 		}
 		for _, p := range parts {
@@ -165,7 +167,7 @@ func (s *shelf) next(limit int64, now time.Time) (wanted *entry, victims []*entr
 		free, kept := limit-s.pools.room()-s.bytes, len(held)
 		for free < e.peak && kept > 0 && e.uses >= 2*held[kept-1].uses+evictionMargin {
 			kept--
-			free += held[kept].column.Bytes()
+			free += held[kept].bytes
 		}
 		if free >= e.peak {
 			return e, held[kept:]
@@ -176,10 +178,36 @@ func (s *shelf) next(limit int64, now time.Time) (wanted *entry, victims []*entr
 
 func (s *shelf) put(e *entry, filled column) {
 	e.column, e.failures, s.failures = filled, 0, 0
-	s.bytes, s.held = s.bytes+filled.Bytes(), s.held+1
+	s.held++
+	s.weigh(e)
+}
+
+// weigh counts a column at its present size, which changes if it is live.
+func (s *shelf) weigh(e *entry) {
+	size := e.column.Bytes()
+	s.bytes, e.bytes = s.bytes+size-e.bytes, size
+}
+
+// shrink evicts the least used columns until live ones that have grown fit.
+func (s *shelf) shrink(limit int64) (evicted uint64) {
+	for ; s.bytes+s.pools.room() > limit && s.held > 1; evicted++ {
+		var victim *entry
+		for _, e := range s.entries {
+			if e.column != nil && (victim == nil || e.uses <= victim.uses) {
+				victim = e
+			}
+		}
+		s.evict(victim)
+	}
+	return evicted
 }
 
 func (s *shelf) evict(e *entry) {
-	s.bytes, s.held, s.crowded = s.bytes-e.column.Bytes(), s.held-1, true
-	e.column = nil
+	s.remove(e)
+	s.crowded = true
+}
+
+func (s *shelf) remove(e *entry) {
+	s.bytes, s.held = s.bytes-e.bytes, s.held-1
+	e.column, e.bytes = nil, 0
 }

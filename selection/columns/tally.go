@@ -42,6 +42,8 @@ func (v *view) newTally(measure selection.Measure) *tally {
 		t.codes = held.lengths
 	case *sliced.Column:
 		t.codes = held
+	case *pinned:
+		t.codes = held.whole()
 	}
 	switch {
 	case t.Fn != selection.Sum && t.Fn != selection.Avg:

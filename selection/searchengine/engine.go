@@ -10,6 +10,7 @@ import (
 	"context"
 	"slices"
 
+	"github.com/assort-dev/assort/espush"
 	"github.com/assort-dev/assort/internal/fault"
 	"github.com/assort-dev/assort/internal/generation"
 	"github.com/assort-dev/assort/internal/search"
@@ -20,14 +21,25 @@ import (
 
 type object = search.Object
 
-type engine struct{ client *search.Client }
+type engine struct {
+	client   *search.Client
+	children *espush.Children // nil to send all live values with each query
+	wait     bool
+}
 
 // New returns the engine that asks client.
-func New(client *search.Client) selection.Engine { return engine{client} }
+func New(client *search.Client) selection.Engine { return engine{client: client} }
 
 // Counts sends one count for each step, all in one request.
-func (e engine) Counts(ctx context.Context, gen *generation.Generation, steps []rule.Cond) ([]uint64, error) {
-	translator := toes.New(gen.Catalogue)
+func (e engine) Counts(ctx context.Context, gen *generation.Generation, steps []rule.Cond) (counts []uint64, err error) {
+	err = e.exactly(ctx, gen, rule.And(steps), func(translator *toes.Translator) (err error) {
+		counts, err = e.counts(ctx, gen, translator, steps)
+		return err
+	})
+	return counts, err
+}
+
+func (e engine) counts(ctx context.Context, gen *generation.Generation, translator *toes.Translator, steps []rule.Cond) ([]uint64, error) {
 	queries := make([]search.Query, len(steps))
 	// The last is the largest, so a refusal comes soonest from that end.
 	for i := range slices.Backward(steps) {

@@ -14,9 +14,22 @@ import (
 	"github.com/assort-dev/assort/tags/searchdoc"
 )
 
-// Page needs no point in time, since a generation's indices never change.
-func (e engine) Page(ctx context.Context, gen *generation.Generation, query selection.PageQuery) (selection.Page, error) {
-	request, err := countQuery(gen, toes.New(gen.Catalogue), query.Cond)
+// Page needs no point in time, since a generation's products never change.
+func (e engine) Page(ctx context.Context, gen *generation.Generation, query selection.PageQuery) (page selection.Page, err error) {
+	for _, level := range query.Order {
+		if gen.Live.Of(level.Tag).Len() > 0 {
+			return page, selection.Unsupported("the search engine cannot sort by the live values of %q", level.Tag.Name)
+		}
+	}
+	err = e.exactly(ctx, gen, query.Cond, func(translator *toes.Translator) (err error) {
+		page, err = e.page(ctx, gen, translator, query)
+		return err
+	})
+	return page, err
+}
+
+func (e engine) page(ctx context.Context, gen *generation.Generation, translator *toes.Translator, query selection.PageQuery) (selection.Page, error) {
+	request, err := countQuery(gen, translator, query.Cond)
 	if err != nil {
 		return selection.Page{}, err
 	}

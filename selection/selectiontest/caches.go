@@ -36,9 +36,16 @@ func (f *Fixture) cacheRoutes(t *testing.T) []Route {
 		}
 	})
 	route := func(size string, cache selection.Cache) Route {
-		return Route{Name: "a cache of size " + size, Deps: selection.Deps{Generations: f.Deps.Generations, DB: f.Deps.DB, Pools: f.Pools, Cache: cache}}
+		return Route{Name: "a cache of size " + size, Deps: selection.Deps{Generations: f.Deps.Generations, DB: f.Deps.DB, Pools: f.Pools, Live: f, Cache: cache}}
 	}
-	return []Route{route("zero", f.Cache(t, 0)), route("tiny", tiny), route("large", large)}
+	routes := []Route{route("zero", f.Cache(t, 0)), route("tiny", tiny), route("large", large)}
+	if f.later != nil {
+		ahead := f.Cache(t, columns.DefaultConfig().Size)
+		ahead.Advance(f.earlier)
+		ahead.Advance(f.later)
+		routes = append(routes, route("large, and past the request's live values", ahead))
+	}
+	return routes
 }
 
 // patient asks a cache again once it has filled what it lacked.

@@ -40,6 +40,11 @@ func (p *Pools) Frozen(_ context.Context, pool string, day tags.Date) (*generati
 // servedFrom returns the same pools over another generation.
 func (p Pools) servedFrom(gen *generation.Generation) *Pools {
 	p.served, p.Generations = gen, map[tags.Date]*generation.Generation{gen.Day: gen}
+	if gen.Live != nil {
+		frozen := *gen.Live
+		frozen.Frozen = true
+		p.Generations[gen.Day] = gen.With(&frozen)
+	}
 	return &p
 }
 

@@ -8,6 +8,7 @@ import (
 	"flag"
 	"fmt"
 	"math/rand/v2"
+	"slices"
 	"testing"
 
 	"github.com/assort-dev/assort/espush"
@@ -38,7 +39,12 @@ type Fixture struct {
 	Deps  selection.Deps
 	Pools *Pools
 
-	directory *keys.Directory
+	// These are set by Index.
+	Search   *search.Client
+	Children *espush.Children
+
+	directory      *keys.Directory
+	earlier, later *generation.Generation // than Gen, by a batch of live updates
 }
 
 // Route is one way to have a question answered.
@@ -65,6 +71,15 @@ func (f *Fixture) Routes(t *testing.T) []Route {
 // The first goes through a real build, onto a cluster of two shards. The flags
 // -shops and -first-shop try others.
 func EachShop(t *testing.T, test func(t *testing.T, f *Fixture, random *rand.Rand)) {
+	eachShop(t, false, test)
+}
+
+// EachLiveShop is EachShop with live updates in every other shop, the first included.
+func EachLiveShop(t *testing.T, test func(t *testing.T, f *Fixture, random *rand.Rand)) {
+	eachShop(t, true, test)
+}
+
+func eachShop(t *testing.T, updated bool, test func(t *testing.T, f *Fixture, random *rand.Rand)) {
 	for seed := *firstShop; seed < *firstShop+*shops; seed++ {
 		load := Load
 		if seed == *firstShop {
@@ -72,31 +87,39 @@ func EachShop(t *testing.T, test func(t *testing.T, f *Fixture, random *rand.Ran
 		}
 		t.Run(fmt.Sprint("shop ", seed), func(t *testing.T) {
 			t.Parallel()
-			f := load(t, ruletest.Shops().Example(seed))
+			shop, random := ruletest.Shops().Example(seed), rand.New(rand.NewPCG(uint64(seed), 0))
+			var live []string
+			if updated && (seed-*firstShop)%2 == 0 {
+				live = chooseLive(shop, random)
+			}
+			f := load(t, shop, live...)
 			f.Index(t)
+			if live != nil {
+				f.flow(t, random)
+			}
 			f.Shop.Pools = f.Shop.RandomPools().Example(seed)
 			f.Publish(t, f.Shop.Pools...)
-			test(t, f, rand.New(rand.NewPCG(uint64(seed), 0)))
+			test(t, f, random)
 		})
 	}
 }
 
 // Load writes a shop straight into a day table of its own, which is quicker
-// than a build and uses every form of storage.
-func Load(t testing.TB, shop *ruletest.Shop) *Fixture {
+// than a build and uses every form of storage. It makes the named tags live.
+func Load(t testing.TB, shop *ruletest.Shop, live ...string) *Fixture {
 	t.Helper()
-	db, gen := buildtest.Open(t), describe(shop)
+	db, gen := buildtest.Open(t), describe(shop, live)
 	must(t, store(t.Context(), db, gen, shop))
 	return newFixture(shop, db, gen)
 }
 
-func buildOnShards(t testing.TB, shop *ruletest.Shop) *Fixture {
+func buildOnShards(t testing.TB, shop *ruletest.Shop, live ...string) *Fixture {
 	t.Helper()
 	config := widetable.Config{Tags: map[string]widetable.TagConfig{}, Products: widetable.Products{
 		Input: widetable.Input{Path: "products.csv", Key: ruletest.Key}, Title: ruletest.Title, Category: []string{ruletest.Category},
 	}}
 	for name, declared := range shop.Types() {
-		tag := widetable.TagConfig{Type: declared}
+		tag := widetable.TagConfig{Type: declared, Live: slices.Contains(live, name)}
 		if declared == tags.List {
 			tag.Separator = ruletest.Separator
 		}
@@ -110,7 +133,9 @@ func buildOnShards(t testing.TB, shop *ruletest.Shop) *Fixture {
 func newFixture(shop *ruletest.Shop, db *clickhouse.DB, gen *generation.Generation) *Fixture {
 	pools := Pools{Published: selection.Published{}, frozen: map[string]*members.List{}}.servedFrom(gen)
 	deps := selection.Deps{Generations: &Served{gen}, DB: db, Pools: pools}
-	return &Fixture{Shop: shop, Gen: gen, Deps: deps, Pools: pools, directory: keys.NewDirectory(db)}
+	f := &Fixture{Shop: shop, Gen: gen, Deps: deps, Pools: pools, directory: keys.NewDirectory(db)}
+	f.Deps.Live = f
+	return f
 }
 
 // Index puts the shop into the search engine too, spread over two indices.
@@ -128,8 +153,10 @@ func (f *Fixture) Index(t *testing.T) {
 	must(t, pusher.Push(t.Context(), f.Gen, loaded, func(uint64) {}))
 	_, err = pusher.Reconcile(t.Context(), f.Gen, nil)
 	must(t, err)
-	engine := searchengine.New(client)
-	f.Deps.Search = func(context.Context, bool) (selection.Engine, error) { return engine, nil }
+	f.Search, f.Children = client, espush.NewChildren(f.Deps.DB)
+	f.Deps.Search = func(_ context.Context, wait bool) (selection.Engine, error) {
+		return searchengine.WithChildren(client, f.Children, wait), nil
+	}
 }
 
 // Pick draws up to most of the shop's columns, perhaps with repeats.

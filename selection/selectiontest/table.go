@@ -17,13 +17,16 @@ import (
 var uncoded = []string{"name.en", "all"}
 
 // describe returns the generation that a shop would be built into.
-func describe(shop *ruletest.Shop) *generation.Generation {
+func describe(shop *ruletest.Shop, live []string) *generation.Generation {
 	catalogue := shop.Env(true).Catalogue
 	catalogue.Key, catalogue.Title, catalogue.Category = ruletest.Key, ruletest.Title, []string{ruletest.Category}
 	catalogue.Lookup(ruletest.Key).Storage.Column = generation.KeyColumn
 	for _, tag := range catalogue.Tags {
 		if slices.Contains(uncoded, tag.Name) {
 			tag.Storage = tags.Storage{Column: tag.Storage.Column, Form: tags.Text}
+		}
+		if slices.Contains(live, tag.Name) {
+			tag.MakeLive()
 		}
 		tag.Stats = measure(tag, shop.Rows)
 	}

@@ -23,6 +23,7 @@ type Column struct {
 	least, greatest uint64   // of the labels that rows have
 	data            []uint64 // plane after plane, the least significant first
 	codes           []uint64 // by label, never falling; nil if each label is its code
+	scale           scale    // unless there are codes, what a label is the code of instead
 }
 
 // New slices a column, and overwrites codes as it goes.
@@ -30,6 +31,14 @@ func New[T Code](codes []T) *Column {
 	c := &Column{words: bitset.Words(len(codes))}
 	if len(codes) > 0 {
 		c.codes, c.planes = relabel(codes)
+	}
+	slice(c, codes)
+	return c
+}
+
+// slice fills the column's planes with a label for each row.
+func slice[T Code](c *Column, codes []T) {
+	if len(codes) > 0 {
 		c.least, c.greatest = uint64(slices.Min(codes)), uint64(slices.Max(codes))
 	}
 	c.data = make([]uint64, c.words*c.planes)
@@ -47,7 +56,6 @@ func New[T Code](codes []T) *Column {
 			}
 		}
 	}
-	return c
 }
 
 // Bytes returns the column's size.
@@ -58,10 +66,13 @@ func (c *Column) Planes() int { return c.planes }
 
 // Code returns what a label stands for.
 func (c *Column) Code(label uint64) uint64 {
-	if c.codes == nil {
+	switch {
+	case c.codes != nil:
+		return c.codes[label]
+	case c.scale.step == 0 || label == 0:
 		return label
 	}
-	return c.codes[label]
+	return c.scale.first + (label-1)*c.scale.step
 }
 
 // At returns a row's code.

@@ -75,6 +75,10 @@ func (c *Column) labelsOf(spans []rule.Span) (labels []rule.Span) {
 				continue
 			}
 			span = rule.Span{First: uint64(first), Last: uint64(end - 1)}
+		} else if c.scale.step != 0 {
+			if span = c.scale.labels(span); span.First > span.Last {
+				continue
+			}
 		}
 		// Labels that no row has may as well pass, if that makes the test simpler.
 		if span.First <= c.least && c.least <= span.Last {

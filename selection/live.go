@@ -1,0 +1,89 @@
+package selection
+
+import (
+	"context"
+	"slices"
+
+	"github.com/assort-dev/assort/chpush"
+	"github.com/assort-dev/assort/internal/generation"
+	"github.com/assort-dev/assort/rule"
+	"github.com/assort-dev/assort/tags"
+)
+
+// Live gives out live values.
+type Live interface {
+	// Over returns the generation under every live value acknowledged so far.
+	Over(ctx context.Context, gen *generation.Generation) (*generation.Generation, error)
+}
+
+// DayTable returns ClickHouse as an engine.
+func (d Deps) DayTable() DayTable { return DayTable{DB: d.DB, Live: d.LiveTable} }
+
+// UseLiveTable spares the reader's queries the changes that a table holds. It
+// must come before any of them.
+func (r *Reader) UseLiveTable(table *chpush.LiveTable) { r.table.Live = table }
+
+// From returns what to select from in place of gen.Table(), so as to see live
+// values. It has the number, the key, the tags of cond and more tags, and the
+// caller must filter it by cond.
+func (d DayTable) From(gen *generation.Generation, cond rule.Cond, more ...*tags.Tag) string {
+	return d.Live.From(gen, cond, more...)
+}
+
+// From is DayTable.From.
+func (r *Reader) From(gen *generation.Generation, cond rule.Cond, more ...*tags.Tag) string {
+	return r.table.From(gen, cond, more...)
+}
+
+// Tags returns the tags that the query groups by or measures.
+func (q GroupQuery) Tags() (read []*tags.Tag) {
+	read = append(read, q.Dimensions...)
+	for _, measure := range q.Measures {
+		if measure.Of != nil {
+			read = append(read, measure.Of)
+		}
+	}
+	return read
+}
+
+func tagsOfOrder(order []Order) (read []*tags.Tag) {
+	for _, level := range order {
+		read = append(read, level.Tag)
+	}
+	return read
+}
+
+func tagsOfConds(conds ...rule.Cond) []*tags.Tag { return rule.Tags(rule.And(conds)) }
+
+// tags returns all that the plan's answer depends on.
+func (p *plan) tags() []*tags.Tag {
+	read := append(rule.Tags(p.cond), tagsOfConds(p.steps...)...)
+	if parent := p.gen.Catalogue.Lookup(p.gen.Catalogue.Parent); parent != nil {
+		read = append(read, parent)
+	}
+	if p.limit == 0 {
+		return read
+	}
+	return slices.Concat(read, tagsOfOrder(p.order), p.columns, p.scorer.Tags())
+}
+
+// Question returns what a request's stored answer goes by within a generation. It
+// changes whenever the members of a pool that the request names do, or any live value.
+func (v *View) Question(request any) any { return v.QuestionOf(request, v.Gen.Catalogue.Tags...) }
+
+// QuestionOf is Question for a request that reads only some tags, so that its
+// answer outlasts the changes of all others.
+func (v *View) QuestionOf(request any, read ...*tags.Tag) any {
+	live := v.Gen.Live
+	if live == nil {
+		read = nil
+	}
+	var versions []any
+	for _, tag := range live.Changed(read...) {
+		versions = append(versions, tag.Storage.Column, live.Of(tag).Version())
+	}
+	if versions != nil && live.Frozen {
+		versions = append(versions, live.Position)
+	}
+	return [3]any{request, v.digest, versions}
+}
