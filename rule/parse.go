@@ -10,8 +10,11 @@ import (
 )
 
 // Parse reads a rule's syntax. Its error is an *Error.
-func Parse(text string) (*Rule, error) {
-	p := parser{Scanner: lex.Scan(text)}
+func Parse(text string) (*Rule, error) { return ParseWith(text, nil) }
+
+// ParseWith is Parse with an extension, which may be nil, and whose nodes only its maker can use.
+func ParseWith(text string, extension Extension) (*Rule, error) {
+	p := parser{Scanner: lex.Scan(text), extension: extension}
 	rule := &Rule{}
 	if p.Token.Kind != lex.End {
 		rule.Root = p.junction(true)
@@ -29,6 +32,7 @@ func Parse(text string) (*Rule, error) {
 
 type parser struct {
 	lex.Scanner
+	extension          Extension
 	conditions, values int
 }
 
@@ -67,6 +71,11 @@ func junctionWord(or bool) string {
 func reserved(t lex.Token) bool { return t.Is("and") || t.Is("or") || t.Is("not") }
 
 func (p *parser) operand() Node {
+	if p.extension != nil && !p.Token.Is("not") {
+		if node := p.extension(&p.Scanner); node != nil {
+			return node
+		}
+	}
 	first := p.Token
 	switch {
 	case p.Accept("not"):
@@ -118,7 +127,7 @@ var comparisons = map[string]Op{
 
 // predicate reads all that follows a test's tag.
 func (p *parser) predicate(test *Test) {
-	if op, ok := comparisons[p.Token.Value]; ok && p.Token.Kind == lex.Symbol {
+	if op, ok := Comparison(p.Token); ok {
 		p.Take()
 		test.Op, test.Values = op, []Literal{p.literal()}
 		return

@@ -21,6 +21,8 @@ type Actor struct {
 	Person string   `json:"-"`
 	Role   Role     `json:"role"`
 	Teams  []string `json:"teams,omitempty"`
+	// Merchant is whose proposals an actor with that role makes and sees.
+	Merchant string `json:"merchant,omitempty" doc:"For the role merchant: whose proposals these credentials make and see."`
 	// Scopes narrow what Role allows. None means no narrowing.
 	Scopes []Permission `json:"scopes,omitempty"`
 	// Pools are the only pools that the actor may read. None means all.

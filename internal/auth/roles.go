@@ -5,8 +5,9 @@ import "slices"
 // Role is how far a person is trusted.
 type Role string
 
-// Each role may do all that the one before it may.
+// Each role may do all that the one before it may, except that a viewer cannot propose.
 const (
+	Merchant Role = "merchant" // an outsider, who sees only invitations and its own proposals
 	Viewer   Role = "viewer"
 	Operator Role = "operator"
 	Approver Role = "approver"
@@ -14,7 +15,7 @@ const (
 )
 
 // Roles lists the roles, lowest first.
-var Roles = []Role{Viewer, Operator, Approver, Admin}
+var Roles = []Role{Merchant, Viewer, Operator, Approver, Admin}
 
 // Permission is what a route needs, and what a token's scope grants.
 type Permission string
@@ -33,6 +34,8 @@ const (
 	EditPools Permission = "pools:edit"
 	// ApprovePools covers approving or refusing another person's publication.
 	ApprovePools Permission = "pools:approve"
+	// Propose covers invitations and one merchant's proposals: its own, or for an operator any.
+	Propose Permission = "proposals:submit"
 	// RunBuilds covers starting and cancelling builds.
 	RunBuilds Permission = "builds:run"
 	// ReleaseBuilds covers overruling the checks: release, force and rollback.
@@ -50,11 +53,12 @@ const (
 )
 
 // Scopes lists the permissions that a token can be narrowed to.
-var Scopes = []Permission{ReadMembers, ReadCatalogue, ReadPools, EditPools, ApprovePools, RunBuilds, ReleaseBuilds, Administer}
+var Scopes = []Permission{ReadMembers, ReadCatalogue, ReadPools, EditPools, ApprovePools, Propose, RunBuilds, ReleaseBuilds, Administer}
 
 var leastRole = map[Permission]Role{
-	SignedIn: Viewer, ManageAccount: Viewer, ReadMembers: Viewer, ReadCatalogue: Viewer, ReadPools: Viewer,
-	EditPools: Operator, RunBuilds: Operator,
+	SignedIn: Merchant, ManageAccount: Merchant,
+	ReadMembers: Viewer, ReadCatalogue: Viewer, ReadPools: Viewer,
+	EditPools: Operator, Propose: Operator, RunBuilds: Operator,
 	ApprovePools: Approver, ReleaseBuilds: Approver,
 	Administer: Admin,
 }
@@ -65,8 +69,8 @@ func (r Role) AtLeast(other Role) bool { return slices.Index(Roles, r) >= slices
 // Allows reports whether the role has the permission.
 func (r Role) Allows(p Permission) bool {
 	least, known := leastRole[p]
-	return known && r.AtLeast(least)
+	return known && r.AtLeast(least) || r == Merchant && p == Propose
 }
 
-// LeastRole returns the lowest role that has the permission.
+// LeastRole returns the lowest role from which all have the permission.
 func (p Permission) LeastRole() Role { return leastRole[p] }

@@ -1,10 +1,11 @@
 // Package formula reads the arithmetic that defines one tag by others, and
-// writes it as ClickHouse SQL.
+// writes it as ClickHouse SQL or works it out exactly.
 //
 // Whether the tags exist and are numbers is for the caller to check.
 package formula
 
 import (
+	"math/big"
 	"slices"
 	"strconv"
 	"strings"
@@ -26,6 +27,7 @@ type Formula struct {
 type node struct {
 	tag         string
 	number      float64
+	exact       *big.Rat // the same number
 	operator    string
 	left, right *node
 }
@@ -124,7 +126,8 @@ func (p *parser) factor() *node {
 		if err != nil {
 			p.Fail(first.Extent, "%s is too large for a float", first.Value)
 		}
-		return &node{number: number}
+		exact, _ := new(big.Rat).SetString(first.Value)
+		return &node{number: number, exact: exact}
 	case first.Kind == lex.Word || first.Kind == lex.Name && first.Value != "":
 		if p.Take(); p.Token.Is("(") {
 			p.Fail(first.Extent, "formulas have no functions, so no %s; use + - * / and brackets", lex.Cite(first.Value))

@@ -23,8 +23,9 @@ const (
 	approvers = "approver approver-token " + admins
 	operators = "operator operator-token " + approvers
 	viewers   = "viewer viewer-token " + operators
-	scoped    = "members:read catalogue:read pools:read pools:edit pools:approve builds:run builds:release scope-admin "
-	known     = viewers + scoped + "summer-token winter-token "
+	scoped    = "members:read catalogue:read pools:read pools:edit pools:approve proposals:submit builds:run builds:release scope-admin "
+	merchants = "merchant merchant-token "
+	known     = viewers + merchants + scoped + "summer-token winter-token "
 )
 
 // whoMayCall is written by hand, apart from the routes' own declarations.
@@ -37,7 +38,7 @@ var whoMayCall = map[string][]string{
 		"GET /auth/methods", "POST /auth/sign-in", "POST /auth/sign-out", "GET /auth/oidc", "GET /auth/oidc/callback",
 	},
 	known: {"GET me"},
-	"viewer operator approver admin administrator": {"POST me/password", "GET tokens", "POST tokens", "DELETE tokens/:id"},
+	"merchant viewer operator approver admin administrator": {"POST me/password", "GET tokens", "POST tokens", "DELETE tokens/:id"},
 
 	viewers + "members:read summer-token winter-token": {"POST membership"},
 	viewers + "members:read summer-token":              {"GET pools/:name/members", "GET pools/:name/changes", "GET pools/:name/export"},
@@ -50,11 +51,16 @@ var whoMayCall = map[string][]string{
 		"GET teams", "GET pools", "GET pools/:name", "GET pools/:name/versions", "GET pools/:name/versions/:version",
 		"GET pools/:name/compare", "GET pools/:name/preview", "GET approvals", "GET pools/:name/approvals",
 		"GET pools/:name/snapshots", "GET pools/:name/diff", "GET pools/:name/explain", "GET pools/:name/history",
-		"POST pools/:name/history", "GET overlap",
+		"POST pools/:name/history", "GET overlap", "GET pools/:name/proposals", "GET pools/:name/proposals/export",
 	},
 	operators + "pools:edit": {
 		"PUT pools/:name", "DELETE pools/:name", "POST pools/:name/restore", "POST pools/:name/include", "POST pools/:name/exclude",
-		"POST pools/:name/publish", "POST pools/:name/unpublish",
+		"POST pools/:name/publish", "POST pools/:name/unpublish", "POST pools/:name/freeze", "POST pools/:name/unfreeze",
+		"POST pools/:name/proposals/accept", "POST pools/:name/proposals/reject",
+	},
+	operators + merchants + "proposals:submit": {
+		"GET invitations", "GET invitations/:name", "GET invitations/:name/template", "GET invitations/:name/proposals",
+		"POST invitations/:name/proposals", "POST invitations/:name/upload", "POST invitations/:name/withdraw",
 	},
 	operators + "builds:run":     {"POST builds", "POST builds/:id/cancel"},
 	approvers + "pools:approve":  {"POST pools/:name/approve", "POST pools/:name/reject"},
@@ -68,7 +74,7 @@ var whoMayCall = map[string][]string{
 
 func everyCaller(desk caller) map[string]caller {
 	all := map[string]caller{"anonymous": desk, "wrong-token": desk.with("Authorization", "Bearer wrong"), "administrator": desk.admin()}
-	for _, role := range []string{"admin", "approver", "operator", "viewer"} {
+	for _, role := range []string{"admin", "approver", "operator", "viewer", "merchant"} {
 		all[role] = desk.user(role, role)
 		all[role+"-token"] = all["admin"].token(fmt.Sprintf(`{"name": %q, "role": %[1]q}`, role))
 	}

@@ -25,6 +25,7 @@ import (
 	"github.com/assort-dev/assort/internal/webhook"
 	"github.com/assort-dev/assort/olap"
 	"github.com/assort-dev/assort/pool"
+	"github.com/assort-dev/assort/pool/proposals"
 	"github.com/assort-dev/assort/selection"
 	"github.com/assort-dev/assort/selection/columns"
 	"github.com/assort-dev/assort/snapshot"
@@ -44,6 +45,7 @@ type Deps struct {
 	Selection *selection.Service
 	Olap      *olap.Service
 	Pools     *pool.Service
+	Proposals *proposals.Service
 	Snapshots *snapshot.Store
 	Webhooks  *webhook.Service
 	Cache     *columns.Cache // for metrics; nil if there is none
@@ -94,6 +96,9 @@ func New(deps Deps) http.Handler {
 	s.routePools()
 	s.routePins()
 	s.routePublishing()
+	s.routeFreezing()
+	s.routeInvitations()
+	s.routeReviews()
 	s.routeMembers()
 	s.routeSnapshots()
 	s.routeWebhooks()

@@ -35,9 +35,16 @@ func (s *server) routePins() {
 		})
 }
 
+func refuseForm(contentType string) error {
+	if kind, _, _ := mime.ParseMediaType(contentType); kind == "multipart/form-data" {
+		return fault.Invalid("send the file itself as the body, not a form; with curl, --data-binary @FILE")
+	}
+	return nil
+}
+
 func (s *server) changeKeys(ctx context.Context, in *keysInput, listOf func(*pool.Draft) *[]string) (*versionedPool, error) {
-	if kind, _, _ := mime.ParseMediaType(in.ContentType); kind == "multipart/form-data" {
-		return nil, fault.Invalid("send the file itself as the body, not a form; with curl, --data-binary @FILE")
+	if err := refuseForm(in.ContentType); err != nil {
+		return nil, err
 	}
 	served, err := s.Store.Current(ctx)
 	if err != nil {

@@ -34,6 +34,13 @@ type (
 	}
 )
 
+func answerPublish(outcome *pool.Outcome, err error) (*publishOutput, error) {
+	if err == nil && outcome.State == pool.Pending {
+		return &publishOutput{http.StatusAccepted, outcome}, nil
+	}
+	return &publishOutput{http.StatusOK, outcome}, err
+}
+
 func (s *server) routePublishing() {
 	route(s, operation(auth.ReadPools, http.MethodGet, "/pools/{name}/preview", "preview-pool", "Show who would join and leave at a publish"),
 		func(ctx context.Context, in *previewInput) (*pool.Preview, error) {
@@ -55,10 +62,7 @@ func (s *server) routePublishing() {
 			outcome, err = s.Pools.Publish(ctx, in.name(), request)
 			return err
 		})
-		if err == nil && outcome.State == pool.Pending {
-			return &publishOutput{http.StatusAccepted, outcome}, nil
-		}
-		return &publishOutput{http.StatusOK, outcome}, err
+		return answerPublish(outcome, err)
 	})
 	register(s, operation(auth.EditPools, http.MethodPost, "/pools/{name}/unpublish", "unpublish-pool", "Take a pool away from its consumers"),
 		s.removing(s.Pools.Unpublish))

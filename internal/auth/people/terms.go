@@ -76,6 +76,12 @@ func (v *view) checkToken(owner auth.Actor, token tokenRow) error {
 	if !owner.Role.AtLeast(token.Role) {
 		return fault.Forbidden("the token would have the role %s, and %s has only the role %s", token.Role, owner.Name, owner.Role)
 	}
+	if token.Role == auth.Merchant && owner.Role != auth.Merchant && owner.Role != auth.Admin {
+		return fault.Forbidden("only a merchant or an admin can have a token with the role merchant")
+	}
+	if token.Role == auth.Merchant && len(token.Teams) > 0 {
+		return fault.Invalid("a merchant's token has no teams")
+	}
 	if err := v.checkTeams(token.Teams); err != nil {
 		return err
 	}

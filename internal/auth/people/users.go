@@ -37,7 +37,11 @@ func (u *userRow) actor() auth.Actor {
 	if u.Disabled {
 		return auth.Actor{}
 	}
-	return auth.Actor{Name: u.Name, Person: u.ID, Role: u.Role, Teams: u.Teams}
+	actor := auth.Actor{Name: u.Name, Person: u.ID, Role: u.Role, Teams: u.Teams}
+	if u.Role == auth.Merchant {
+		actor.Merchant = u.Name
+	}
+	return actor
 }
 
 // User is a person who can sign in.

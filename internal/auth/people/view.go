@@ -79,6 +79,10 @@ func (v *view) actorOf(token tokenRow) auth.Actor {
 	if !owner.Role.AtLeast(token.Role) {
 		actor.Role = owner.Role
 	}
+	// An admin's token stands for the merchant that it is named after.
+	if actor.Merchant = owner.Merchant; token.Role == auth.Merchant && owner.Role == auth.Admin {
+		actor.Merchant = token.Name
+	}
 	if len(token.Teams) > 0 {
 		actor.Teams = slices.DeleteFunc(slices.Clone(token.Teams), func(team string) bool { return !owner.InTeam(team) })
 	}
