@@ -28,6 +28,9 @@ type Shop struct {
 	Day      tags.Date
 	Zone     *time.Location // UTC by default
 	Previous *generation.Generation
+
+	Build        int64 // one that no other test has, by default
+	LivePosition uint64
 }
 
 var builds atomic.Int64
@@ -63,8 +66,8 @@ func Prepare(t testing.TB, db *clickhouse.DB, shop Shop) (*widetable.Merge, erro
 		}
 	}
 	return widetable.Prepare(t.Context(), db, widetable.Job{
-		Config: shop.Config, Base: dir, Scratch: t.TempDir(), Names: generation.Names{Instance: "test", Build: builds.Add(1)},
-		Day: shop.Day, Zone: cmp.Or(shop.Zone, time.UTC), Previous: shop.Previous,
+		Config: shop.Config, Base: dir, Scratch: t.TempDir(), Names: generation.Names{Instance: "test", Build: cmp.Or(shop.Build, builds.Add(1))},
+		Day: shop.Day, Zone: cmp.Or(shop.Zone, time.UTC), Previous: shop.Previous, LivePosition: shop.LivePosition,
 	})
 }
 
