@@ -17,6 +17,7 @@ import (
 	"path/filepath"
 	"slices"
 	"sync"
+	"time"
 
 	"github.com/assort-dev/assort/internal/auth/people"
 	"github.com/assort-dev/assort/internal/clickhouse"
@@ -30,6 +31,7 @@ import (
 	"github.com/assort-dev/assort/live/upkeep"
 	"github.com/assort-dev/assort/olap"
 	"github.com/assort-dev/assort/pool"
+	"github.com/assort-dev/assort/pool/proposals"
 	"github.com/assort-dev/assort/selection"
 	"github.com/assort-dev/assort/selection/columns"
 	"github.com/assort-dev/assort/snapshot"
@@ -164,8 +166,10 @@ func (a *App) wire(ctx context.Context, options Options, role Role, home *folder
 	engines.Reader = reader
 	snapshots := snapshot.New(snapshot.Deps{Meta: store, DB: db, Reader: reader, Scratch: building.Scratch})
 	building.Snapshots = snapshots
+	proposed := proposals.Source{Store: store, Reader: reader}
 	a.pools, err = pool.New(settings.Pools, pool.Deps{
-		Store: store, Reader: reader, Snapshots: snapshots, Require: settings.Require, Reload: options.readRequire, Log: a.log,
+		Proposals: proposed,
+		Store:     store, Reader: reader, Snapshots: snapshots, Require: settings.Require, Reload: options.readRequire, Log: a.log,
 	})
 	if err != nil {
 		return err
@@ -181,7 +185,8 @@ func (a *App) wire(ctx context.Context, options Options, role Role, home *folder
 	}
 
 	a.handler = api.New(api.Deps{
-		Store: store, Builder: a.builder, Selection: selection.New(engines), Olap: olap.New(engines),
+		Proposals: &proposals.Service{Source: proposed, Pools: a.pools, Now: time.Now},
+		Store:     store, Builder: a.builder, Selection: selection.New(engines), Olap: olap.New(engines),
 		Pools: a.pools, Snapshots: snapshots, Cache: cache, Webhooks: webhooks, People: a.people, Ready: a.readiness(db), Version: options.Version, Log: a.log,
 	})
 	return a.admitCommands(home, owner{Role: role, PID: os.Getpid(), Config: filepath.Join(settings.Base, filepath.Base(options.Config))})

@@ -132,7 +132,7 @@ func schemaName(t reflect.Type, hint string) string {
 		t = t.Elem()
 	}
 	owner := path.Base(t.PkgPath())
-	vague := name == "Answer" || name == "Request" || owner == "pool" || owner == "snapshot"
+	vague := name == "Answer" || name == "Request" || owner == "pool" || owner == "proposals" || owner == "snapshot"
 	if owner = strings.ToUpper(owner[:1]) + owner[1:]; !vague || strings.HasPrefix(name, owner) {
 		return name
 	}
