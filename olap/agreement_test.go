@@ -139,7 +139,7 @@ func expect(t *testing.T, f *selectiontest.Fixture, query olap.Query) (want *ola
 	split(ruletest.Row{}, products, query.Dimensions)
 	selectiontest.SortRows(rows, slices.Concat(query.Sort, query.Dimensions))
 
-	want = &olap.Answer{Total: measured(ruletest.Row{}, products), Truncated: len(rows) > *query.Limit, Rows: rows[:min(len(rows), *query.Limit)]}
+	want = &olap.Answer{Figures: olap.Figures{Total: measured(ruletest.Row{}, products), Rows: rows[:min(len(rows), *query.Limit)]}, Truncated: len(rows) > *query.Limit}
 	for _, row := range append([]ruletest.Row{want.Total}, want.Rows...) {
 		for name, value := range row {
 			row[name] = tags.JSON(value, f.Shop.Zone)

@@ -1,99 +1,147 @@
 package olap
 
 import (
+	"context"
 	"slices"
 
 	"github.com/assort-dev/assort/selection"
 	"github.com/assort-dev/assort/tags"
 )
 
-// answer orders, cuts and decodes an engine's groups.
-func (p *plan) answer(groups selection.Groups, engine string) (*Answer, error) {
-	rows := groups.Groups
-	if len(p.Dimensions) == 0 {
-		rows = []selection.Group{{Cells: groups.Total}}
+// sheet is the groups that one period of an answer shows.
+type sheet struct {
+	rows, other []group
+	total       group
+}
+
+// answer asks the plan's questions, and orders, cuts and decodes their groups.
+func (p *plan) answer(ctx context.Context, engine asker) (*Answer, error) {
+	answer := &Answer{Columns: p.columns, Day: p.view.Gen.Day.String()}
+	ask := func(ctx context.Context, q question) (*grouping, error) {
+		found, err := engine(ctx, q)
+		if err != nil {
+			return nil, err
+		}
+		if answer.Engine == "" {
+			answer.Engine, answer.Rollup = found.engine, found.rollup
+		}
+		if answer.Approximate = answer.Approximate || found.approximate; len(q.dimensions) == 0 {
+			found.groups = []group{found.total}
+		}
+		return found, nil
 	}
-	order, err := p.sort(rows)
+	now, top, err := p.present(ctx, ask)
 	if err != nil {
 		return nil, err
 	}
-	answer := &Answer{
-		Columns:   p.columns,
-		Rows:      make([]map[string]any, min(len(rows), p.shown)),
-		Truncated: len(rows) > p.shown,
-		Day:       p.gen.Day.String(),
-		Engine:    engine,
+	answer.Truncated = max(len(now.rows), len(now.other)) > p.shown
+	now.rows, now.other = first(now.rows, p.shown), first(now.other, p.shown)
+	if answer.Figures, err = p.formatSheet(now); err != nil || p.earlier == nil {
+		return answer, err
 	}
-	for i := range answer.Rows {
-		if answer.Rows[i], err = p.format(rows[order[i]]); err != nil {
-			return nil, err
-		}
+	before, err := p.past(ctx, ask, now, top)
+	if err != nil {
+		return nil, err
 	}
-	answer.Total, err = p.format(selection.Group{Cells: groups.Total})
+	answer.Previous = &Previous{From: p.earlier.first.String(), To: p.earlier.last.String()}
+	answer.Previous.Figures, err = p.formatSheet(before)
 	return answer, err
 }
 
-// sort returns the groups' positions in the plan's order. It computes only
-// the figures that the order needs, as most groups may never be shown.
-func (p *plan) sort(groups []selection.Group) (order []int, err error) {
-	figures := make([][]tags.Value, len(p.Order)) // by level and group; nil for a dimension
-	for l, level := range p.Order {
-		m := level.Column - len(p.Dimensions)
-		if m < 0 {
-			continue
-		}
+func first(groups []group, n int) []group { return groups[:min(len(groups), n)] }
+
+// sorted returns a question's groups in its order. It computes only the figures
+// that the order needs, as most groups may never be shown.
+func (q question) sorted(groups []group) (_ []group, err error) {
+	figures := make([][]tags.Value, len(q.order)) // by level and group
+	for l, level := range q.order {
 		figures[l] = make([]tags.Value, len(groups))
 		for g, group := range groups {
-			if figures[l][g], err = figure(p.Measures[m], group.Cells[m]); err != nil {
+			if level.Column < len(q.dimensions) {
+				figures[l][g] = group.values[level.Column]
+			} else if figures[l][g], err = q.figure(group, level.Column-len(q.dimensions)); err != nil {
 				return nil, err
 			}
 		}
 	}
-	order = make([]int, len(groups))
+	order := make([]int, len(groups))
 	for g := range order {
 		order[g] = g
 	}
 	slices.SortFunc(order, func(a, b int) (result int) {
-		for l := 0; l < len(p.Order) && result == 0; l++ {
-			level := p.Order[l]
-			if figures[l] != nil {
-				result = compare(figures[l][a], figures[l][b], tags.Compare, level.Descending)
-			} else {
-				result = compare(groups[a].Values[level.Column], groups[b].Values[level.Column], selection.Stored.Compare, level.Descending)
-			}
+		for l := 0; l < len(q.order) && result == 0; l++ {
+			result = compare(figures[l][a], figures[l][b], q.order[l].Descending)
 		}
 		return result
 	})
-	return order, nil
+	return pick(groups, order), nil
 }
 
-// compare puts the zero value, which is missing, last in both directions.
-func compare[T comparable](a, b T, present func(a, b T) int, descending bool) int {
-	var missing T
+// compare puts missing values last in both directions.
+func compare(a, b tags.Value, descending bool) int {
 	switch {
-	case a == missing && b == missing:
+	case a == nil && b == nil:
 		return 0
-	case a == missing:
+	case a == nil:
 		return 1
-	case b == missing:
+	case b == nil:
 		return -1
 	case descending:
-		return present(b, a)
+		return tags.Compare(b, a)
 	}
-	return present(a, b)
+	return tags.Compare(a, b)
 }
 
-func (p *plan) format(group selection.Group) (map[string]any, error) {
-	row := make(map[string]any, len(group.Values)+len(group.Cells))
-	for d, value := range group.Values {
-		row[p.columns[d]] = value.JSON(p.gen, p.Dimensions[d])
-	}
-	for m, cell := range group.Cells {
-		value, err := figure(p.Measures[m], cell)
+// figure computes one measure of a group.
+func (q question) figure(g group, m int) (tags.Value, error) {
+	asked := q.measures[m]
+	switch {
+	case asked.Fn == ratio:
+		over, err := q.figure(g, asked.over)
 		if err != nil {
 			return nil, err
 		}
-		row[p.columns[len(p.Dimensions)+m]] = tags.JSON(value, p.gen.Zone.Location)
+		per, err := q.figure(g, asked.per)
+		return divide(over, per), err
+	case g.cells == nil:
+		return figure(asked.Measure, selection.Cell{})
 	}
-	return row, nil
+	return figure(g.stored[m], g.cells[m])
+}
+
+func (p *plan) formatSheet(s sheet) (figures Figures, err error) {
+	times, _ := p.split()
+	if figures.Rows, err = p.format(p.columns, s.rows); err != nil {
+		return figures, err
+	}
+	if len(s.other) > 0 {
+		if figures.Other, err = p.format(pick(p.columns, times), s.other); err != nil {
+			return figures, err
+		}
+	}
+	total, err := p.format(nil, []group{{cells: s.total.cells, stored: s.total.stored}})
+	if err != nil {
+		return figures, err
+	}
+	figures.Total = total[0]
+	return figures, nil
+}
+
+// format returns groups as rows, with their values under labels.
+func (p *plan) format(labels []string, groups []group) ([]map[string]any, error) {
+	zone, rows := p.view.Gen.Zone.Location, make([]map[string]any, len(groups))
+	for i, g := range groups {
+		rows[i] = make(map[string]any, len(g.values)+len(p.measures))
+		for d, value := range g.values {
+			rows[i][labels[d]] = tags.JSON(value, zone)
+		}
+		for m, measure := range p.measures {
+			value, err := p.figure(g, m)
+			if err != nil {
+				return nil, err
+			}
+			rows[i][measure.figure.Name] = tags.JSON(value, zone)
+		}
+	}
+	return rows, nil
 }

@@ -3,6 +3,7 @@ package olap
 import (
 	"math"
 	"math/big"
+	"strconv"
 
 	"github.com/shopspring/decimal"
 
@@ -22,9 +23,9 @@ func figure(measure selection.Measure, cell selection.Cell) (tags.Value, error) 
 	case measure.Fn == selection.Count, measure.Fn == selection.CountDistinct:
 		return int64(cell.Count), nil
 	case measure.Fn == selection.Min:
-		return cell.Low.Decode(tag), nil
+		return decode(tag, cell.Low), nil
 	case measure.Fn == selection.Max:
-		return cell.High.Decode(tag), nil
+		return decode(tag, cell.High), nil
 	case cell.Count == 0 && measure.Fn != selection.Sum:
 		return nil, nil
 	case measure.Fn == selection.Percentile:
@@ -33,7 +34,7 @@ func figure(measure selection.Measure, cell selection.Cell) (tags.Value, error) 
 	if cell.Sum == nil {
 		cell.Sum = new(big.Int)
 	}
-	if tag.Storage.Form == tags.FloatBits {
+	if binary(tag) {
 		return floatFigure(measure, cell)
 	}
 	count := new(big.Int).SetUint64(cell.Count)
@@ -56,6 +57,9 @@ func figure(measure selection.Measure, cell selection.Cell) (tags.Value, error) 
 
 // line says what the stored numbers of a whole tag mean: units = origin + step*stored.
 func line(tag *tags.Tag) (origin, step *big.Int) {
+	if tag.Storage.Form == tags.Open {
+		return new(big.Int), big.NewInt(1)
+	}
 	if tag.Storage.Form == tags.Digits {
 		zero, _ := new(big.Int).SetString(tag.DigitsText(tag.FromUnits(new(big.Int))), 10)
 		return zero.Neg(zero), big.NewInt(1)
@@ -81,7 +85,7 @@ func floatFigure(measure selection.Measure, cell selection.Cell) (tags.Value, er
 // percentile interpolates between the values on either side of the rank.
 func percentile(measure selection.Measure, cell selection.Cell) tags.Value {
 	rank := measure.P.Mul(decimal.NewFromUint64(cell.Count - 1))
-	low, high := asDecimal(cell.Low.Decode(measure.Of)), asDecimal(cell.High.Decode(measure.Of))
+	low, high := asDecimal(decode(measure.Of, cell.Low)), asDecimal(decode(measure.Of, cell.High))
 	value := low.Add(high.Sub(low).Mul(rank.Sub(rank.Floor())))
 	if measure.Of.Type == tags.Float {
 		return value.InexactFloat64()
@@ -97,4 +101,48 @@ func asDecimal(number tags.Value) decimal.Decimal {
 		return decimal.NewFromFloat(number)
 	}
 	return number.(decimal.Decimal)
+}
+
+// divide returns the float nearest to a ratio, or nil if there is none.
+func divide(over, per tags.Value) tags.Value {
+	if over == nil || per == nil || asDecimal(per).IsZero() {
+		return nil
+	}
+	quotient, _ := new(big.Rat).Quo(asDecimal(over).Rat(), asDecimal(per).Rat()).Float64()
+	if math.IsInf(quotient, 0) {
+		return nil
+	}
+	return quotient
+}
+
+// binary reports whether a field holds floats that are not known to be short decimals.
+func binary(field *tags.Tag) bool { return field.Type == tags.Float && field.Storage.Form != tags.Steps }
+
+// readable returns a field's value as a code or text, which decode reads.
+func readable(field *tags.Tag) string {
+	if field.Storage.Form == tags.Open {
+		return "ifNull(toString(" + field.Storage.Column + "), '')"
+	}
+	return field.Storage.Column
+}
+
+func decode(field *tags.Tag, stored selection.Stored) tags.Value {
+	switch {
+	case field.Storage.Form != tags.Open:
+		return stored.Decode(field)
+	case stored.Missing():
+		return nil
+	case field.Type == tags.Float:
+		value, _ := strconv.ParseFloat(stored.Text, 64)
+		return value
+	}
+	return field.FromUnits(parseInt([]byte(stored.Text)))
+}
+
+func parseInt(digits []byte) *big.Int {
+	if small, err := strconv.ParseInt(string(digits), 10, 64); err == nil {
+		return big.NewInt(small)
+	}
+	number, _ := new(big.Int).SetString(string(digits), 10)
+	return number
 }

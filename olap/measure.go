@@ -3,130 +3,209 @@ package olap
 import (
 	"fmt"
 	"math/big"
+	"strings"
 
+	"github.com/assort-dev/assort/internal/generation"
 	"github.com/assort-dev/assort/internal/vector"
+	"github.com/assort-dev/assort/olap/internal/floatsum"
+	"github.com/assort-dev/assort/olap/rollup"
 	"github.com/assort-dev/assort/selection"
 	"github.com/assort-dev/assort/tags"
 )
 
 // measureSQL is one measure's part in a statement.
 type measureSQL struct {
-	read      func(block []vector.Vector, row int) selection.Cell
-	order     func(descending bool) string
-	estimated bool // the order may be wrong between figures that nearly tie
+	read func(block []vector.Vector, row int) selection.Cell
+	// value is the figure as its figureTag describes it, or "" if ClickHouse does not know it.
+	value     string
+	estimated bool // the value's last digits may be wrong
 }
 
-func (s *statement) measure(measure selection.Measure) measureSQL {
-	tag := measure.Of
+// aggregator writes the aggregates of one measure.
+type aggregator struct {
+	*statement
+	measure
+	field  *tags.Tag     // as the relation stores it; nil for a count of rows
+	states rollup.States // of the field, if the relation has any
+	cond   string        // holds for the rows to take in
+}
+
+func (s *statement) measure(m measure) measureSQL {
+	a := aggregator{statement: s, measure: m, field: s.bind(m.Of), cond: s.test(m.where)}
+	if s.rollup != nil && m.Of != nil {
+		a.states = s.rollup.StatesOf(m.Of)
+	}
+	if number := s.numbered[m.Of]; number != "" && (m.Fn == selection.Count || m.Fn == selection.CountDistinct) {
+		a.field = &tags.Tag{Type: tags.Int, Storage: tags.Storage{Column: number, Form: tags.Steps, Bits: 32}}
+	}
+	if m.Of != nil && a.states == (rollup.States{}) {
+		a.cond += " AND NOT " + a.field.MissingSQL()
+	}
 	switch {
-	case measure.Fn == selection.Count:
-		return s.counted(s.count(tag))
-	case measure.Fn == selection.CountDistinct && tag.Type == tags.List:
-		return s.counted(s.aggregate("uniqExactArray(%s)", tag.Storage.Column))
-	case measure.Fn == selection.CountDistinct:
-		return s.counted(s.aggregate("uniqExactIf(%s, NOT %s)", tag.Storage.Column, tag.MissingSQL()))
-	case measure.Fn == selection.Min, measure.Fn == selection.Max:
-		return s.extreme(measure)
-	case measure.Fn == selection.Percentile:
-		return s.percentile(measure)
-	case tag.Storage.Form == tags.FloatBits:
-		return s.floatSum(measure)
+	case m.Fn == selection.Count:
+		return a.counted(a.count())
+	case m.Fn == selection.CountDistinct:
+		return a.distinct()
+	case m.Fn == selection.Min, m.Fn == selection.Max:
+		return a.extreme()
+	case m.Fn == selection.Percentile:
+		return a.percentile()
+	case binary(a.field):
+		return a.floatSum()
 	}
-	return s.wholeSum(measure)
+	return a.wholeSum()
 }
 
-// count names the number of products that have a tag, or of all for nil.
-func (s *statement) count(tag *tags.Tag) string {
-	if tag == nil {
-		return s.aggregate("count()")
-	}
-	return s.aggregate("countIf(NOT %s)", tag.MissingSQL())
-}
-
-// by sorts on an expression, with the groups whose count is 0 last if one is named.
-func by(expr, count string) func(bool) string {
-	if count != "" {
-		expr = count + " = 0, " + expr
-	}
-	return func(descending bool) string {
-		if descending {
-			return expr + " DESC"
+// call names an aggregate over the measure's rows.
+func (a aggregator) call(function string, args ...string) string {
+	switch {
+	case a.once:
+		products := a.aggregate(fmt.Sprintf("groupUniqArrayIf(tuple(%s), %s)", strings.Join(append([]string{generation.NumberColumn}, args...), ", "), a.cond))
+		columns := make([]string, max(len(args), 1))
+		for i := range columns {
+			columns[i] = fmt.Sprintf("%s.%d", products, min(i+2, len(args)+1))
 		}
-		return expr
+		return fmt.Sprintf("tuple(arrayReduce('%s', %s)).1", function, strings.Join(columns, ", "))
+	case a.cond != "1":
+		function, args = function+"If", append(args, a.cond)
 	}
+	return a.aggregate(function + "(" + strings.Join(args, ", ") + ")")
 }
 
-func (s *statement) counted(count string) measureSQL {
-	at := s.output(count)
-	return measureSQL{order: by(count, ""), read: func(block []vector.Vector, row int) selection.Cell {
+// present is the field's stored value in the rows that are taken in, never NULL.
+func (a aggregator) present() string {
+	if a.field.Storage.Form == tags.Open {
+		return "assumeNotNull(" + a.field.Storage.Column + ")"
+	}
+	return a.field.Storage.Column
+}
+
+func (a aggregator) count() string {
+	switch {
+	case a.states.Count != "":
+		return a.call("sum", a.states.Count)
+	case a.rollup != nil:
+		return a.call("sum", rollup.RowsColumn)
+	}
+	return a.call("count")
+}
+
+func (a aggregator) counted(count string) measureSQL {
+	at := a.output(count)
+	return measureSQL{value: count, read: func(block []vector.Vector, row int) selection.Cell {
 		return selection.Cell{Count: block[at].Uint(row)}
 	}}
 }
 
-func (s *statement) extreme(measure selection.Measure) measureSQL {
-	tag := measure.Of
-	value := s.aggregate("%sIf(%s, NOT %s)", measure.Fn, tag.Storage.Column, tag.MissingSQL())
-	at := s.output(value)
-	return measureSQL{
-		order: func(descending bool) string { return selection.OrderSQL(tag, value, descending) },
-		read: func(block []vector.Vector, row int) selection.Cell {
-			stored := selection.StoredAt(tag, &block[at], row)
-			return selection.Cell{Low: stored, High: stored}
-		},
+func (a aggregator) distinct() measureSQL {
+	if sets := a.sets[a.Of]; sets != nil {
+		at := a.output(a.call("groupArray", rollup.CellSQL))
+		return measureSQL{read: func(block []vector.Vector, row int) selection.Cell {
+			first, end := block[at].Items(row)
+			return selection.Cell{Count: sets.Count(block[at].U64[first:end])}
+		}}
 	}
+	if a.states.Set != "" {
+		return a.counted(a.call("groupBitmapMerge", a.states.Set))
+	}
+	function := "uniqExact"
+	if a.question.approximate && a.rollup == nil {
+		function, a.statement.approximate = "uniqCombined64", true
+	}
+	if a.field.Type == tags.List {
+		function += "Array"
+	}
+	return a.counted(a.call(function, a.present()))
 }
 
-// storedNumber makes a whole tag's stored value a number, wide enough that
-// a sum over 2^32 products cannot overflow.
-func storedNumber(tag *tags.Tag, expr string) string {
+func (a aggregator) extreme() measureSQL {
+	values := a.field.Storage.Column
+	if state := map[selection.Func]string{selection.Min: a.states.Min, selection.Max: a.states.Max}[a.Fn]; state != "" {
+		values = state
+	} else if a.field.Storage.Form == tags.Open {
+		values = "toNullable(" + values + ")"
+	}
+	found := at(a.field, a.call(string(a.Fn), values))
+	position := a.output(readable(found))
+	return measureSQL{value: found.OpenSQL(), read: func(block []vector.Vector, row int) selection.Cell {
+		stored := selection.StoredAt(found, &block[position], row)
+		return selection.Cell{Low: stored, High: stored}
+	}}
+}
+
+// storedNumber makes a whole field's stored value a number, wide enough that
+// a sum cannot overflow.
+func storedNumber(field *tags.Tag, expr string) string {
 	switch {
-	case tag.Storage.Form == tags.Digits:
+	case field.Storage.Form == tags.Digits:
 		return "toUInt256OrZero(" + expr + ")"
-	case tag.Storage.Bits == 64:
+	case field.Storage.Form == tags.Open:
+		return "toInt128(" + expr + ")"
+	case field.Storage.Bits == 64:
 		return "toUInt128(" + expr + ")"
 	}
 	return expr
 }
 
-func (s *statement) wholeSum(measure selection.Measure) measureSQL {
-	tag := measure.Of
-	count, sum := s.count(tag), s.aggregate("sum(%s)", storedNumber(tag, tag.Storage.Column))
-	countAt, sumAt := s.output(count), s.output("toString("+sum+")")
-	origin, step := line(tag)
-	order := by(fmt.Sprintf("toInt256('%d') * %s + toInt256('%d') * toInt256(%s)", origin, count, step, sum), "")
-	if measure.Fn == selection.Avg {
-		// Fractions whose counts have 32 bits never differ by less than 2^-64.
-		order = by(fmt.Sprintf("intDiv(bitShiftLeft(toUInt256(%s), 64), greatest(%s, 1))", sum, count), count)
-	}
-	return measureSQL{order: order, read: func(block []vector.Vector, row int) selection.Cell {
-		return selection.Cell{Count: block[countAt].Uint(row), Sum: parseInt(block[sumAt].Text(row))}
-	}}
+// unitsSQL returns the units that a sum of so many stored numbers stands for.
+func unitsSQL(field *tags.Tag, count, sum string) string {
+	origin, step := line(field)
+	return fmt.Sprintf("(toInt256('%d') * %s + toInt256('%d') * toInt256(%s))", origin, count, step, sum)
 }
 
-// floatSum adds floats exactly, so that no digit depends on the order of the
-// rows. Each is a whole number times a power of two, and those whose powers
-// are in one band are added as 128-bit integers.
-func (s *statement) floatSum(measure selection.Measure) measureSQL {
-	const band = 32
-	tag := measure.Of
-	bits := fmt.Sprintf("reinterpretAsUInt64(ifNull(%s, toFloat64(0)))", tag.OpenSQL())
-	exponent := fmt.Sprintf("bitAnd(bitShiftRight(%s, 52), 2047)", bits)
-	power := fmt.Sprintf("toUInt16(greatest(%s, 1) - 1)", exponent)
-	whole := fmt.Sprintf("toInt64(bitAnd(%s, %d) + (%s > 0) * %d) * if(bitTest(%[1]s, 63), -1, 1)", bits, uint64(1)<<52-1, exponent, uint64(1)<<52)
-	bands := s.aggregate("sumMap([intDiv(%s, %d)], [toInt128(%s) * bitShiftLeft(toInt64(1), %[1]s %% %[2]d)])", power, band, whole)
-	count := s.count(tag)
-	countAt, bandsAt, sumsAt := s.output(count), s.output(bands+".1"), s.output("arrayMap(sum -> toString(sum), "+bands+".2)")
-
-	divisor, missing := "1", ""
-	if measure.Fn == selection.Avg {
-		divisor, missing = "greatest("+count+", 1)", count
+// wholeValue gives a figure that is known in the units of a Steps float its value.
+func (a aggregator) wholeValue(units string, places int) (value string, estimated bool) {
+	if a.field.Type != tags.Float {
+		return units, false
 	}
-	estimate := fmt.Sprintf("arraySum((band, sum) -> toFloat64(sum) / %s * exp2(band * %d + (%d)), %s.1, %[4]s.2)", divisor, band, selection.FloatUnit, bands)
-	return measureSQL{order: by(estimate, missing), estimated: true, read: func(block []vector.Vector, row int) selection.Cell {
+	return fmt.Sprintf("(toFloat64(%s) / 1e%d)", units, a.field.Storage.Places+places), true
+}
+
+func (a aggregator) wholeSum() (m measureSQL) {
+	terms := a.states.Sum
+	if terms == "" {
+		terms = storedNumber(a.field, a.present())
+	}
+	count, sum := a.count(), a.call("sum", terms)
+	countAt, sumAt := a.output(count), a.output("toString("+sum+")")
+	m.read = func(block []vector.Vector, row int) selection.Cell {
+		return selection.Cell{Count: block[countAt].Uint(row), Sum: parseInt(block[sumAt].Text(row))}
+	}
+	units := unitsSQL(a.field, count, sum)
+	if m.value, m.estimated = a.wholeValue(units, 0); a.Fn == selection.Sum {
+		return m
+	}
+	mean := fmt.Sprintf("%s / %s", m.value, count)
+	if !m.estimated { // rounded half away from zero
+		mean = fmt.Sprintf("intDiv(%s * 2%s + sign(%[1]s) * toInt256(%[3]s), toInt256(greatest(%[3]s, 1)) * 2)", units, strings.Repeat("0", avgPlaces), count)
+	}
+	m.value = unlessEmpty(count, mean)
+	return m
+}
+
+func unlessEmpty(count, value string) string {
+	return fmt.Sprintf("if(%s = 0, NULL, %s)", count, value)
+}
+
+func (a aggregator) floatSum() measureSQL {
+	terms := floatsum.Terms(a.field.OpenSQL())
+	if a.states.Sum != "" {
+		terms = []string{a.states.Sum + ".1", a.states.Sum + ".2"}
+	}
+	count, bands := a.count(), a.call("sumMap", terms...)
+	countAt, bandsAt, sumsAt := a.output(count), a.output("("+bands+").1"), a.output("arrayMap(sum -> toString(sum), ("+bands+").2)")
+	estimate := func(divisor string) string {
+		return fmt.Sprintf("arraySum((band, sum) -> toFloat64(sum) / %s * exp2(band * %d + (%d)), (%s).1, (%[4]s).2)", divisor, floatsum.Band, selection.FloatUnit, bands)
+	}
+	value := estimate("1")
+	if a.Fn == selection.Avg {
+		value = unlessEmpty(count, estimate("greatest("+count+", 1)"))
+	}
+	return measureSQL{value: value, estimated: true, read: func(block []vector.Vector, row int) selection.Cell {
 		cell := selection.Cell{Count: block[countAt].Uint(row), Sum: new(big.Int)}
 		for i, end := block[bandsAt].Items(row); i < end; i++ {
 			part := parseInt(block[sumsAt].Text(i))
-			cell.Sum.Add(cell.Sum, part.Lsh(part, uint(block[bandsAt].Uint(i))*band))
+			cell.Sum.Add(cell.Sum, part.Lsh(part, uint(block[bandsAt].Uint(i))*floatsum.Band))
 		}
 		return cell
 	}}
@@ -136,51 +215,49 @@ func (s *statement) floatSum(measure selection.Measure) measureSQL {
 const maxArray = 1<<24 - 1
 
 // nth returns the stored value at a position, from 0, among a group's in order.
-func (s *statement) nth(tag *tags.Tag, position string) string {
-	if s.gen.Products <= maxArray {
-		sorted := s.aggregate("arraySort(groupArrayIf(%s, NOT %s))", tag.Storage.Column, tag.MissingSQL())
-		return fmt.Sprintf("arrayElement(%s, %s + 1)", sorted, position)
+func (a aggregator) nth(position string) string {
+	if a.size <= maxArray {
+		return fmt.Sprintf("arrayElement(arraySort(%s), %s + 1)", a.call("groupArray", a.present()), position)
 	}
 	// Several times slower, but it grows only with the number of different values.
-	counts := s.aggregate("sumMapIf([%s], [toUInt64(1)], NOT %s)", tag.Storage.Column, tag.MissingSQL())
-	return fmt.Sprintf("arrayElement(%s.1, arrayFirstIndex(seen -> seen > %s, arrayCumSum(%[1]s.2)))", counts, position)
+	counts := a.call("sumMap", "["+a.present()+"]", "[toUInt64(1)]")
+	return fmt.Sprintf("arrayElement((%s).1, arrayFirstIndex(seen -> seen > %s, arrayCumSum((%[1]s).2)))", counts, position)
 }
 
 // percentile finds the stored values on either side of the rank, because
 // ClickHouse's own quantiles work in floats.
-func (s *statement) percentile(measure selection.Measure) measureSQL {
+func (a aggregator) percentile() (m measureSQL) {
 	const one = 1_000_000_000_000_000_000 // a rank of 1, in units of the last of percentilePlaces
-	tag := measure.Of
-	count := s.count(tag)
-	rank := fmt.Sprintf("toUInt128(greatest(%s, 1) - 1) * %s", count, measure.P.Shift(percentilePlaces))
-	valueAt := func(roundUp uint64) string {
-		return s.nth(tag, fmt.Sprintf("toUInt64(intDiv(%s + %d, %d))", rank, roundUp, uint64(one)))
+	count := a.count()
+	rank := fmt.Sprintf("toUInt128(greatest(%s, 1) - 1) * %s", count, a.P.Shift(percentilePlaces))
+	valueAt := func(roundUp uint64) *tags.Tag {
+		return at(a.field, a.nth(fmt.Sprintf("toUInt64(intDiv(%s + %d, %d))", rank, roundUp, uint64(one))))
 	}
 	low, high := valueAt(0), valueAt(one-1)
-	countAt, lowAt, highAt := s.output(count), s.output(low), s.output(high)
+	countAt, lowAt, highAt := a.output(count), a.output(readable(low)), a.output(readable(high))
+	m.read = func(block []vector.Vector, row int) selection.Cell {
+		return selection.Cell{Count: block[countAt].Uint(row), Low: selection.StoredAt(low, &block[lowAt], row), High: selection.StoredAt(high, &block[highAt], row)}
+	}
 
 	share := fmt.Sprintf("toUInt64((%s) %% %d)", rank, uint64(one))
-	between := fmt.Sprintf("toUInt256(%s) * toUInt64(%d - %s) + toUInt256(%s) * %[3]s", storedNumber(tag, low), uint64(one), share, storedNumber(tag, high))
-	if tag.Storage.Form == tags.FloatBits {
-		between = fmt.Sprintf("%s + (%s / 2 - %[1]s / 2) * (%[3]s / %d) * 2", openSQL(tag, low), openSQL(tag, high), share, uint64(one))
+	if binary(a.field) {
+		m.value, m.estimated = fmt.Sprintf("%s + (%s / 2 - %[1]s / 2) * (%[3]s / %d) * 2", low.OpenSQL(), high.OpenSQL(), share, uint64(one)), true
+	} else {
+		between := fmt.Sprintf("toInt256(%s) * toUInt64(%d - %s) + toInt256(%s) * %[3]s",
+			storedNumber(low, low.Storage.Column), uint64(one), share, storedNumber(high, high.Storage.Column))
+		m.value, m.estimated = a.wholeValue(unitsSQL(a.field, fmt.Sprint(uint64(one)), between), percentilePlaces)
 	}
-	return measureSQL{order: by(between, count), estimated: tag.Storage.Form == tags.FloatBits, read: func(block []vector.Vector, row int) selection.Cell {
-		return selection.Cell{
-			Count: block[countAt].Uint(row),
-			Low:   selection.StoredAt(tag, &block[lowAt], row),
-			High:  selection.StoredAt(tag, &block[highAt], row),
-		}
-	}}
+	m.value = unlessEmpty(count, m.value)
+	return m
 }
 
-// openSQL decodes an expression of a tag's stored values.
-func openSQL(tag *tags.Tag, stored string) string {
-	moved := *tag
-	moved.Storage.Column = stored
-	return moved.OpenSQL()
-}
-
-func parseInt(digits []byte) *big.Int {
-	number, _ := new(big.Int).SetString(string(digits), 10)
-	return number
+// ratio divides once, so that it rounds as the exact figure does unless the numbers are huge.
+func (s *statement) ratio(m measure) measureSQL {
+	over, per := s.measures[m.over].value, s.measures[m.per].value
+	if over == "" || per == "" {
+		return measureSQL{}
+	}
+	places := s.question.measures[m.per].figure.Scale - s.question.measures[m.over].figure.Scale
+	quotient := fmt.Sprintf("(toFloat64(%s) * 1e%d) / (toFloat64(%s) * 1e%d)", over, max(places, 0), per, max(-places, 0))
+	return measureSQL{value: fmt.Sprintf("if(isFinite(%s), %[1]s, NULL)", quotient), estimated: true}
 }

@@ -1,51 +1,36 @@
 package olap
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"strings"
 
-	"github.com/shopspring/decimal"
-
 	"github.com/assort-dev/assort/internal/fault"
-	"github.com/assort-dev/assort/internal/generation"
 	"github.com/assort-dev/assort/internal/suggest"
 	"github.com/assort-dev/assort/rule"
 	"github.com/assort-dev/assort/selection"
 	"github.com/assort-dev/assort/tags"
 )
 
-const productsSource = "products"
-
-// percentilePlaces is as many as a float from 0 to 1 has to offer, in a
-// fraction whose parts fit in 64 bits.
-const percentilePlaces = 18
-
-var functions = []string{
-	string(selection.Count), string(selection.Sum), string(selection.Avg), string(selection.Min),
-	string(selection.Max), string(selection.CountDistinct), string(selection.Percentile),
-}
-
-// plan is a Query, checked against one generation.
+// plan is a Query, checked against its subject.
 type plan struct {
-	selection.GroupQuery // its Order is total, and its Limit one more than is shown
+	subject
+	question // its order is total, and its limit one more than is shown
 
-	gen     *generation.Generation
 	columns []string // the dimensions and then the measures
 	shown   int
+	top     int
+	fill    bool
+	earlier *span // to compare with
 }
 
-func newPlan(view *selection.View, query Query) (p *plan, err error) {
-	p = &plan{gen: view.Gen}
+func newPlan(about subject, query Query) (p *plan, err error) {
+	p = &plan{subject: about, top: query.Top, fill: query.Fill}
 	if p.shown, err = selection.CheckLimit(query.Limit, DefaultLimit, MaxLimit); err != nil {
 		return nil, err
 	}
-	p.Limit = p.shown + 1
-	if err := p.resolveRows(view, query); err != nil {
-		return nil, err
-	}
-	for _, resolve := range []func(Query) error{p.resolveDimensions, p.resolveMeasures, p.resolveSort} {
+	p.limit, p.total, p.approximate = p.shown+1, true, query.Approximate
+	for _, resolve := range []func(Query) error{p.resolveRows, p.resolveDimensions, p.resolveMeasures, p.resolveHaving, p.resolveSort, p.resolveShape} {
 		if err := resolve(query); err != nil {
 			return nil, err
 		}
@@ -57,22 +42,28 @@ func newPlan(view *selection.View, query Query) (p *plan, err error) {
 	return p, nil
 }
 
-func (p *plan) resolveRows(view *selection.View, query Query) error {
-	if query.Source != "" && tags.Key(query.Source) != productsSource {
-		return fault.Invalid("source %q cannot be queried; only %s can, with the tags that the sources give them", query.Source, productsSource)
+func (p *plan) resolveRows(query Query) (err error) {
+	if (query.From != "" || query.To != "" || query.Compare != "") && (p.source == nil || p.source.Time == "") {
+		return fault.Invalid("`from`, `to` and `compare` need a source with a time, and %s; test a date in `where` instead", p.untimed())
 	}
-	if query.From != "" || query.To != "" {
-		return fault.Invalid("`from` and `to` need a source with a time, and products have none; put a date tag in the rule instead")
+	if p.days, err = parseSpan(query.From, query.To); err != nil {
+		return err
 	}
-	products, err := view.Compile(query.Rule)
+	products, err := p.view.Compile(query.Rule)
 	if err != nil {
 		return err
 	}
-	rows, err := view.Compile(query.Where)
+	if p.source == nil {
+		p.rows, err = p.compileAny(query.Where)
+	} else {
+		p.rows, err = p.compileRows(query.Where)
+	}
 	if err != nil {
 		return fmt.Errorf("where: %w", err)
 	}
-	p.Cond = rule.Lower(rule.All(view.Within, products.Cond, rows.Cond))
+	if len(products.Steps) > 0 || p.view.Within != nil {
+		p.products = rule.All(p.view.Within, products.Cond)
+	}
 	return nil
 }
 
@@ -81,92 +72,42 @@ func (p *plan) resolveDimensions(query Query) error {
 		return fault.Invalid("there are %d dimensions; use %d at most", len(query.Dimensions), MaxDimensions)
 	}
 	for _, name := range query.Dimensions {
-		tag, err := p.gen.Catalogue.Find(name)
-		switch {
-		case err != nil && strings.HasPrefix(tags.Key(name), "time:"):
-			return fault.Invalid("dimensions: %q needs a source with a time, and products have none; group by a date tag instead", name)
-		case err != nil:
-			return fault.Invalid("dimensions: %w", err)
-		case !slices.Contains(p.Dimensions, tag):
-			p.Dimensions, p.columns = append(p.Dimensions, tag), append(p.columns, tag.Name)
-		}
-	}
-	return nil
-}
-
-func (p *plan) resolveMeasures(query Query) error {
-	measures := query.Measures
-	if len(measures) > MaxMeasures {
-		return fault.Invalid("there are %d measures; use %d at most", len(measures), MaxMeasures)
-	}
-	if len(measures) == 0 {
-		measures = []Measure{{Fn: string(selection.Count)}}
-	}
-	for i, asked := range measures {
-		measure, err := resolveMeasure(p.gen.Catalogue, asked)
+		field, label, err := p.dimension(name)
 		if err != nil {
-			return fault.Invalid("measure %d: %w", i+1, err)
+			return fault.Invalid("dimensions: %w", err)
 		}
-		name := cmp.Or(strings.TrimSpace(asked.Name), usualName(measure))
-		if p.column(name) >= 0 {
-			return fault.Invalid("measure %d: there is already a column named %q; give the measure another `name`", i+1, name)
+		if p.column(label) >= 0 {
+			continue
 		}
-		p.Measures, p.columns = append(p.Measures, measure), append(p.columns, name)
+		if slices.Contains(p.dimensions, field) {
+			return fault.Invalid("dimensions: %q is there already, under another name", name)
+		}
+		p.dimensions, p.columns = append(p.dimensions, field), append(p.columns, label)
 	}
 	return nil
 }
 
-func resolveMeasure(catalogue *tags.Catalogue, asked Measure) (measure selection.Measure, err error) {
-	fn := selection.Func(tags.Key(asked.Fn))
-	measure.Fn = fn
-	switch percentile := fn == selection.Percentile; {
-	case !slices.Contains(functions, string(fn)):
-		return measure, fmt.Errorf("unknown fn %q; use one of %s", asked.Fn, strings.Join(functions, ", "))
-	case !percentile && asked.P != nil:
-		return measure, fmt.Errorf("`p` is only for percentile, not %s", fn)
-	case percentile && (asked.P == nil || !(*asked.P >= 0 && *asked.P <= 1)):
-		return measure, fmt.Errorf("%s needs a `p` from 0 to 1, such as 0.5 for the median", fn)
-	case percentile:
-		measure.P = decimal.NewFromFloat(*asked.P).Round(percentilePlaces)
+func (p *plan) resolveHaving(query Query) error {
+	if strings.TrimSpace(query.Having) == "" {
+		return nil
 	}
-	if asked.Of == "" {
-		if fn != selection.Count {
-			err = fmt.Errorf("%s needs `of`, the tag to measure", fn)
-		}
-		return measure, err
+	if len(p.dimensions) == 0 {
+		return fault.Invalid("`having` picks among groups, so it needs a dimension")
 	}
-	if measure.Of, err = catalogue.Find(asked.Of); err != nil {
-		return measure, err
+	figures := tags.NewCatalogue()
+	for _, measure := range p.measures {
+		figures.Add(measure.figure)
 	}
-	switch of := measure.Of; fn {
-	case selection.Sum, selection.Avg, selection.Percentile:
-		if !of.Type.Numeric() {
-			err = fmt.Errorf("%s needs numbers, and %q is of type %s", fn, of.Name, of.Type)
-		}
-	case selection.Min, selection.Max:
-		if of.Type == tags.List {
-			err = fmt.Errorf("%s needs values with an order, and %q is a list", fn, of.Name)
-		}
+	gen := p.view.Gen
+	having, err := rule.Compile(query.Having, rule.Env{Catalogue: figures, Today: gen.Day, Zone: gen.Zone.Location})
+	if err != nil {
+		return fmt.Errorf("having tests the measures (%s): %w", strings.Join(figures.Names(), ", "), err)
 	}
-	return measure, err
-}
-
-func usualName(measure selection.Measure) string {
-	switch {
-	case measure.Of == nil:
-		return string(measure.Fn)
-	case measure.Fn == selection.Percentile:
-		return fmt.Sprintf("p%s_%s", measure.P.Shift(2), measure.Of.Name)
-	}
-	return string(measure.Fn) + "_" + measure.Of.Name
+	p.having = having.Cond
+	return nil
 }
 
 func (p *plan) resolveSort(query Query) error {
-	add := func(column int, descending bool) {
-		if !slices.ContainsFunc(p.Order, func(level selection.GroupOrder) bool { return level.Column == column }) {
-			p.Order = append(p.Order, selection.GroupOrder{Column: column, Descending: descending})
-		}
-	}
 	for _, entry := range query.Sort {
 		name, descending := selection.ParseSort(entry)
 		column := p.column(name)
@@ -174,12 +115,59 @@ func (p *plan) resolveSort(query Query) error {
 			return fault.Invalid("sort: %q is not one of the query's dimensions and measures (%s)%s",
 				name, strings.Join(p.columns, ", "), suggest.Hint(name, p.columns))
 		}
-		add(column, descending)
+		p.order = append(p.order, selection.GroupOrder{Column: column, Descending: descending})
 	}
-	for column := range p.Dimensions {
-		add(column, false)
+	if len(p.order) == 0 && p.top > 0 && !slices.ContainsFunc(p.dimensions, isGrain) {
+		p.order = []selection.GroupOrder{{Column: len(p.dimensions), Descending: true}}
 	}
+	p.order = breakTies(p.order, len(p.dimensions))
 	return nil
+}
+
+// breakTies makes an order total, with no column twice.
+func breakTies(order []selection.GroupOrder, dimensions int) (total []selection.GroupOrder) {
+	for column := range dimensions {
+		order = append(order, selection.GroupOrder{Column: column})
+	}
+	for _, level := range order {
+		if !slices.ContainsFunc(total, func(seen selection.GroupOrder) bool { return seen.Column == level.Column }) {
+			total = append(total, level)
+		}
+	}
+	return total
+}
+
+func (p *plan) resolveShape(query Query) error {
+	times, others := p.split()
+	switch {
+	case p.top < 0 || p.top > MaxTop:
+		return fault.Invalid("top is %d; use 1 to %d", p.top, MaxTop)
+	case p.top > 0 && len(others) == 0:
+		return fault.Invalid("`top` needs a dimension other than time")
+	case p.fill && len(times) != 1:
+		return fault.Invalid("`fill` needs just one time dimension, such as %s, and there are %d", daily, len(times))
+	case p.fill && p.having != nil && p.top == 0:
+		return fault.Invalid("`fill` would bring back as empty the periods that `having` leaves out; use one or the other")
+	case query.Compare == "":
+		return nil
+	case len(times) > 1:
+		return fault.Invalid("`compare` needs one time dimension at most, and there are %d", len(times))
+	}
+	earlier, err := p.days.earlier(query.Compare)
+	p.earlier = &earlier
+	return err
+}
+
+// split returns the positions of the time dimensions, and of the others.
+func (p *plan) split() (times, others []int) {
+	for d, field := range p.dimensions {
+		if isGrain(field) {
+			times = append(times, d)
+		} else {
+			others = append(others, d)
+		}
+	}
+	return times, others
 }
 
 // column returns the position of a dimension or measure, or -1.

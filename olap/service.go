@@ -2,107 +2,138 @@ package olap
 
 import (
 	"context"
+	"slices"
+	"time"
 
-	"github.com/RoaringBitmap/roaring/v2"
-
-	"github.com/assort-dev/assort/internal/generation"
-	"github.com/assort-dev/assort/internal/members"
+	"github.com/assort-dev/assort/olap/rollup"
 	"github.com/assort-dev/assort/rule"
 	"github.com/assort-dev/assort/selection"
 	"github.com/assort-dev/assort/selection/answers"
+	"github.com/assort-dev/assort/tags"
 )
 
 const answerBytes = 32 << 20
 
 // Service answers breakdowns.
 type Service struct {
-	deps    selection.Deps
-	table   dayTable
-	answers *answers.Store[*Answer]
+	deps      selection.Deps
+	providers []Provider
+	zone      *time.Location // of the providers' rows, until there is a generation
+	rollups   *rollup.Store  // nil for none
+	answers   *answers.Store[*Answer]
 }
 
-// New returns a Service.
-func New(deps selection.Deps) *Service {
-	return &Service{
-		deps:  deps,
-		table: dayTable{selection.DayTable{DB: deps.DB}},
-		answers: answers.New(answerBytes, func(answer *Answer) int {
-			size := answers.Size(answer.Columns) + answers.Size(answer.Total)
-			for _, row := range answer.Rows {
-				size += answers.Size(row)
-			}
-			return size
-		}),
+// Option gives a Service more to answer from.
+type Option func(*Service)
+
+// WithRollups lets the rollups and dictionaries of a store answer in place of raw rows.
+func WithRollups(store *rollup.Store) Option { return func(s *Service) { s.rollups = store } }
+
+// WithProvider adds sources that no build makes, whose days are those of a zone.
+func WithProvider(provider Provider, zone *time.Location) Option {
+	return func(s *Service) { s.providers, s.zone = append(s.providers, provider), zone }
+}
+
+// New returns a Service over the products and sources of each generation.
+func New(deps selection.Deps, options ...Option) *Service {
+	if deps.Reader == nil {
+		deps.Reader = selection.NewReader(deps.DB, deps.Cache)
 	}
+	s := &Service{deps: deps, answers: answers.New(answerBytes, (*Answer).size)}
+	for _, option := range options {
+		option(s)
+	}
+	return s
+}
+
+func (a *Answer) size() int {
+	size := answers.Size(a.Columns) + a.Figures.size()
+	if a.Previous != nil {
+		size += a.Previous.size()
+	}
+	return size
+}
+
+func (f Figures) size() int {
+	size := answers.Size(f.Total)
+	for _, row := range slices.Concat(f.Rows, f.Other) {
+		size += answers.Size(row)
+	}
+	return size
 }
 
 // Query answers a query.
 func (s *Service) Query(ctx context.Context, query Query) (*Answer, error) {
 	scope := selection.Scope{Pool: query.Pool, Day: query.Day, Engine: query.Engine, Cache: query.Cache, Rules: []string{query.Rule, query.Where}}
-	view, err := s.deps.Open(ctx, scope)
+	for _, measure := range query.Measures {
+		scope.Rules = append(scope.Rules, measure.Where)
+	}
+	about, err := s.open(ctx, query, scope)
 	if err != nil {
 		return nil, err
 	}
-	compute := func(ctx context.Context) (*Answer, error) {
-		p, err := newPlan(view, query)
-		if err != nil {
-			return nil, err
-		}
-		groups, engine, err := s.route(ctx, view.Gen, p.GroupQuery, query.Engine)
-		if err != nil {
-			return nil, err
-		}
-		return p.answer(groups, engine)
+	p, err := newPlan(about, query)
+	if err != nil {
+		return nil, err
 	}
-	if !scope.Stored() {
+	compute := func(ctx context.Context) (*Answer, error) { return s.compute(ctx, p, query.Engine) }
+	var version string
+	if about.source != nil {
+		version = about.source.Version
+	}
+	if !scope.Stored() || about.source != nil && version == "" {
 		return compute(ctx)
 	}
-	return s.answers.Get(ctx, view.Gen.Names.Build, view.Question(query), compute)
+	return s.answers.Get(ctx, about.view.Gen.Names.Build, about.view.Question([2]any{query, version}), compute)
 }
 
-// route groups on the forced engine, or else on the fastest that can.
-func (s *Service) route(ctx context.Context, gen *generation.Generation, query selection.GroupQuery, forced string) (groups selection.Groups, engine string, err error) {
+// compute answers on the forced engine, or else on the fastest that can.
+func (s *Service) compute(ctx context.Context, p *plan, forced string) (answer *Answer, err error) {
 	var search selection.Engine
 	if forced == selection.EngineSearch {
-		if search, err = s.deps.AwaitSearch(ctx, gen); err != nil {
-			return groups, "", err
+		if search, err = s.deps.AwaitSearch(ctx, p.view.Gen); err != nil {
+			return nil, err
 		}
 	}
 	ctx, cancel := selection.WithTimeLimit(ctx)
 	defer cancel()
+	r := &run{Service: s, subject: p.subject, forced: forced != ""}
+	if p.source == nil {
+		p.products, p.rows = rule.All(p.products, p.rows), rule.Const(true)
+	}
 	if search != nil {
-		numbers, err := matching(ctx, search, gen, query.Cond)
-		if err != nil {
-			return groups, "", err
+		if p.products != nil {
+			if p.products, err = searched(ctx, search, p.view.Gen, p.products); err != nil {
+				return nil, err
+			}
 		}
-		query.Cond = rule.InSet(members.NewSet(numbers))
-		groups, err = s.table.Group(ctx, gen, query)
-		return groups, selection.EngineSearch, err
+		defer func() {
+			if answer != nil {
+				answer.Engine = selection.EngineSearch
+			}
+		}()
 	}
-	if forced == "" && s.deps.Cache != nil {
-		if groups, err = s.deps.Cache.Group(ctx, gen, query); !selection.PassOn(ctx, selection.EngineCache, err) {
-			return groups, selection.EngineCache, err
-		}
+	if p.source == nil {
+		return p.answer(ctx, r.groupProducts)
 	}
-	groups, err = s.table.Group(ctx, gen, query)
-	return groups, selection.EngineClickHouse, err
+	return p.answer(ctx, r.groupRows)
 }
 
-// matching returns the numbers of all the products that an engine selects.
-func matching(ctx context.Context, engine selection.Engine, gen *generation.Generation, cond rule.Cond) (*roaring.Bitmap, error) {
-	numbers := roaring.New()
-	query := selection.PageQuery{Cond: cond, Limit: selection.MaxLimit}
-	for more := cond != rule.Const(false); more; {
-		page, err := engine.Page(ctx, gen, query)
-		if err != nil {
-			return nil, err
-		}
-		for _, hit := range page.Hits {
-			numbers.Add(hit.Number)
-		}
-		if more = len(page.Hits) == query.Limit; more {
-			query.After = &page.Hits[query.Limit-1].Position
+// run is the answering of one plan.
+type run struct {
+	*Service
+	subject
+	forced bool // past every cache and rollup
+
+	narrowed string // the SQL that picks the rows of the plan's products, once it is known
+}
+
+// tagsOf returns the products' tags that a question reads, apart from its rule.
+func (r *run) tagsOf(q question) (read []*tags.Tag) {
+	for _, field := range q.fields() {
+		if r.isTag(field) && !slices.Contains(read, field) {
+			read = append(read, field)
 		}
 	}
-	return numbers, nil
+	return read
 }

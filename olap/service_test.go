@@ -66,7 +66,7 @@ func TestQuery(t *testing.T) {
 		t.Run(name, func(t *testing.T) { check(t, service, test.query, test.want) })
 	}
 	for query, want := range map[string]string{
-		`{"source": "sales"}`:          `source "sales" cannot be queried`,
+		`{"source": "sales"}`:          `unknown source "sales"`,
 		`{"from": "2026-01-01"}`:       "need a source with a time",
 		`{"dimensions": ["time:day"]}`: "needs a source with a time",
 		`{"dimensions": ["prise"]}`:    `did you mean "price"?`,

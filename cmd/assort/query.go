@@ -1,10 +1,12 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -23,13 +25,15 @@ func (c *cli) queryCommand() *cobra.Command {
 	)
 	cmd := &cobra.Command{
 		Use:   "query",
-		Short: "Break a selection down: measures, by tags",
-		Long: `Break a selection down: measures, by tags.
+		Short: "Break products or their events down: measures, by dimensions",
+		Long: `Break products, or the rows of a source or stream, down: measures, by dimensions.
 
-A measure is count, or FN:TAG or FN(TAG) with FN among count, sum, avg, min, max
-and count_distinct, or percentile:TAG:P with P from 0 to 1. NAME= before it names it.`,
+` + measureHelp,
 		Example: `  assort query --by department --measure count,sum:revenue --sort -sum_revenue
-  assort query --rule "stock > 0" --by brand --measure p90=percentile:price:0.9`,
+  assort query --rule "stock > 0" --by brand --measure p90=percentile:price:0.9
+  assort query --source traffic --from 2026-03-01 --to 2026-03-31 --by brand --top 5 --compare previous \
+    --measure visitors=count_distinct:visitor --measure "buyers=count_distinct:visitor where event = 'buy'" \
+    --measure conversion=buyers/visitors --having "visitors >= 100"`,
 		Args: cobra.NoArgs,
 	}
 	cmd.RunE = c.calling(app.Reading, func(ctx context.Context, api *client.Client, _ []string) (err error) {
@@ -43,20 +47,36 @@ and count_distinct, or percentile:TAG:P with P from 0 to 1. NAME= before it name
 		if err := api.Ask(ctx, "/query", query, &answer); err != nil {
 			return err
 		}
-		return show(c, answer, func(answer *olap.Answer) { c.printBreakdown(answer, len(query.Dimensions)) })
+		return show(c, answer, func(answer *olap.Answer) { c.printBreakdown(answer) })
 	})
 	flags := cmd.Flags()
+	flags.StringVar(&query.Source, "source", "", "the `NAME` of a source or stream (default products)")
 	flags.StringVar(&query.Rule, "rule", "", "the `RULE` that picks the products (default all)")
-	flags.StringSliceVar(&query.Dimensions, "by", nil, "the `TAGS` to group by")
+	flags.StringVar(&query.Where, "where", "", "the `RULE` that picks the source's own rows")
+	flags.StringVar(&query.From, "from", "", "the first `DAY`")
+	flags.StringVar(&query.To, "to", "", "the last `DAY`")
+	flags.StringSliceVar(&query.Dimensions, "by", nil, "the `NAMES` to group by: tags, columns, or time:hour, day, week, month, quarter or year")
 	flags.StringArrayVar(&measures, "measure", nil, "the `MEASURES` of each group (default count)")
-	flags.StringSliceVar(&query.Sort, "sort", nil, "the `NAMES` of tags or measures to sort by, each with a leading - for descending")
+	flags.StringVar(&query.Having, "having", "", "the `RULE`, over the measures' names, that picks the groups")
+	flags.StringSliceVar(&query.Sort, "sort", nil, "the `NAMES` of dimensions or measures to sort by, each with a leading - for descending")
 	flags.IntVar(&limit, "limit", olap.DefaultLimit, "show `N` groups")
+	flags.IntVar(&query.Top, "top", 0, "keep the best `N` values of the dimensions other than time, and show the rest as one")
+	flags.BoolVar(&query.Fill, "fill", false, "show the periods that have no rows too")
+	flags.StringVar(&query.Compare, "compare", "", "show an earlier `PERIOD` beside each measure: previous or year")
+	flags.BoolVar(&query.Approximate, "approximate", false, "let distinct counts be estimated")
 	poolFlags(cmd, &query.Pool, &query.Day)
 	flags.StringVar(&query.Engine, "engine", "", "force one `ENGINE`: clickhouse or search")
 	return cmd
 }
 
+const measureHelp = `A measure is count, or FN:NAME or FN(NAME) with FN among count, sum, avg, min, max
+and count_distinct, or percentile:NAME:P with P from 0 to 1, or A/B for the ratio of
+two other measures. NAME= before it names it, and "where RULE" after the last in
+a --measure picks that one's rows.`
+
 var (
+	measureRule = regexp.MustCompile(`(?is)\s+where\s+`)
+	ratioParts  = regexp.MustCompile(`^(?:([^=:(]+)=)?([^=:(/]+)/([^=:(/]+)$`)
 	// listedMeasure ends at a comma, unless that is within brackets.
 	listedMeasure = regexp.MustCompile(`(?:\([^)]*\)|[^,])+`)
 	// measureParts are the name, the function, and its arguments in either form.
@@ -67,10 +87,18 @@ var (
 func parseMeasures(lists []string) ([]olap.Measure, error) {
 	var measures []olap.Measure
 	for _, list := range lists {
-		for _, text := range listedMeasure.FindAllString(list, -1) {
+		parts := append(measureRule.Split(list, 2), "")
+		texts := listedMeasure.FindAllString(parts[0], -1)
+		if len(texts) == 0 {
+			texts = []string{list}
+		}
+		for i, text := range texts {
 			measure, ok := parseMeasure(strings.TrimSpace(text))
+			if i == len(texts)-1 {
+				measure.Where = parts[1]
+			}
 			if !ok {
-				return nil, fmt.Errorf("cannot read the measure %q; write it like count, sum:revenue, total=sum:revenue or percentile:price:0.9", text)
+				return nil, fmt.Errorf("cannot read the measure %q; write it like count, sum:revenue, total=sum:revenue, percentile:price:0.9 or basket=total/count", text)
 			}
 			measures = append(measures, measure)
 		}
@@ -79,6 +107,9 @@ func parseMeasures(lists []string) ([]olap.Measure, error) {
 }
 
 func parseMeasure(text string) (measure olap.Measure, ok bool) {
+	if parts := ratioParts.FindStringSubmatch(text); parts != nil {
+		return olap.Measure{Name: strings.TrimSpace(parts[1]), Fn: "ratio", Of: strings.TrimSpace(parts[2]), Per: strings.TrimSpace(parts[3])}, true
+	}
 	parts := measureParts.FindStringSubmatch(text)
 	if parts == nil {
 		return measure, false
@@ -101,29 +132,51 @@ func parseMeasure(text string) (measure olap.Measure, ok bool) {
 	return measure, true
 }
 
-func (c *cli) printBreakdown(answer *olap.Answer, dimensions int) {
-	cells := func(values map[string]any) []any {
-		row := make([]any, len(answer.Columns))
-		for i, name := range answer.Columns {
-			row[i] = values[name]
-		}
-		return row
+func (c *cli) printBreakdown(answer *olap.Answer) {
+	dimensions := answer.Columns[:len(answer.Columns)-len(answer.Total)]
+	measures, headings := answer.Columns[len(dimensions):], slices.Clone(dimensions)
+	periods := []olap.Figures{answer.Figures}
+	if answer.Previous != nil {
+		periods = append(periods, answer.Previous.Figures)
+	}
+	for _, name := range measures {
+		headings = append(headings, []string{name, "(before)"}[:len(periods)]...)
 	}
 	var rows [][]any
-	total := cells(answer.Total)
-	if dimensions > 0 {
-		total[0] = "(total)"
-		for _, values := range answer.Rows {
-			row := cells(values)
-			for i := range dimensions {
-				if row[i] == nil {
-					row[i] = "(missing)"
-				}
+	// add shows a row of each period, with a word for each dimension that it lacks.
+	add := func(lacking string, of func(olap.Figures) map[string]any) {
+		var row []any
+		for _, name := range dimensions {
+			value, has := of(periods[0])[name]
+			if !has {
+				value, lacking = lacking, ""
 			}
-			rows = append(rows, row)
+			row = append(row, cmp.Or[any](value, "(missing)"))
 		}
+		for _, name := range measures {
+			for _, period := range periods {
+				row = append(row, of(period)[name])
+			}
+		}
+		rows = append(rows, row)
 	}
-	printTable(c.out, answer.Columns, append(rows, total))
+	for i := 0; i < len(answer.Rows) && len(dimensions) > 0; i++ {
+		add("", func(f olap.Figures) map[string]any { return f.Rows[i] })
+	}
+	for i := range answer.Other {
+		add("(other)", func(f olap.Figures) map[string]any { return f.Other[i] })
+	}
+	add("(total)", func(f olap.Figures) map[string]any { return f.Total })
+	printTable(c.out, headings, rows)
+	if answer.Previous != nil {
+		say(c.progress, "before is %s to %s", answer.Previous.From, answer.Previous.To)
+	}
+	if answer.Approximate {
+		say(c.progress, "distinct counts are estimates")
+	}
+	if answer.Rollup != "" {
+		say(c.progress, "read from the rollup of %s", answer.Rollup)
+	}
 	if answer.Truncated {
 		say(c.progress, "there are more groups, which the total includes; --limit shows more")
 	}

@@ -1,0 +1,23 @@
+package rollup
+
+import (
+	"github.com/assort-dev/assort/selection/columns"
+)
+
+// Config is the `rollups` section of assort.yaml.
+type Config struct {
+	// Sources has, by a source's name, the dimensions of each of its rollups. A
+	// source that is not named gets those that pay, and one with an empty list none.
+	Sources map[string][][]string `yaml:"sources"`
+	// MinRows is the size below which a source gets no rollups unasked.
+	MinRows uint64 `yaml:"min_rows"`
+	// Mapped names the tags to keep in dictionaries, besides those of the category tree and of rollups.
+	Mapped []string `yaml:"mapped"`
+	// Memory bounds the rollups' visitors that a server keeps at hand. With 0, ClickHouse counts them.
+	Memory columns.Bytes `yaml:"memory"`
+}
+
+// DefaultConfig returns the settings that hold unless the file says otherwise.
+func DefaultConfig() Config {
+	return Config{MinRows: 50_000, Mapped: []string{"brand"}, Memory: 512 << 20}
+}
