@@ -15,21 +15,23 @@ func Sweep(ctx context.Context, db *clickhouse.DB, instance string, keep func(bu
 	ctx = clickhouse.WithSettings(ctx, clickhouse.Settings{"max_table_size_to_drop": 0})
 	return db.EachNode(ctx, func(node clickhouse.Node) error {
 		var (
-			table  string
-			doomed []string
+			table, kind string
+			doomed      []string
 		)
-		err := node.Each(ctx, "SELECT name FROM system.tables WHERE database = currentDatabase()", func() error {
+		// A dictionary goes before the table that it reads.
+		const query = "SELECT name, if(engine = 'Dictionary', 'DICTIONARY', 'TABLE') AS kind FROM system.tables WHERE database = currentDatabase() ORDER BY kind"
+		err := node.Each(ctx, query, func() error {
 			build, role, ours := generation.ParseTable(instance, table)
 			if strings.HasPrefix(role, liveRole) {
 				role = generation.DayRole
 			}
 			if ours && !keep(build, strings.TrimSuffix(role, shardSuffix)) {
-				doomed = append(doomed, table)
+				doomed = append(doomed, kind+" IF EXISTS "+table)
 			}
 			return nil
-		}, &table)
+		}, &table, &kind)
 		for i := 0; i < len(doomed) && err == nil; i++ {
-			err = node.Exec(ctx, "DROP TABLE IF EXISTS "+doomed[i]+" SYNC")
+			err = node.Exec(ctx, "DROP "+doomed[i]+" SYNC")
 		}
 		if err != nil {
 			return fmt.Errorf("drop old tables: %w", err)

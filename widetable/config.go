@@ -55,6 +55,7 @@ type Source struct {
 	Time     string             `yaml:"time"`
 	Lookup   []Input            `yaml:"lookup"`
 	Features map[string]Feature `yaml:"features"`
+	Storing  `yaml:",inline"`
 }
 
 // Feature sums up a product's rows in a source.

@@ -1,12 +1,7 @@
 package widetable
 
 import (
-	"context"
 	"fmt"
-	"maps"
-	"math"
-	"slices"
-	"strings"
 	"time"
 
 	"github.com/assort-dev/assort/internal/fault"
@@ -29,28 +24,6 @@ var featureFunctions = []string{fnCount, fnSum, fnAvg, fnMin, fnMax, fnDistinct}
 
 // rowsColumn counts, in a table of features, the rows that a key had.
 const rowsColumn = aliasPrefix + "_rows"
-
-// computeFeatures sums up the rows of each key in one pass.
-func (b *build) computeFeatures(ctx context.Context, rows *table, source Source) (*table, error) {
-	features := &table{name: rows.name, files: rows.files, key: keyAlias}
-	list := []string{rows.key + " AS " + keyAlias, "count() AS " + rowsColumn}
-	for _, name := range slices.Sorted(maps.Keys(source.Features)) {
-		c, err := b.aggregate(rows, source, source.Features[name])
-		if err != nil {
-			return nil, fmt.Errorf("feature %s: %w", name, err)
-		}
-		c.Name, c.Storage.Column = tags.Clean(name), b.alias(&list, c.sql())
-		features.columns = append(features.columns, c)
-	}
-	if rows.time != "" { // they count as of the newest row that they may have counted
-		features.time = b.alias(&list, fmt.Sprintf("ifNull(maxIf(%s, %[1]s < %d), %d)", rows.time, b.Day.Start(b.Zone).UnixMicro(), math.MinInt64))
-	}
-	var err error
-	if features.from, err = b.materialise(ctx, "features", rows.query(strings.Join(list, ", "))+" GROUP BY "+keyAlias); err != nil {
-		return nil, fmt.Errorf("compute features: %w", rows.readError(err))
-	}
-	return features, nil
-}
 
 // aggregate returns a feature as a column whose expression is an aggregate.
 func (b *build) aggregate(rows *table, source Source, feature Feature) (*column, error) {
@@ -83,7 +56,7 @@ func (b *build) aggregate(rows *table, source Source, feature Feature) (*column,
 	case feature.Fn == fnSum:
 		return newColumn("", of.Type, of.Scale, sum), nil
 	case feature.Fn == fnAvg:
-		return newColumn("", tags.Float, 0, fmt.Sprintf("toFloat64(%s) / (nullIf(%s, 0) * 1e%d)", sum, count, of.Scale)), nil
+		return newColumn("", tags.Float, 0, meanSQL(sum, count, of.Scale)), nil
 	case feature.Fn == fnCount:
 		return newColumn("", tags.Int, 0, "toNullable("+count+")"), nil
 	case feature.Fn == fnDistinct && of.Type == tags.List:
@@ -94,6 +67,10 @@ func (b *build) aggregate(rows *table, source Source, feature Feature) (*column,
 		return nil, fault.Invalid("%s needs values that have an order, and column %s is a list", feature.Fn, of.Name)
 	}
 	return newColumn("", of.Type, of.Scale, call(feature.Fn, of.sql())), nil
+}
+
+func meanSQL(sum, count string, scale int) string {
+	return fmt.Sprintf("toFloat64(%s) / (nullIf(%s, 0) * 1e%d)", sum, count, scale)
 }
 
 // window selects the rows of so many whole days before the build's, or of all days before it.

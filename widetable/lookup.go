@@ -11,9 +11,8 @@ import (
 	"github.com/assort-dev/assort/tags"
 )
 
-// addLookup reads a lookup and joins its columns to the rows of t. A row that
-// finds no match keeps its place, with those columns missing.
-func (b *build) addLookup(ctx context.Context, t *table, source Source, input Input) (generation.SourceReport, error) {
+// readLookup reads a lookup for the rows of t.
+func (b *build) readLookup(ctx context.Context, t *table, source Source, input Input) (*table, generation.SourceReport, error) {
 	name := source.Name + "/" + input.Path
 	lacking := slices.DeleteFunc(source.usedColumns(), func(used string) bool { return t.lookup(used) != nil })
 	lookup, err := b.read(ctx, name, input, b.inputWishes(name, input, source, lacking))
@@ -21,19 +20,21 @@ func (b *build) addLookup(ctx context.Context, t *table, source Source, input In
 		err = b.completeColumns(lookup, input)
 	}
 	if err != nil {
-		return generation.SourceReport{}, err
+		return nil, generation.SourceReport{}, err
 	}
-	report, err := b.sift(ctx, lookup, input, true)
-	if err != nil {
-		return report, err
-	}
-	on, err := t.find("key, in source "+source.Name, input.Key, tags.String)
-	if err != nil {
-		return report, err
-	}
-	var added []*column
 	for _, c := range lookup.columns {
 		c.lookup = lookup.files
+	}
+	report, err := b.sift(ctx, lookup, input, true)
+	return lookup, report, err
+}
+
+// admitLookup returns the column of t that a lookup is found by, and those of the lookup's that t is to gain.
+func (t *table) admitLookup(source Source, input Input, columns []*column) (on *column, added []*column, err error) {
+	if on, err = t.find("key, in source "+source.Name, input.Key, tags.String); err != nil {
+		return nil, nil, err
+	}
+	for _, c := range columns {
 		switch own := t.lookup(c.Name); {
 		case own == on:
 		case own == nil:
@@ -42,8 +43,22 @@ func (b *build) addLookup(ctx context.Context, t *table, source Source, input In
 		case own.hidden:
 			t.columns, added = slices.DeleteFunc(t.columns, func(c *column) bool { return c == own }), append(added, c)
 		case !c.folder:
-			return report, fault.Invalid("source %s has a column %q already; list one of the two under `drop`", source.Name, c.Name)
+			return nil, nil, fault.Invalid("source %s has a column %q already; list one of the two under `drop`", source.Name, c.Name)
 		}
+	}
+	return on, added, nil
+}
+
+// addLookup reads a lookup and joins its columns to the rows of t. A row that
+// finds no match keeps its place, with those columns missing.
+func (b *build) addLookup(ctx context.Context, t *table, source Source, input Input) (generation.SourceReport, error) {
+	lookup, report, err := b.readLookup(ctx, t, source, input)
+	if err != nil {
+		return report, err
+	}
+	on, added, err := t.admitLookup(source, input, lookup.columns)
+	if err != nil {
+		return report, err
 	}
 
 	var left, right []string

@@ -83,6 +83,9 @@ func Prepare(ctx context.Context, db *clickhouse.DB, job Job) (*Merge, error) {
 	if err != nil {
 		return nil, err
 	}
+	if err := b.storeEvents(ctx, parts); err != nil {
+		return nil, err
+	}
 	plan, err := b.planTags(parts)
 	if err != nil {
 		return nil, err
@@ -109,7 +112,10 @@ func Prepare(ctx context.Context, db *clickhouse.DB, job Job) (*Merge, error) {
 		}
 		merge.Sources = append(merge.Sources, part.report)
 	}
-	merge.Warnings = slices.Sorted(slices.Values(b.warnings))
+	if err := b.describeSources(ctx, plan, merge.Generation, spine.table); err != nil {
+		return nil, err
+	}
+	merge.Warnings = slices.Compact(slices.Sorted(slices.Values(b.warnings)))
 	return merge, nil
 }
 
@@ -118,6 +124,9 @@ type part struct {
 	*table
 	report generation.SourceReport
 	weight string // how many of the source's rows each row stands for
+
+	events    *eventLoad // of a source with features
+	described *generation.Events
 }
 
 // readSources reads the products and every source, a few at a time.
@@ -139,8 +148,10 @@ func (b *build) readSources(ctx context.Context) ([]*part, error) {
 }
 
 func (b *build) readSource(ctx context.Context, source Source) (*part, error) {
-	wishes := b.wishesFor(source)
-	rows, err := b.read(ctx, source.Name, source.Input, wishes)
+	if source.hasFeatures() {
+		return b.readEvents(ctx, source)
+	}
+	rows, err := b.read(ctx, source.Name, source.Input, b.wishesFor(source))
 	if err != nil {
 		return nil, err
 	}
@@ -155,23 +166,19 @@ func (b *build) readSource(ctx context.Context, source Source) (*part, error) {
 	if err := b.completeColumns(rows, source.Input); err != nil {
 		return nil, err
 	}
-	if err := rows.useTime(source.Time, source.hasFeatures()); err != nil {
+	if err := rows.useTime(source.Time, false); err != nil {
 		return nil, err
 	}
 	if source.Time != "" {
 		rows.time = b.instantOf(rows.lookup(source.Time))
 	}
-	report, err := b.sift(ctx, rows, source.Input, !source.hasFeatures())
+	report, err := b.sift(ctx, rows, source.Input, true)
 	if err != nil {
 		return nil, err
 	}
 	report.Lookups = lookups
-	if !source.hasFeatures() {
-		rows.columns = slices.DeleteFunc(rows.columns, func(c *column) bool { return c.hidden })
-		return &part{table: rows, report: report, weight: "1"}, nil
-	}
-	features, err := b.computeFeatures(ctx, rows, source)
-	return &part{table: features, report: report, weight: rowsColumn}, err
+	rows.columns = slices.DeleteFunc(rows.columns, func(c *column) bool { return c.hidden })
+	return &part{table: rows, report: report, weight: "1"}, nil
 }
 
 func (b *build) step(format string, args ...any) {

@@ -21,15 +21,24 @@ type sourceFile struct {
 
 // read makes an input's files into a typed table with a key.
 func (b *build) read(ctx context.Context, name string, input Input, w wishes) (*table, error) {
+	listed, err := b.list(ctx, input)
+	if err != nil {
+		return nil, err
+	}
+	return b.readFiles(ctx, name, input, w, listed, func(int) bool { return true })
+}
+
+func (b *build) list(ctx context.Context, input Input) ([]locate.File, error) {
 	pattern, err := locate.Expand(input.Path, b.Day)
 	if err != nil {
 		return nil, err
 	}
-	listed, err := b.finder.List(ctx, pattern)
-	if err != nil {
-		return nil, err
-	}
-	files, err := b.fetchFiles(ctx, listed)
+	return b.finder.List(ctx, pattern)
+}
+
+// readFiles reads the wanted ones among an input's files.
+func (b *build) readFiles(ctx context.Context, name string, input Input, w wishes, listed []locate.File, wanted func(index int) bool) (*table, error) {
+	files, err := b.fetchFiles(ctx, listed, wanted)
 	if err == nil {
 		err = b.openColumnar(ctx, files)
 	}
@@ -54,9 +63,12 @@ func (b *build) read(ctx context.Context, name string, input Input, w wishes) (*
 }
 
 // fetchFiles brings the files here and finds their formats, leaving out the empty ones.
-func (b *build) fetchFiles(ctx context.Context, listed []locate.File) ([]*sourceFile, error) {
+func (b *build) fetchFiles(ctx context.Context, listed []locate.File, wanted func(index int) bool) ([]*sourceFile, error) {
 	var files []*sourceFile
 	for i, entry := range listed {
+		if !wanted(i) {
+			continue
+		}
 		file := &sourceFile{File: entry, index: i}
 		var err error
 		if file.path, err = b.finder.Fetch(ctx, entry); err != nil {

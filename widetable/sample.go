@@ -40,7 +40,7 @@ func Sample(ctx context.Context, path string, rows int, connect func() (*clickho
 	if err != nil {
 		return nil, err
 	}
-	files, err := b.fetchFiles(ctx, listed)
+	files, err := b.fetchFiles(ctx, listed, func(int) bool { return true })
 	if err != nil {
 		return nil, err
 	}

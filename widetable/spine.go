@@ -41,7 +41,7 @@ func (b *build) makeSpine(ctx context.Context, p *plan) (*spine, error) {
 	if s.leaves, err = b.tallyLeaves(ctx, listed, p.catalogue.Category); err != nil {
 		return nil, err
 	}
-	if err := b.numberProducts(ctx, listed); err != nil {
+	if err := b.number(ctx, b.Names.NumbersTable(), listed); err != nil {
 		return nil, fmt.Errorf("number the products: %w", err)
 	}
 	s.table, err = b.materialise(ctx, "spine", fmt.Sprintf(`SELECT listed.key AS key, number, leaf FROM %s AS listed
@@ -77,10 +77,9 @@ func (b *build) tallyLeaves(ctx context.Context, listed string, levels []string)
 	return leaves, err
 }
 
-// numberProducts gives each new key the next number, for good. They are given
-// in the file's order, so that the merge comes out nearly sorted.
-func (b *build) numberProducts(ctx context.Context, listed string) error {
-	numbers := b.Names.NumbersTable()
+// number gives each listed key that is new to a table of numbers the next one, for good.
+// Products get theirs in the file's order, so that the merge comes out nearly sorted.
+func (b *build) number(ctx context.Context, numbers, listed string) error {
 	err := b.db.Exec(ctx, "CREATE TABLE IF NOT EXISTS "+numbers+` (key String CODEC(ZSTD), number UInt32 CODEC(Delta, ZSTD))
 		ENGINE = MergeTree ORDER BY number SETTINGS fsync_after_insert = 1, fsync_part_directory = 1`)
 	if err != nil {

@@ -62,6 +62,7 @@ func (f *faults) checkRoles(path string, configs map[string]TagConfig, products 
 
 func (f *faults) checkSource(path string, source Source) {
 	f.checkInput(path, source.Input)
+	f.checkStoring(path, source)
 	for i, lookup := range source.Lookup {
 		f.checkInput(fmt.Sprintf("%s.lookup.%d", path, i), lookup)
 	}

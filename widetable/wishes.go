@@ -102,6 +102,14 @@ func (w wishes) target(key string, native tags.Type) tags.Type {
 	return target
 }
 
+// reading returns what remember was told.
+func (b *build) reading(input, column string) (generation.Reading, bool) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	reading, known := b.readings[input][tags.Key(column)]
+	return reading, known
+}
+
 // remember keeps how a column was read, for the next build.
 func (b *build) remember(input, column string, reading cells.Reading) {
 	b.mu.Lock()

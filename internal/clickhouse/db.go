@@ -43,6 +43,8 @@ var baseSettings = Settings{
 	"max_ast_elements":          5_000_000,
 	"max_expanded_ast_elements": 5_000_000,
 	"async_insert":              0,
+	// It turns a test of a dictionary's value into one of its keys, which keys that it lacks never pass.
+	"optimize_inverse_dictionary_lookup": 0,
 }
 
 // DB is a pool of connections to one database.

@@ -51,7 +51,8 @@ type EventDay struct {
 	Rows uint64    `json:"rows"`
 	// Version is the build that last changed the day's rows, or the type or scale
 	// of any column. A change to a lookup leaves it alone.
-	Version int64 `json:"version"`
+	Version int64  `json:"version"`
+	Sum     uint64 `json:"sum,omitempty"` // of a hash of each row
 }
 
 // Lookup is columns that a row gets, as it is read, from a file of their own.
@@ -60,47 +61,6 @@ type Lookup struct {
 	On      string   `json:"on"`      // the name of the column that it is found by, which may be an earlier lookup's
 	Columns []string `json:"columns"` // the names of those that it adds
 	Version string   `json:"version"` // changes when its contents do
-}
-
-// EventLoad records how a stored source came to be.
-type EventLoad struct {
-	Settings string            `json:"settings"` // a hash of all that decides how files become rows
-	Layout   string            `json:"layout"`   // the table's sort key and indices
-	Types    map[string]string `json:"types"`    // the ClickHouse type of each of the source's own stored columns
-	Files    []EventFile       `json:"files"`
-	NextFile uint32            `json:"next_file"`
-	Restated []Restatement     `json:"restated,omitempty"`
-	// Since is the first day that had not expired, or nil if none does.
-	Since *tags.Date `json:"since,omitempty"`
-	// Untyped names the columns that have had no value to give them a type.
-	Untyped []string `json:"untyped,omitempty"`
-	// Folders names the columns that come from name=value folders.
-	Folders []string `json:"folders,omitempty"`
-
-	Daily      string    `json:"daily,omitempty"`       // the table of features by product and day
-	DailyShape string    `json:"daily_shape,omitempty"` // a hash of what that table sums up
-	Folded     tags.Date `json:"folded,omitempty"`      // it holds the days before this as one
-}
-
-// EventFile is a file whose rows are stored.
-type EventFile struct {
-	ID          uint32    `json:"id"`
-	Name        string    `json:"name"`
-	Fingerprint string    `json:"fingerprint"`
-	Export      tags.Date `json:"export,omitempty"` // the build day for which a path with {day} named it
-	Rows        uint64    `json:"rows"`             // that are stored
-	Rejected    uint64    `json:"rejected,omitempty"`
-	// The first and last day that its rows were of.
-	First tags.Date `json:"first"`
-	Last  tags.Date `json:"last"`
-}
-
-// Restatement says that one day's export takes the place of earlier ones for a
-// span of the time column's units, both ends included.
-type Restatement struct {
-	Export tags.Date `json:"export"`
-	From   int64     `json:"from"`
-	To     int64     `json:"to"`
 }
 
 // Source returns the rows of the source of that name, whatever its letter case, or nil.
@@ -123,4 +83,6 @@ func (e *Events) LookupOf(column *tags.Tag) *Lookup {
 }
 
 // LastsWithDay reports whether a table in this role is kept for as long as its generation is.
-func LastsWithDay(role string) bool { return role == DayRole || strings.HasPrefix(role, EventsRole) }
+func LastsWithDay(role string) bool {
+	return role == DayRole || role == DatesRole || strings.HasPrefix(role, EventsRole)
+}

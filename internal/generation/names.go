@@ -37,3 +37,7 @@ func ParseTable(instance, table string) (build int64, role string, ok bool) {
 // NumbersTable returns the name of the instance's map from keys to product
 // numbers, which all builds share.
 func (n Names) NumbersTable() string { return "numbers_" + n.Instance }
+
+// VisitorsTable returns the name of the instance's map from one column's values
+// to their numbers, which all builds share.
+func (n Names) VisitorsTable(column string) string { return "visitors_" + n.Instance + "_" + column }

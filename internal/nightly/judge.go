@@ -65,6 +65,9 @@ func (t trial) judge(report *meta.Report) {
 
 func (t trial) judgeInput(kind string, input generation.SourceReport) {
 	subject := fmt.Sprintf("%s %q", kind, input.Name)
+	if latest := input.Latest; latest != nil { // history would hide one bad export
+		input.Rows, input.Rejected = latest.Rows, latest.Rejected
+	}
 	if input.Rows == 0 {
 		t.hold("empty", "%s has no rows", subject)
 	}

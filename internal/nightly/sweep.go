@@ -15,6 +15,7 @@ import (
 	"github.com/assort-dev/assort/internal/generation"
 	"github.com/assort-dev/assort/internal/meta"
 	"github.com/assort-dev/assort/internal/search"
+	"github.com/assort-dev/assort/widetable/daystore"
 )
 
 // sweepTimeout bounds the dropping in a sweep. The next one carries on where it stopped.
@@ -76,7 +77,23 @@ func (b *Builder) sweepUnder(ctx context.Context, lease *meta.Lease) (due []int6
 			return kept.Generations[build] && generation.LastsWithDay(role)
 		}
 	})
+	b.logSweep(b.sweepEvents(ctx, kept))
 	return kept.Due
+}
+
+// sweepEvents drops the days of events that no kept generation reads.
+func (b *Builder) sweepEvents(ctx context.Context, kept meta.Kept) error {
+	ctx, cancel := context.WithTimeout(ctx, sweepTimeout)
+	defer cancel()
+	var generations []*generation.Generation
+	for build := range kept.Generations {
+		gen, err := b.deps.Store.Stored(ctx, build)
+		if err != nil || gen == nil { // another sweep has taken over
+			return err
+		}
+		generations = append(generations, gen)
+	}
+	return daystore.Sweep(ctx, b.deps.DB, b.deps.Store.Instance(), generations, kept.Newest)
 }
 
 // discard drops what one failed build made, but for its rejects. That needs no
