@@ -137,8 +137,13 @@ func (a *App) wire(ctx context.Context, options Options, role Role, home *folder
 		return err
 	}
 
-	a.live = live.New(live.Deps{Store: store, DB: db, Log: a.log})
+	a.live = live.New(live.Deps{Config: settings.Live, Store: store, DB: db, Log: a.log})
 	a.onStop(a.live.Close)
+	if role == Serving {
+		if err := a.live.Start(); err != nil {
+			return err
+		}
+	}
 
 	engines := selection.Deps{Generations: store, DB: db}
 	building := nightly.Deps{

@@ -23,6 +23,7 @@ import (
 	"github.com/assort-dev/assort/internal/fault"
 	"github.com/assort-dev/assort/internal/nightly"
 	"github.com/assort-dev/assort/internal/search"
+	"github.com/assort-dev/assort/live"
 	"github.com/assort-dev/assort/pool"
 	"github.com/assort-dev/assort/selection/columns"
 	"github.com/assort-dev/assort/widetable"
@@ -38,6 +39,7 @@ type Config struct {
 	ClickHouse clickhouse.Config `yaml:"clickhouse"`
 	Search     search.Config     `yaml:"search"`
 	Cache      columns.Config    `yaml:"cache"`
+	Live       live.Config       `yaml:"live"`
 	Access     people.Config     `yaml:"access"`
 
 	// Base is the file's folder, which its paths are relative to.
@@ -83,7 +85,7 @@ func Load(path string) (*Config, error) {
 		slices.SortStableFunc(d.faults.List, func(a, b Fault) int { return a.Line - b.Line })
 		return nil, &d.faults
 	}
-	for _, file := range []*string{&config.ClickHouse.CAFile, &config.Search.CAFile, &config.Access.OIDC.CAFile} {
+	for _, file := range append([]*string{&config.ClickHouse.CAFile, &config.Search.CAFile, &config.Access.OIDC.CAFile}, config.Live.Kafka.Files()...) {
 		if *file != "" && !filepath.IsAbs(*file) {
 			*file = filepath.Join(config.Base, *file)
 		}
@@ -100,6 +102,8 @@ func (d *document) check(config *Config) {
 	d.reportAll("cache", config.Cache.Validate())
 	d.reportAll("access", config.Access.Validate())
 	d.reportAll("access.oidc", config.Access.OIDC.Validate())
+	d.reportAll("live", config.Live.Validate())
+	d.reportAll("live.kafka", config.Live.Kafka.Validate())
 	d.reportAll("pools", config.Pools.Validate())
 	if err := pool.CheckRequire(config.Require); err != nil {
 		d.report("require", err.Error())

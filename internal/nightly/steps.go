@@ -73,9 +73,13 @@ func (r *run) readSources(ctx context.Context) (late []string, merge *widetable.
 		if err := os.MkdirAll(scratch, 0o700); err != nil {
 			return err
 		}
+		position, err := r.deps.Store.LivePosition(ctx)
+		if err != nil {
+			return err
+		}
 		merge, err = widetable.Prepare(ctx, r.deps.DB, widetable.Job{
 			Config: sources, Base: r.deps.Base, Scratch: scratch, Names: r.names,
-			Day: r.day, Zone: r.deps.Zone, Previous: r.lease.Base, Progress: r.progress,
+			Day: r.day, Zone: r.deps.Zone, Previous: r.lease.Base, Progress: r.progress, LivePosition: position,
 		})
 		return err
 	})
