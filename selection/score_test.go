@@ -14,6 +14,7 @@ import (
 
 	"github.com/assort-dev/assort/internal/fault"
 	"github.com/assort-dev/assort/internal/vector"
+	"github.com/assort-dev/assort/rule"
 	"github.com/assort-dev/assort/rule/ruletest"
 	"github.com/assort-dev/assort/selection"
 	"github.com/assort-dev/assort/selection/selectiontest"
@@ -44,12 +45,13 @@ func randomScore(f *selectiontest.Fixture, random *rand.Rand) *selection.Score {
 // scoresInSQL has ClickHouse's own percent_rank score every product, by key.
 func scoresInSQL(t *testing.T, f *selectiontest.Fixture, score *selection.Score) map[string]float64 {
 	scores, partition := map[string]float64{}, ""
+	from := f.Deps.DayTable().From(f.Gen, rule.Const(true), f.Gen.Catalogue.Tags...)
 	if score.Within != "" {
 		partition = "PARTITION BY " + f.Gen.Catalogue.Lookup(score.Within).Storage.Column
 	}
 	for _, part := range score.Parts {
 		tag := f.Gen.Catalogue.Lookup(part.Tag)
-		sql := fmt.Sprintf("SELECT key, reinterpretAsUInt64(percent_rank() OVER (%s ORDER BY %s)) FROM %s WHERE NOT %s", partition, tag.Storage.Column, f.Gen.Table(), tag.MissingSQL())
+		sql := fmt.Sprintf("SELECT key, reinterpretAsUInt64(percent_rank() OVER (%s ORDER BY %s)) FROM %s WHERE NOT %s", partition, tag.Storage.Column, from, tag.MissingSQL())
 		err := selection.DayTable{DB: f.Deps.DB}.Read(t.Context(), sql, func(block []vector.Vector, row int) {
 			scores[string(block[0].Text(row))] += *part.Weight * math.Float64frombits(block[1].Uint(row))
 		})
@@ -61,7 +63,7 @@ func scoresInSQL(t *testing.T, f *selectiontest.Fixture, score *selection.Score)
 }
 
 func TestScoresAgreeWithPercentRankOnEveryEngine(t *testing.T) {
-	selectiontest.EachShop(t, func(t *testing.T, f *selectiontest.Fixture, random *rand.Rand) {
+	selectiontest.EachLiveShop(t, func(t *testing.T, f *selectiontest.Fixture, random *rand.Rand) {
 		routes := f.Routes(t)
 		services, readers := make([]*selection.Service, len(routes)), make([]*selection.Reader, len(routes))
 		for i, route := range routes {
