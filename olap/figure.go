@@ -116,7 +116,9 @@ func divide(over, per tags.Value) tags.Value {
 }
 
 // binary reports whether a field holds floats that are not known to be short decimals.
-func binary(field *tags.Tag) bool { return field.Type == tags.Float && field.Storage.Form != tags.Steps }
+func binary(field *tags.Tag) bool {
+	return field.Type == tags.Float && field.Storage.Form != tags.Steps
+}
 
 // readable returns a field's value as a code or text, which decode reads.
 func readable(field *tags.Tag) string {

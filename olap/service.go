@@ -16,11 +16,11 @@ const answerBytes = 32 << 20
 
 // Service answers breakdowns.
 type Service struct {
-	deps      selection.Deps
-	providers []Provider
-	zone      *time.Location // of the providers' rows, until there is a generation
-	rollups   *rollup.Store  // nil for none
-	answers   *answers.Store[*Answer]
+	deps     selection.Deps
+	provider Provider       // nil for none
+	zone     *time.Location // of the provider's rows, until there is a generation
+	rollups  *rollup.Store  // nil for none
+	answers  *answers.Store[*Answer]
 }
 
 // Option gives a Service more to answer from.
@@ -31,7 +31,7 @@ func WithRollups(store *rollup.Store) Option { return func(s *Service) { s.rollu
 
 // WithProvider adds sources that no build makes, whose days are those of a zone.
 func WithProvider(provider Provider, zone *time.Location) Option {
-	return func(s *Service) { s.providers, s.zone = append(s.providers, provider), zone }
+	return func(s *Service) { s.provider, s.zone = provider, zone }
 }
 
 // New returns a Service over the products and sources of each generation.

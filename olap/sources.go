@@ -19,7 +19,11 @@ import (
 // From must have generation.DayColumn if the rows have a time, and no
 // generation.NumberColumn: products are found by the key, which may be "" if
 // the rows have none. Answers are stored under the Version, unless that is "".
-type Provider func(ctx context.Context) ([]*generation.Events, error)
+type Provider interface {
+	Names() []string
+	// Events returns nil for a name that is not one of its own.
+	Events(ctx context.Context, name string) (*generation.Events, error)
+}
 
 // open finds what a query is about.
 func (s *Service) open(ctx context.Context, query Query, scope selection.Scope) (about subject, err error) {
@@ -47,16 +51,12 @@ func (s *Service) open(ctx context.Context, query Query, scope selection.Scope) 
 		}
 	}
 	about.owner = nil
-	for _, provider := range s.providers {
-		sources, err := provider(ctx)
-		if err != nil {
-			return about, err
+	if s.provider != nil {
+		var failure error
+		if about.source, failure = s.provider.Events(ctx, query.Source); failure != nil {
+			return about, failure
 		}
-		for _, source := range sources {
-			if names = append(names, source.Name); tags.Key(source.Name) == tags.Key(query.Source) {
-				about.source = source
-			}
-		}
+		names = append(names, s.provider.Names()...)
 	}
 	switch {
 	case unbuilt && (about.source == nil || strings.TrimSpace(query.Rule) != "" || query.Pool != ""):
