@@ -26,18 +26,19 @@ import (
 
 // The parts of a run.
 const (
-	Load    = "load"    // merge and load, with ClickHouse alone
-	Build   = "build"   // time, disk and memory of a whole build
-	First   = "first"   // first use of each tag, and first question after a restart
-	Queries = "queries" // questions never seen before
-	Repeat  = "repeat"  // the same selections at fixed rates
-	Busy    = "busy"    // counts during a build
-	Pools   = "pools"   // membership, snapshots, publishing and export
-	Small   = "small"   // the commands, on 1,000 products
+	Load      = "load"      // merge and load, with ClickHouse alone
+	Build     = "build"     // time, disk and memory of a whole build
+	First     = "first"     // first use of each tag, and first question after a restart
+	Queries   = "queries"   // questions never seen before
+	Repeat    = "repeat"    // the same selections at fixed rates
+	Busy      = "busy"      // counts during a build
+	Pools     = "pools"     // membership, snapshots, publishing and export
+	Campaigns = "campaigns" // scores and suggested rules
+	Small     = "small"     // the commands, on 1,000 products
 )
 
 // Parts lists every part, in the order of a run.
-var Parts = []string{Load, Build, Queries, Repeat, Busy, First, Pools, Small}
+var Parts = []string{Load, Build, Queries, Campaigns, Repeat, Busy, First, Pools, Small}
 
 // sampleSize is how many products the questions take their values from.
 const sampleSize = 1000
@@ -136,7 +137,7 @@ func (r *run) wants(parts ...string) bool {
 }
 
 func (r *run) measure(ctx context.Context) error {
-	asking := r.wants(First, Queries, Repeat, Busy)
+	asking := r.wants(First, Queries, Campaigns, Repeat, Busy)
 	for _, step := range []struct {
 		wanted bool
 		doing  string
@@ -149,6 +150,8 @@ func (r *run) measure(ctx context.Context) error {
 		{asking, "using each tag for the first time", r.touchTags},
 		{asking, "warming up", r.warmUp},
 		{r.wants(Queries), "asking new questions", r.measureQueries},
+		{r.wants(Campaigns), "ranking by scores", r.measureScores},
+		{r.wants(Campaigns), "suggesting rules", r.measureSuggestions},
 		{r.wants(Repeat), "repeating selections at fixed rates", r.measureRepeats},
 		{r.wants(Busy), "asking during a build", r.measureBusy},
 		{r.wants(First), "asking just after restarts", r.measureRestarts},

@@ -49,7 +49,7 @@ func TestWholeRun(t *testing.T) {
 	t.Log(r.report)
 
 	t.Run("every figure is measured, and every answer checked", func(t *testing.T) {
-		figures := 30
+		figures := 33
 		if runtime.GOOS != "linux" {
 			figures -= 4 // memory
 		}
@@ -97,6 +97,12 @@ func TestWholeRun(t *testing.T) {
 	t.Run("a wrong title in the table is caught, though every count is right", func(t *testing.T) {
 		must(t, r.db.Exec(ctx, "ALTER TABLE "+baseline.Name+" UPDATE title = concat(title, '!') WHERE true SETTINGS mutations_sync = 1"))
 		expectMismatch(t, "ClickHouse", workload.Top)
+	})
+	t.Run("products missing from the table are caught in scores", func(t *testing.T) {
+		must(t, r.db.Exec(ctx, "ALTER TABLE "+baseline.Name+" DELETE WHERE price < 20 SETTINGS mutations_sync = 1"))
+		if err := r.measureScores(ctx); !errors.Is(err, ErrMismatch) {
+			t.Errorf("got %v", err)
+		}
 	})
 }
 
