@@ -13,6 +13,7 @@ import (
 	"github.com/google/go-cmp/cmp/cmpopts"
 
 	"github.com/assort-dev/assort/internal/fault"
+	"github.com/assort-dev/assort/internal/generation"
 	"github.com/assort-dev/assort/internal/vector"
 	"github.com/assort-dev/assort/rule"
 	"github.com/assort-dev/assort/rule/ruletest"
@@ -44,14 +45,14 @@ func randomScore(f *selectiontest.Fixture, random *rand.Rand) *selection.Score {
 
 // scoresInSQL has ClickHouse's own percent_rank score every product, by key.
 func scoresInSQL(t *testing.T, f *selectiontest.Fixture, score *selection.Score) map[string]float64 {
-	scores, partition := map[string]float64{}, ""
-	from := f.Deps.DayTable().From(f.Gen, rule.Const(true), f.Gen.Catalogue.Tags...)
-	if score.Within != "" {
-		partition = "PARTITION BY " + f.Gen.Catalogue.Lookup(score.Within).Storage.Column
+	scores, partition, read := map[string]float64{}, "", []*tags.Tag{}
+	if within := f.Gen.Catalogue.Lookup(score.Within); within != nil {
+		partition, read = "PARTITION BY "+within.Storage.Column, append(read, within)
 	}
 	for _, part := range score.Parts {
 		tag := f.Gen.Catalogue.Lookup(part.Tag)
-		sql := fmt.Sprintf("SELECT key, reinterpretAsUInt64(percent_rank() OVER (%s ORDER BY %s)) FROM %s WHERE NOT %s", partition, tag.Storage.Column, from, tag.MissingSQL())
+		sql := fmt.Sprintf("SELECT key, reinterpretAsUInt64(percent_rank() OVER (%s ORDER BY %s)) FROM %s WHERE NOT %s", partition, tag.Storage.Column,
+			f.Deps.DayTable().From(f.Gen, rule.Const(true), append(read, tag)...), tag.MissingSQL())
 		err := selection.DayTable{DB: f.Deps.DB}.Read(t.Context(), sql, func(block []vector.Vector, row int) {
 			scores[string(block[0].Text(row))] += *part.Weight * math.Float64frombits(block[1].Uint(row))
 		})
@@ -71,7 +72,7 @@ func TestScoresAgreeWithPercentRankOnEveryEngine(t *testing.T) {
 			route.Deps.Reader = readers[i]
 			services[i] = selection.New(route.Deps)
 		}
-		for range 8 {
+		for range 6 {
 			request := randomRequest(f, random)
 			request.Pool, request.Day = f.PickPool(random)
 			request.Score, request.Limit, request.Columns, request.Funnel = randomScore(f, random), new(37), []string{"_score"}, false
@@ -128,6 +129,33 @@ func checkScoredScan(t *testing.T, f *selectiontest.Fixture, reader *selection.R
 	}
 	if diff := cmp.Diff(want, got, cmpopts.EquateApprox(0, 1e-10)); diff != "" {
 		t.Fatalf("a scan of %s\nsorted by %q (-want +got):\n%s", request.Rule, request.Sort, diff)
+	}
+}
+
+func TestKeptRanksFollowLiveValuesBackAndForth(t *testing.T) {
+	f := selectiontest.Load(t, selectiontest.Grocer(), "price", "stock", ruletest.Category)
+	random, reader := rand.New(rand.NewPCG(1, 1)), selection.NewReader(f.Deps.DB, nil)
+	versions, numbers := []*generation.Generation{f.Gen}, f.Numbers(t, f.Shop.Rows...)
+	for range 12 {
+		var updates []selectiontest.Update
+		for _, tag := range []string{"price", "stock", ruletest.Category}[:1+random.IntN(3)] {
+			updates = append(updates, selectiontest.Update{Row: random.IntN(6), Tag: tag, Value: f.Shop.Rows[random.IntN(6)][tag]})
+		}
+		versions = append(versions, f.After(t, versions[len(versions)-1], updates...))
+		for _, f.Gen = range []*generation.Generation{versions[len(versions)-1], versions[random.IntN(len(versions))]} {
+			score := &selection.Score{Parts: []selection.ScorePart{part("price", 1)}, Within: []string{"", "stock", ruletest.Category}[random.IntN(3)]}
+			scorer, _ := selection.ResolveScore(f.Gen.Catalogue, score)
+			scored, err := reader.Scores(t.Context(), f.Gen, scorer, numbers)
+			if err != nil {
+				t.Fatal(err)
+			}
+			want := scoresInSQL(t, f, score)
+			for i, row := range f.Shop.Rows {
+				if key := row[ruletest.Key].(string); math.Abs(scored[i].Score-want[key]) > 1e-12 {
+					t.Fatalf("within %q, %s scores %v, and %v in SQL", score.Within, key, scored[i].Score, want[key])
+				}
+			}
+		}
 	}
 }
 

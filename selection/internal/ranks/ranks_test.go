@@ -2,6 +2,7 @@ package ranks
 
 import (
 	"math/big"
+	"math/rand/v2"
 	"strconv"
 	"testing"
 
@@ -70,6 +71,34 @@ func TestASumIsTheExactFractionRoundedOnce(t *testing.T) {
 		want := new(big.Int).Div(exact.Num(), exact.Denom()).Int64()
 		if got := int64(mix.Sums(columns, []uint32{0}, 0)[0]); got != want || max(got, -got) > mix.Bound {
 			t.Fatalf("got %d, want %d, within %d", got, want, mix.Bound)
+		}
+	})
+}
+
+func BenchmarkAMillionProducts(b *testing.B) {
+	const products = 1_000_000
+	random := rand.New(rand.NewPCG(1, 1))
+	numbers, groups, values := make([]uint32, products), make([]uint64, products), make([]uint64, products)
+	for i := range numbers {
+		numbers[i], groups[i], values[i] = uint32(i+1), random.Uint64N(400), uint64(random.ExpFloat64()*500)
+	}
+	column := New(numbers, nil, values)
+	for name, groups := range map[string][]uint64{"overall": nil, "within groups": groups} {
+		b.Run("rank "+name, func(b *testing.B) {
+			for b.Loop() {
+				New(numbers, groups, values)
+			}
+		})
+		b.Run("apply 2,000 changes "+name, func(b *testing.B) {
+			column := New(numbers, groups, values)
+			for b.Loop() {
+				column.With(Changes{}, Changes{Numbers: numbers[5000:7000], Codes: values[:2000]})
+			}
+		})
+	}
+	b.Run("sum three parts", func(b *testing.B) {
+		for b.Loop() {
+			NewMix([]float64{0.6, 0.3, -0.1}).Sums([]*Column{column, column, column}, numbers, 0)
 		}
 	})
 }
