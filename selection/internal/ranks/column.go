@@ -5,10 +5,7 @@
 // columns for reuse, is the job of package selection.
 package ranks
 
-import (
-	"cmp"
-	"slices"
-)
+import "cmp"
 
 // Key is a product's group, and its value there: 0 if it has none.
 type Key struct{ Group, Value uint64 }
@@ -40,32 +37,6 @@ type Column struct {
 	standings []Standing
 
 	order []uint32 // the classes from 1, by key
-}
-
-// New ranks products by their values, within their groups. Either may be nil,
-// for all zeros.
-func New(numbers []uint32, groups, values []uint64) *Column {
-	c := &Column{classes: make([]uint32, 1), keys: make([]Key, 1), sizes: make([]uint32, 1)}
-	if len(numbers) > 0 {
-		c.classes = make([]uint32, int(slices.Max(numbers))+1)
-	}
-	for _, row := range sortRows(len(numbers), values, groups) {
-		var key Key
-		if groups != nil {
-			key.Group = groups[row]
-		}
-		if values != nil {
-			key.Value = values[row]
-		}
-		if len(c.keys) == 1 || key != c.keys[len(c.keys)-1] {
-			c.order, c.keys, c.sizes = append(c.order, uint32(len(c.keys))), append(c.keys, key), append(c.sizes, 0)
-		}
-		class := len(c.keys) - 1
-		c.classes[numbers[row]] = uint32(class)
-		c.sizes[class]++
-	}
-	c.stand()
-	return c
 }
 
 // stand works the standings out from the classes' sizes.
@@ -108,45 +79,4 @@ func (c *Column) Standing(number uint32) Standing { return c.standings[c.Class(n
 // Bytes returns the column's size.
 func (c *Column) Bytes() int {
 	return 4*(cap(c.classes)+cap(c.sizes)+cap(c.order)) + 16*cap(c.keys) + 8*cap(c.standings)
-}
-
-// sortRows returns the rows in the order of the last column, then of the one
-// before. It is a radix sort that skips the bits in which all rows agree.
-func sortRows(count int, columns ...[]uint64) []uint32 {
-	const (
-		width = 11
-		mask  = 1<<width - 1
-	)
-	rows, spare := make([]uint32, count), make([]uint32, count)
-	for row := range rows {
-		rows[row] = uint32(row)
-	}
-	digits := make([]uint16, count)
-	for _, column := range columns {
-		var differing uint64
-		for _, value := range column {
-			differing |= value ^ column[0]
-		}
-		for shift := 0; shift < 64; shift += width {
-			if differing>>shift&mask == 0 {
-				continue
-			}
-			var starts [mask + 2]uint32
-			for row, value := range column {
-				digit := value >> (shift & 63) & mask
-				digits[row] = uint16(digit)
-				starts[digit+1]++
-			}
-			for digit := range mask {
-				starts[digit+1] += starts[digit]
-			}
-			for _, row := range rows {
-				digit := digits[row]
-				spare[starts[digit]] = row
-				starts[digit]++
-			}
-			rows, spare = spare, rows
-		}
-	}
-	return rows
 }

@@ -25,7 +25,10 @@ func plainStanding(groups, values []uint64, row int) Standing {
 func TestAChangedColumnRanksAsANewOneWould(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		rows := rapid.IntRange(1, 30).Draw(t, "rows")
-		group, value := rapid.Uint64Range(0, 3), rapid.OneOf(rapid.Uint64Range(0, 4), rapid.Uint64())
+		group, value := rapid.Uint64Range(0, 3), rapid.SampledFrom([]uint64{0, 1 << 63, 1<<63 + 1, 1<<63 + 3})
+		if rapid.Bool().Draw(t, "far apart") {
+			value = rapid.OneOf(rapid.Uint64Range(0, 4), rapid.Uint64())
+		}
 		groups, values := rapid.SliceOfN(group, rows, rows).Draw(t, "groups"), rapid.SliceOfN(value, rows, rows).Draw(t, "values")
 		numbers := make([]uint32, rows)
 		for row := range numbers {
