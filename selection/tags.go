@@ -19,7 +19,7 @@ func (s *Service) Tags(ctx context.Context) (*TagList, error) {
 	list := &TagList{
 		Tags: make([]TagInfo, len(catalogue.Tags)),
 		Key:  catalogue.Key, Title: catalogue.Title, Category: catalogue.Category,
-		Products: gen.Products, Day: gen.Day.String(),
+		Parent: catalogue.Parent, Parents: gen.Parents, Products: gen.Products, Day: gen.Day.String(),
 	}
 	for i, tag := range catalogue.Tags {
 		list.Tags[i] = describe(gen, tag)

@@ -24,6 +24,7 @@ type column struct {
 	folder  bool // it comes from name=value folders
 	hidden  bool // it is dropped, and read only for the settings that use it
 
+	stem      string        // for a piece of a `per` source, its name before the value was added
 	formula   string        // that it is worked out by, under `columns`
 	defaulted string        // holds where its value is a default; "" if it has none
 	lookup    []locate.File // that it comes from; nil for a source's own

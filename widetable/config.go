@@ -45,6 +45,9 @@ type Products struct {
 	Input    `yaml:",inline"`
 	Category []string `yaml:"category"` // top level first
 	Title    string   `yaml:"title"`
+	Parent   string   `yaml:"parent"` // groups variants
+	// Siblings are features over the variants of each product's parent.
+	Siblings map[string]Feature `yaml:"siblings"`
 }
 
 // Source adds tags: its columns if it has one row per product, or else its
@@ -53,6 +56,7 @@ type Source struct {
 	Name     string `yaml:"name"`
 	Input    `yaml:",inline"`
 	Time     string             `yaml:"time"`
+	Per      string             `yaml:"per"` // a column, each of whose values gets tags of its own
 	Lookup   []Input            `yaml:"lookup"`
 	Features map[string]Feature `yaml:"features"`
 	Storing  `yaml:",inline"`

@@ -54,6 +54,14 @@ func (r *rollup) over(p partial, days string) string {
 // together, and else from the rows of the feature's window.
 func (l *eventLoad) computeFeatures(ctx context.Context, rows *table, events *generation.Events) (*table, error) {
 	features, r := &table{name: rows.name, files: l.in.current, key: keyAlias}, newRollup()
+	rollupKey := rows.key
+	if l.source.Per != "" {
+		if err := groupByPer(rows, features, l.source.Per); err != nil {
+			return nil, err
+		}
+	}
+	// A lookup may put a row under another value of per at any time.
+	settled := l.rollsUp(Feature{})
 	rolled := []string{"key AS " + keyAlias, "assumeNotNull(sum(" + partialName(0) + ")) AS " + rowsColumn}
 	raw, rawSince := []string{rows.key + " AS " + keyAlias}, l.Day
 	compute := func(feature Feature) (*column, error) {
@@ -84,13 +92,18 @@ func (l *eventLoad) computeFeatures(ctx context.Context, rows *table, events *ge
 		}
 		features.time = fmt.Sprintf("ifNull(%s, %d)", l.instantOf(newest), math.MinInt64)
 	}
-	daily, err := l.rollUp(ctx, r, rows.key, events)
+	if settled {
+		rollupKey = rows.key
+	}
+	daily, err := l.rollUp(ctx, r, rollupKey, events)
 	if err != nil {
 		return nil, fmt.Errorf("sum up each day: %w", err)
 	}
 	events.Loaded.Daily = daily
 	query := fmt.Sprintf("SELECT %s FROM %s GROUP BY key", strings.Join(rolled, ", "), daystore.From(daily.Table, daily.Days))
-	if len(raw) > 1 {
+	if !settled {
+		query = fmt.Sprintf("%s GROUP BY %s", rows.query(strings.Join(raw, ", ")+", count() AS "+rowsColumn), keyAlias)
+	} else if len(raw) > 1 {
 		rows.from = daystore.From(events.Loaded.Table, daystore.Where(events.Days, func(day tags.Date) bool { return day >= rawSince }))
 		query = fmt.Sprintf("SELECT * FROM (%s) AS rolled LEFT ANY JOIN (%s GROUP BY %s) AS raw USING (%[3]s)", query, rows.query(strings.Join(raw, ", ")), keyAlias)
 	}
@@ -103,7 +116,7 @@ func (l *eventLoad) computeFeatures(ctx context.Context, rows *table, events *ge
 // rollsUp reports whether what a day adds to a feature is settled once the day's rows are.
 func (l *eventLoad) rollsUp(feature Feature) bool {
 	return feature.Fn != fnDistinct && !usesToday(feature.Where) &&
-		!slices.ContainsFunc(append(ruleInputs(feature.Where), feature.Of), func(name string) bool {
+		!slices.ContainsFunc(append(feature.inputs(), l.source.Per), func(name string) bool {
 			_, err := l.findStored("", name)
 			return name != "" && err != nil
 		})

@@ -71,12 +71,12 @@ func (in Input) usedColumns() []string {
 
 // usedColumns returns the columns, its own or its lookups', that a source's settings name.
 func (s Source) usedColumns() []string {
-	names := append(s.Input.usedColumns(), s.Time)
+	names := append(s.Input.usedColumns(), s.Time, s.Per)
 	for _, lookup := range s.Lookup {
 		names = append(names, lookup.Key)
 	}
 	for _, feature := range s.Features {
-		names = append(append(names, feature.Of), ruleInputs(feature.Where)...)
+		names = append(names, feature.inputs()...)
 	}
 	return names
 }

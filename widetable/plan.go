@@ -37,12 +37,21 @@ type entry struct {
 
 // planTags decides which tags there are, and their types and defaults.
 func (b *build) planTags(parts []*part) (*plan, error) {
-	p := &plan{catalogue: tags.NewCatalogue(), parts: parts}
-	configs := byKey(b.Config.Tags)
-	b.settleFormulaInputs(parts)
+	if err := b.spreadSettings(parts); err != nil {
+		return nil, err
+	}
+	p, configs := &plan{catalogue: tags.NewCatalogue()}, byKey(b.Config.Tags)
+	var sources []Source // by part
 	for i, source := range b.Config.allSources() {
+		for _, piece := range parts[i].pieces() {
+			p.parts, sources = append(p.parts, piece), append(sources, source)
+		}
+	}
+	b.settleFormulaInputs(p.parts)
+	b.settleSiblingInputs(p.parts)
+	for i, source := range sources {
 		features, described := byKey(source.Features), byKey(source.Columns)
-		for _, c := range parts[i].columns {
+		for _, c := range p.parts[i].columns {
 			if i > 0 && !source.hasFeatures() && tags.Key(c.Name) == tags.Key(source.Key) {
 				continue
 			}
@@ -56,7 +65,7 @@ func (b *build) planTags(parts []*part) (*plan, error) {
 			} else if features[key].startsAtZero() {
 				config.Default = "0"
 			}
-			if err := b.addSourceTag(p, &entry{part: parts[i], column: c}, source, config); err != nil {
+			if err := b.addSourceTag(p, &entry{part: p.parts[i], column: c}, source, config); err != nil {
 				return nil, fmt.Errorf("tag %s: %w", c.Name, err)
 			}
 		}
@@ -107,11 +116,11 @@ func (b *build) addTag(p *plan, e *entry, source string, config TagConfig) error
 
 // addConfigTags adds the tags that no source has: live ones, constants and formulas.
 func (b *build) addConfigTags(p *plan) error {
-	formulas := map[string]TagConfig{}
+	formulas, late := map[string]TagConfig{}, b.Config.afterSiblings()
 	for _, name := range slices.Sorted(maps.Keys(b.Config.Tags)) {
 		config := b.Config.Tags[name]
 		switch {
-		case p.catalogue.Lookup(name) != nil:
+		case p.catalogue.Lookup(name) != nil || late[tags.Key(name)]:
 		case config.Formula != "":
 			formulas[tags.Clean(name)] = config
 		case config.Live && config.Type == "" && config.Default == "":

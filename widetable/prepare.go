@@ -86,6 +86,11 @@ func Prepare(ctx context.Context, db *clickhouse.DB, job Job) (*Merge, error) {
 	if err := b.storeEvents(ctx, parts); err != nil {
 		return nil, err
 	}
+	for i, source := range b.Config.allSources() {
+		if err := b.splitPer(ctx, parts[i], source); err != nil {
+			return nil, fmt.Errorf("source %s: %w", source.Name, err)
+		}
+	}
 	plan, err := b.planTags(parts)
 	if err != nil {
 		return nil, err
@@ -98,9 +103,13 @@ func Prepare(ctx context.Context, db *clickhouse.DB, job Job) (*Merge, error) {
 	if err != nil {
 		return nil, err
 	}
+	parents, err := b.addFamilies(ctx, plan, spine.table)
+	if err != nil {
+		return nil, err
+	}
 	merge := &Merge{query: plan.mergeSQL(spine.table), Generation: &generation.Generation{
 		Names: job.Names, Day: job.Day, Zone: generation.Zone{Location: job.Zone},
-		Products: parts[0].report.Loaded, Catalogue: plan.catalogue, Leaves: spine.leaves, Readings: b.readings,
+		Products: parts[0].report.Loaded, Parents: parents, Catalogue: plan.catalogue, Leaves: spine.leaves, Readings: b.readings,
 	}}
 	merge.Generation.LivePlan.Derived = plan.derivations()
 	if merge.Generation.LivePlan.Origins, err = b.dateLiveTags(ctx, plan, spine.table); err != nil {
@@ -112,7 +121,7 @@ func Prepare(ctx context.Context, db *clickhouse.DB, job Job) (*Merge, error) {
 		}
 		merge.Sources = append(merge.Sources, part.report)
 	}
-	if err := b.describeSources(ctx, plan, merge.Generation, spine.table); err != nil {
+	if err := b.describeSources(ctx, plan, parts, merge.Generation, spine.table); err != nil {
 		return nil, err
 	}
 	merge.Warnings = slices.Compact(slices.Sorted(slices.Values(b.warnings)))
@@ -124,6 +133,8 @@ type part struct {
 	*table
 	report generation.SourceReport
 	weight string // how many of the source's rows each row stands for
+
+	regions []*part // of a source with `per`: the rows of each value
 
 	events    *eventLoad // of a source with features
 	described *generation.Events
@@ -167,6 +178,9 @@ func (b *build) readSource(ctx context.Context, source Source) (*part, error) {
 		return nil, err
 	}
 	if err := rows.useTime(source.Time, false); err != nil {
+		return nil, err
+	}
+	if err := rows.usePer(source.Per); err != nil {
 		return nil, err
 	}
 	if source.Time != "" {

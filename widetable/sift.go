@@ -7,7 +7,6 @@ import (
 	"time"
 
 	"github.com/assort-dev/assort/internal/generation"
-	"github.com/assort-dev/assort/internal/sqltext"
 	"github.com/assort-dev/assort/rule"
 	"github.com/assort-dev/assort/rule/tosql"
 	"github.com/assort-dev/assort/tags"
@@ -26,7 +25,7 @@ func (b *build) sift(ctx context.Context, t *table, input Input, unique bool) (g
 	if unique {
 		kept = "uniqExactIf(" + keyAlias + ", empty(" + reasonAlias + "))"
 	}
-	judged := t.query(fmt.Sprintf("%s AS %s, %s AS %s", t.key, keyAlias, t.reason, reasonAlias))
+	judged := t.query(fmt.Sprintf("%s AS %s, %s AS %s", t.identity(), keyAlias, t.reason, reasonAlias))
 	var faulty uint64
 	counts := fmt.Sprintf("SELECT count(), countIf(notEmpty(%s)), %s FROM (%s)", reasonAlias, kept, judged)
 	if err := b.db.Row(ctx, counts, &report.Rows, &faulty, &report.Loaded); err != nil {
@@ -104,14 +103,18 @@ func typeAskedBy(test *rule.Test) tags.Type {
 
 // rejectRepeats keeps, of the rows that share a key, only the last.
 func (b *build) rejectRepeats(ctx context.Context, t *table) error {
-	grouped := t.query(fmt.Sprintf("%s AS %s, groupArray(%s) AS %s", t.key, keyAlias, t.position, positionAlias))
+	grouped := t.query(fmt.Sprintf("%s AS %s, groupArray(%s) AS %s", t.identity(), keyAlias, t.position, positionAlias))
 	losers, err := b.materialise(ctx, "repeats", fmt.Sprintf(
 		"SELECT arrayJoin(arrayPopBack(arraySort(%s))) AS loser FROM (%s GROUP BY %s HAVING count() > 1)", positionAlias, grouped, keyAlias))
 	if err != nil {
 		return err
 	}
 	lost := fmt.Sprintf("(%s) IN (SELECT loser FROM %s)", t.position, losers)
-	reason := fmt.Sprintf("concat('the key ', %s, %s)", t.key, sqltext.String(" comes again further on, and the last row wins"))
+	again := "' comes again further on'"
+	if t.per != "" {
+		again += ", ' for ', " + t.per
+	}
+	reason := fmt.Sprintf("concat('the key ', %s, %s, ', and the last row wins')", t.key, again)
 	if err := b.keepRejects(ctx, t, reason, lost); err != nil {
 		return err
 	}

@@ -10,12 +10,17 @@ import (
 )
 
 // describeSources says how the rows of each source but the products are queried.
-func (b *build) describeSources(ctx context.Context, p *plan, gen *generation.Generation, spine string) error {
+func (b *build) describeSources(ctx context.Context, p *plan, parts []*part, gen *generation.Generation, spine string) error {
 	for i, source := range b.Config.Sources {
-		part := p.parts[i+1]
+		part := parts[i+1]
 		if part.described == nil {
 			var err error
-			if part.described, err = b.viewOf(ctx, p, part, source, gen, spine); err != nil {
+			if source.Per != "" {
+				part.described, err = b.viewOfRegions(ctx, part, source)
+			} else {
+				part.described, err = b.viewOf(ctx, p, part, source, gen, spine)
+			}
+			if err != nil {
 				return fmt.Errorf("source %s: keep its rows for queries: %w", source.Name, part.readError(err))
 			}
 		}
@@ -65,10 +70,15 @@ func (b *build) viewOf(ctx context.Context, p *plan, part *part, source Source, 
 		}
 		rows += fmt.Sprintf(" UNION ALL SELECT %s FROM %s", strings.Join(list, ", "), table)
 	}
+	b.readFrom(events, source, rows)
+	return events, nil
+}
+
+// readFrom has a source's rows come from a query, with the day of each.
+func (b *build) readFrom(events *generation.Events, source Source, rows string) {
 	day := "0"
 	if dated := events.Columns.Lookup(source.Time); dated != nil {
 		events.Time, day = dated.Name, "ifNull("+b.dayOf(dated)+", 0)"
 	}
 	events.From = fmt.Sprintf("(SELECT *, toInt32(%s) AS %s FROM (%s))", day, generation.DayColumn, rows)
-	return events, nil
 }

@@ -37,6 +37,7 @@ type table struct {
 	filters []string // all must hold
 
 	key      string // clean text
+	per      string // text that, with the key, identifies a row; "" if the key does alone
 	position string // orders rows by file and line
 	reason   string // why the row cannot be used; empty if it can
 	text     string // the row as people would read it

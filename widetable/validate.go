@@ -28,6 +28,10 @@ func (f *faults) add(path, format string, args ...any) {
 func (c Config) Validate() error {
 	var f faults
 	f.checkInput("products", c.Products.Input)
+	f.checkFeatures("products.siblings", c.Products.Siblings, "siblings have no dates; put the window on the feature that this is taken of")
+	if len(c.Products.Siblings) > 0 && c.Products.Parent == "" {
+		f.add("products.siblings", "these need products.parent: the column that groups variants")
+	}
 	names := map[string]bool{ProductsSource: true}
 	for i, source := range c.Sources {
 		path := fmt.Sprintf("sources.%d", i)
@@ -66,8 +70,20 @@ func (f *faults) checkSource(path string, source Source) {
 	for i, lookup := range source.Lookup {
 		f.checkInput(fmt.Sprintf("%s.lookup.%d", path, i), lookup)
 	}
-	for _, name := range slices.Sorted(maps.Keys(source.Features)) {
-		feature, at := source.Features[name], path+".features."+name
+	if source.Per != "" && (tags.Key(source.Per) == tags.Key(source.Key) || tags.Key(source.Per) == tags.Key(source.Time)) {
+		f.add(path+".per", "this is the source's key or time; name the column that holds the region or channel")
+	}
+	undated := ""
+	if source.Time == "" {
+		undated = "a window needs the source's `time`: the column that dates its rows"
+	}
+	f.checkFeatures(path+".features", source.Features, undated)
+}
+
+// checkFeatures refuses a window with undated as the reason, if there is one.
+func (f *faults) checkFeatures(path string, features map[string]Feature, undated string) {
+	for _, name := range slices.Sorted(maps.Keys(features)) {
+		feature, at := features[name], path+"."+name
 		if tags.Clean(name) == "" {
 			f.add(at, "a feature needs a name")
 		}
@@ -78,8 +94,8 @@ func (f *faults) checkSource(path string, source Source) {
 		}
 		if time.Duration(feature.Window)%fullDay != 0 {
 			f.add(at+".window", "a window is a number of whole days, such as 30d")
-		} else if feature.Window != 0 && source.Time == "" {
-			f.add(at+".window", "a window needs the source's `time`: the column that dates its rows")
+		} else if feature.Window != 0 && undated != "" {
+			f.add(at+".window", "%s", undated)
 		}
 		f.checkRule(at+".where", feature.Where)
 	}

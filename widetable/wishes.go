@@ -24,6 +24,7 @@ func (b *build) wishesFor(source Source) wishes {
 	w := b.inputWishes(source.Name, source.Input, source, source.usedColumns())
 	if source.Name == ProductsSource {
 		w.allow(b.Config.Products.Title, tags.String)
+		w.allow(b.Config.Products.Parent, tags.Int, tags.String)
 		for _, level := range b.Config.Products.Category {
 			w.allow(level, tags.Int, tags.String)
 		}
@@ -47,6 +48,7 @@ func (b *build) inputWishes(name string, input Input, source Source, used []stri
 		w.followMovedTags(b.Previous.Catalogue, b.Previous.Readings, source)
 	}
 	w.allow(source.Time, tags.Day, tags.Time)
+	w.allow(source.Per, tags.Int, tags.String)
 	for _, keyed := range append([]Input{input}, source.Lookup...) {
 		w.declared[tags.Key(keyed.Key)] = cells.Reading{Type: tags.String}
 	}

@@ -80,8 +80,7 @@ func TestFaultsNameTheirLineAndNeverASecret(t *testing.T) {
 			products + "sources:\n  - name: s\n    path: s.csv\n    key: sku\n    time: at\n    features:\n      n:\n        of: x\n        fn: summ\n",
 			[]string{"10: sources.0.features.n.fn"}},
 		"reserved keys are not taken for slips": {
-			"products: {path: a, key: k, parent: p, siblings: {}}\nstreams: []\nsources:\n  - {name: s, path: s, key: k, per: region}\n",
-			[]string{"1: parent: not supported yet", "1: siblings: not supported yet", "2: not supported yet", "4: not supported yet"}},
+			"products: {path: a, key: k}\nstreams: []\n", []string{"2: not supported yet"}},
 		"an unset variable is one fault":      {"products:\n  key: k\n  path: ${NOWHERE}\n", []string{"3: NOWHERE is not set"}},
 		"a repeated key is refused":           {products + products, []string{"2: first is on line 1"}},
 		"require must be a rule":              {products + "require: price >\n", []string{"2: require"}},

@@ -25,7 +25,7 @@ const (
 )
 
 // planned matches the settings that are reserved for features yet to come.
-var planned = regexp.MustCompile(`^(streams|products\.(parent|siblings)|sources\.\d+\.per)$`)
+var planned = regexp.MustCompile(`^streams$`)
 
 // decode fills target from node. Unlike yaml's own decoder it goes on after any
 // fault, knows the keys that it could have taken, and never quotes a value.

@@ -26,6 +26,7 @@ type Generation struct {
 	Day       tags.Date       `json:"day"`
 	Zone      Zone            `json:"timezone"`
 	Products  uint64          `json:"products"`
+	Parents   uint64          `json:"parents,omitempty"` // 0 without a parent tag
 	Catalogue *tags.Catalogue `json:"catalogue"`
 	Leaves    []Leaf          `json:"leaves"`            // in order of path
 	Indices   []string        `json:"indices,omitempty"` // none where the search engine lacks this generation

@@ -79,7 +79,9 @@ func (s served) hide(random *rand.Rand, conditions int) string {
 		return func() string { return fmt.Sprintf(format, values[random.IntN(len(values))]) }
 	}
 	kinds := []func() string{
-		func() string { return []string{"department = ", "department != "}[random.IntN(4)/3] + value("department") },
+		func() string {
+			return []string{"department = ", "department != "}[random.IntN(4)/3] + value("department")
+		},
 		func() string { return "product_category = " + value("product_category") },
 		func() string {
 			return fmt.Sprintf("product_category in (%s, %s, %s)", value("product_category"), value("product_category"), value("product_category"))
