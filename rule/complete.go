@@ -40,12 +40,7 @@ var keywords = []string{"and", "or", "with", "any (", "all (", "none (", "missin
 func Complete(head string, catalogue *tags.Catalogue) Gap {
 	gap := unfinished(head)
 	head = head[:gap.Start] + " "
-	fits := func(next string) bool {
-		_, err := Parse(head + next + " ")
-		place, _ := errors.AsType[*Error](err)
-		// An open bracket is reported where it opened.
-		return err == nil || place.Offset >= utf8.RuneCountInString(head+next) || unclosed(head+next)
-	}
+	fits := func(next string) bool { return readsToEnd(head + next) }
 	if fits("`tag`") {
 		gap.Tags, gap.Words = true, []string{"not", "in pool"}
 		return gap
@@ -67,7 +62,7 @@ func Complete(head string, catalogue *tags.Catalogue) Gap {
 			gap.Words = append(gap.Words, operator.text)
 		}
 	}
-	if len(gap.Words) > 0 && tag.Type != tags.Bool {
+	if fits("is missing") && (tag == nil || tag.Type != tags.Bool) { // the parser lets any tag stand alone
 		return gap
 	}
 	for _, word := range keywords {
@@ -78,22 +73,12 @@ func Complete(head string, catalogue *tags.Catalogue) Gap {
 	return gap
 }
 
-// unclosed reports whether the parser gets to the end of the text once its brackets are closed.
-func unclosed(text string) bool {
-	open := 0
-	for s := lex.Scan(text); s.Token.Kind != lex.End; s.Take() {
-		if s.Token.Is("(") {
-			open++
-		} else if s.Token.Is(")") {
-			open--
-		}
-	}
-	if open <= 0 {
-		return false
-	}
-	_, err := Parse(text + " 0" + strings.Repeat(")", open))
+// readsToEnd reports whether the parser finds no fault in text but that it is unfinished.
+func readsToEnd(text string) bool {
+	// Were this the end, an open bracket would be reported where it opened.
+	_, err := Parse(text + " /")
 	place, _ := errors.AsType[*Error](err)
-	return err == nil || place.Offset >= utf8.RuneCountInString(text)
+	return place.Offset >= utf8.RuneCountInString(text)
 }
 
 // unfinished finds the open quote, or else the word, at the end of head.
@@ -123,11 +108,13 @@ func unfinished(head string) Gap {
 // subject returns the last tag that head names, and whether it ends with `in pool`.
 func subject(head string, catalogue *tags.Catalogue) (tag *tags.Tag, afterPool bool) {
 	var last lex.Token
-	starts := true
+	starts, between := true, false
 	for s := lex.Scan(head); s.Token.Kind != lex.End; last = s.Take() {
 		token := s.Token
 		afterPool = last.Is("in") && token.Is("pool")
 		switch {
+		case token.Is("between"), between && token.Is("and"):
+			between = !between
 		case token.Is("and") || token.Is("or"):
 			starts = true
 		case starts && !token.Is("not") && !token.Is("("):

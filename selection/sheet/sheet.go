@@ -1,0 +1,106 @@
+// Package sheet lays a selection's answers out as rows, and writes all its
+// pages to one file. Who answers each page is the caller's choice.
+package sheet
+
+import (
+	"encoding/json"
+	"io"
+	"slices"
+	"strconv"
+
+	"github.com/assort-dev/assort/internal/export"
+	"github.com/assort-dev/assort/selection"
+)
+
+// Layout puts the key before the tags, unless it is one of them, and a score's shares after them.
+type Layout struct {
+	Headings []string
+	addsKey  bool
+}
+
+// LayoutOf returns the layout of an answer. The key is that tag's name, or "" to add no column for it.
+func LayoutOf(answer *selection.Answer, key string) Layout {
+	l := Layout{Headings: slices.Clone(answer.Columns), addsKey: key != "" && !slices.Contains(answer.Columns, key)}
+	if l.addsKey {
+		l.Headings = slices.Insert(l.Headings, 0, key)
+	}
+	if len(answer.Items) > 0 {
+		for _, share := range answer.Items[0].Shares {
+			l.Headings = append(l.Headings, "share of "+share.Tag)
+		}
+	}
+	return l
+}
+
+// Row returns an item's cells, as a JSON decoder would give them.
+func (l Layout) Row(item selection.Item) []any {
+	row := make([]any, len(l.Headings))
+	for i, name := range l.Headings {
+		switch row[i] = item.Tags[name]; row[i].(type) {
+		case int64, float64:
+			digits, _ := json.Marshal(row[i]) // a tag's floats are finite
+			row[i] = json.Number(digits)
+		}
+	}
+	if l.addsKey {
+		row[0] = item.Key
+	}
+	for i, share := range item.Shares {
+		row[len(row)-len(item.Shares)+i] = json.Number(strconv.FormatFloat(share.Share, 'f', 6, 64))
+	}
+	return row
+}
+
+// Sheet is a selection whose first page has been answered, and so is known to have no fault.
+type Sheet struct {
+	First *selection.Answer
+	Rows  int // that Write writes
+
+	format  export.Format
+	layout  Layout
+	request selection.Request
+	ask     func(selection.Request) (*selection.Answer, error)
+}
+
+// Begin asks for the first page. Without a limit in the request, the sheet has every match.
+func Begin(request selection.Request, key string, format export.Format, ask func(selection.Request) (*selection.Answer, error)) (_ *Sheet, err error) {
+	s, wanted := &Sheet{format: format, request: request, ask: ask}, request.Limit
+	// The first page is small, since only its answer says how wide a row is.
+	size := selection.DefaultLimit
+	if wanted != nil {
+		size = min(size, *wanted)
+	}
+	if s.First, err = s.page("", size); err != nil {
+		return nil, err
+	}
+	if s.layout, s.Rows = LayoutOf(s.First, key), int(s.First.Count); wanted != nil {
+		s.Rows = min(s.Rows, *wanted)
+	}
+	return s, format.Check(s.Rows)
+}
+
+func (s *Sheet) page(cursor string, size int) (*selection.Answer, error) {
+	request := s.request
+	request.Cursor, request.Limit, request.Cache, request.Funnel = cursor, &size, new(false), request.Funnel && cursor == ""
+	return s.ask(request)
+}
+
+// Write follows the cursor, so the file is of one generation even if a build is published meanwhile.
+func (s *Sheet) Write(w io.Writer) error {
+	const cellsPerPage = selection.MaxCells / 4
+	return export.Write(w, s.format, s.layout.Headings, func(emit func([]any) error) (err error) {
+		for page, left := s.First, s.Rows; ; {
+			for _, item := range page.Items {
+				if err := emit(s.layout.Row(item)); err != nil {
+					return err
+				}
+			}
+			if left -= len(page.Items); page.Next == "" || left <= 0 {
+				return nil
+			}
+			if page, err = s.page(page.Next, min(left, selection.MaxLimit, cellsPerPage/len(s.layout.Headings))); err != nil {
+				return err
+			}
+		}
+	})
+}
