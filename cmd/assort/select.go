@@ -4,9 +4,6 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"io"
-	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -15,6 +12,7 @@ import (
 	"github.com/assort-dev/assort/internal/client"
 	"github.com/assort-dev/assort/internal/export"
 	"github.com/assort-dev/assort/selection"
+	"github.com/assort-dev/assort/selection/sheet"
 )
 
 func (c *cli) selectCommand() *cobra.Command {
@@ -101,94 +99,35 @@ func (c *cli) printSelection(answer *selection.Answer, key string) {
 	if len(answer.Items) == 0 {
 		return
 	}
-	layout := layoutOf(answer, key)
+	layout := sheet.LayoutOf(answer, key)
 	rows := make([][]any, len(answer.Items))
 	for i, item := range answer.Items {
-		rows[i] = layout.row(item)
+		rows[i] = layout.Row(item)
 	}
 	say(c.out, "")
-	printTable(c.out, layout.headings, rows)
+	printTable(c.out, layout.Headings, rows)
 	if rest := answer.Count - uint64(len(rows)); rest > 0 {
 		say(c.progress, "and %s more; --limit shows more, and --out FILE writes them all", count(rest))
 	}
 }
 
-// layout puts the key before the tags, unless it is one of them, and a score's shares after them.
-type layout struct {
-	headings []string
-	addsKey  bool
-}
-
-func layoutOf(answer *selection.Answer, key string) layout {
-	l := layout{headings: slices.Clone(answer.Columns), addsKey: key != "" && !slices.Contains(answer.Columns, key)}
-	if l.addsKey {
-		l.headings = slices.Insert(l.headings, 0, key)
-	}
-	if len(answer.Items) > 0 {
-		for _, share := range answer.Items[0].Shares {
-			l.headings = append(l.headings, "share of "+share.Tag)
-		}
-	}
-	return l
-}
-
-func (l layout) row(item selection.Item) []any {
-	row := make([]any, len(l.headings))
-	for i, name := range l.headings {
-		row[i] = item.Tags[name]
-	}
-	if l.addsKey {
-		row[0] = item.Key
-	}
-	for i, share := range item.Shares {
-		row[len(row)-len(item.Shares)+i] = json.Number(strconv.FormatFloat(share.Share, 'f', 6, 64))
-	}
-	return row
-}
-
-// selectToFile follows the cursor, so the file is of one generation even if a
-// build is published meanwhile.
 func (c *cli) selectToFile(ctx context.Context, api *client.Client, request selection.Request, key, path string) error {
 	format, err := export.FormatOf(path)
 	if err != nil {
 		return err
 	}
-	wanted, written := request.Limit, 0
-	fetch := func(size int) (*selection.Answer, error) {
-		if wanted != nil {
-			size = min(size, *wanted-written)
-		}
-		request.Limit, request.Cache = &size, new(false)
+	found, err := sheet.Begin(request, key, format, func(request selection.Request) (*selection.Answer, error) {
 		var page selection.Answer
 		return &page, api.Ask(ctx, "/select", request, &page)
+	})
+	if err == nil {
+		err = export.Replace(path, found.Write)
 	}
-	// The first page is small, since only its answer says how wide a row is.
-	first, err := fetch(selection.DefaultLimit)
 	if err != nil {
 		return err
 	}
-	layout := layoutOf(first, key)
-	const cellsPerPage = selection.MaxCells / 4
-	rows := func(emit func([]any) error) error {
-		for page := first; ; {
-			for _, item := range page.Items {
-				if err := emit(layout.row(item)); err != nil {
-					return err
-				}
-			}
-			if written += len(page.Items); page.Next == "" || (wanted != nil && written == *wanted) {
-				return nil
-			}
-			request.Cursor, request.Funnel = page.Next, false
-			if page, err = fetch(min(selection.MaxLimit, cellsPerPage/len(layout.headings))); err != nil {
-				return err
-			}
-		}
-	}
-	if err := export.Replace(path, func(w io.Writer) error { return export.Write(w, format, layout.headings, rows) }); err != nil {
-		return err
-	}
-	say(c.progress, "wrote %s to %s", count(written).of("product"), path)
+	say(c.progress, "wrote %s to %s", count(found.Rows).of("product"), path)
+	first := found.First
 	first.Items, first.Next = []selection.Item{}, ""
 	summary, err := json.Marshal(first)
 	if err != nil {

@@ -7,7 +7,7 @@ const slow = { testTimeout: 240_000, hookTimeout: 240_000, fileParallelism: fals
 
 export default defineConfig({
   plugins: [react(), budget('src/select/index.tsx', 500_000)],
-  build: { chunkSizeWarningLimit: 1000, reportCompressedSize: false },
+  build: { chunkSizeWarningLimit: 1000, reportCompressedSize: false, license: { fileName: 'licenses.md' } },
   server: { proxy: Object.fromEntries(['/api/', '/auth/', '/readyz'].map((path) => [path, { target: server }])) },
   test: {
     projects: [

@@ -8,7 +8,12 @@ export function budget(screen: string, limit: number): Plugin {
     writeBundle(_, bundle) {
       const needed = new Set<string>()
       for (const file of Object.values(bundle)) {
-        if (file.type === 'asset' || file.isEntry || file.moduleIds.some((id) => id.endsWith(screen))) needed.add(file.fileName)
+        if (
+          file.type === 'asset'
+            ? !file.fileName.endsWith('.md')
+            : file.isEntry || file.moduleIds.some((id) => id.endsWith(screen))
+        )
+          needed.add(file.fileName)
       }
       let size = 0
       for (const name of needed) {

@@ -7,7 +7,7 @@ const longestQuery = 4000
 const burstMs = 800
 
 const listeners = new Set<() => void>()
-const read = () => (location.search || location.hash).slice(1)
+export const addressNow = () => (location.search || location.hash).slice(1)
 function subscribe(listener: () => void) {
   listeners.add(listener)
   return () => listeners.delete(listener)
@@ -22,11 +22,11 @@ export type AddressChange = Record<string, string | string[] | undefined>
 export function useAddress(): [URLSearchParams, (change: AddressChange, how?: { typing?: boolean }) => void] {
   useLocation()
   const navigate = useNavigate()
-  const query = useSyncExternalStore(subscribe, read)
+  const query = useSyncExternalStore(subscribe, addressNow)
   const last = useRef({ names: '', query: '', at: -Infinity })
   const change = useCallback(
     (change: AddressChange, how?: { typing?: boolean }) => {
-      const before = read()
+      const before = addressNow()
       const next = new URLSearchParams(before)
       for (const [name, values] of Object.entries(change)) {
         next.delete(name)

@@ -6,7 +6,7 @@ export type Format = ReturnType<typeof formatIn>
 export function formatIn(locale: Language) {
   const numbers = (options: Intl.NumberFormatOptions) => new Intl.NumberFormat(locale, options).format
   const exact = numbers({ maximumFractionDigits: 9 })
-  const money = numbers({ minimumFractionDigits: 2, maximumFractionDigits: 9 })
+  const decimals = [0, 1, 2].map((places) => numbers({ minimumFractionDigits: places, maximumFractionDigits: 9 }))
   const rounded = numbers({ maximumFractionDigits: 2, maximumSignificantDigits: 3, roundingPriority: 'morePrecision' })
   const percent = numbers({ style: 'percent', maximumFractionDigits: 1 })
   const moments = new Intl.DateTimeFormat(locale, { dateStyle: 'medium', timeStyle: 'short' })
@@ -21,11 +21,12 @@ export function formatIn(locale: Language) {
     /** When something happened, in the browser's time zone. */
     moment: (time: string) => moments.format(new Date(time)),
     /** A tag's value. Times stay in the shop's zone, as rules read them. */
-    value(value: unknown, type?: string): string {
+    value(value: unknown, type?: string, places = 2): string {
       if (value == null) return '—'
       if (Array.isArray(value)) return value.join(', ')
       if (typeof value === 'boolean') return value ? yes : no
-      if (typeof value === 'number') return (type === 'decimal' ? money : type === 'int' ? exact : rounded)(value)
+      if (typeof value === 'number')
+        return (type === 'decimal' ? (decimals[Math.min(2, places)] ?? exact) : type === 'int' ? exact : rounded)(value)
       return type === 'time' ? String(value).slice(0, 19).replace('T', ' ') : String(value)
     },
   }

@@ -53,7 +53,15 @@ export function ProductTable({ items, columns, sort = [], onSort, onOpen, onEnd,
     .map((name) => {
       const tag = catalogue.find(name)
       const scored = name === '_score'
-      return { name: tag?.name ?? name, tag, label: scored ? t.score : catalogue.label(name), numeric: scored || isNumeric(tag) }
+      // A column's decimals line up, with no more places than its values use.
+      const places = Math.max(0, ...items.slice(0, 50).map((item) => String(item.tags[name]).split('.')[1]?.length ?? 0))
+      return {
+        name: tag?.name ?? name,
+        tag,
+        places,
+        label: scored ? t.score : catalogue.label(name),
+        numeric: scored || isNumeric(tag),
+      }
     })
 
   const heading = ({ name, tag, label, numeric }: (typeof shown)[number]) => {
@@ -103,7 +111,7 @@ export function ProductTable({ items, columns, sort = [], onSort, onOpen, onEnd,
         </colgroup>
         <thead>
           <tr aria-rowindex={1}>
-            {heading({ name: titleTag, tag: undefined, label: t.product, numeric: false })}
+            {heading({ name: titleTag, tag: undefined, places: 0, label: t.product, numeric: false })}
             {shown.map(heading)}
             {actions && (
               <th scope="col" className="actions">
@@ -136,8 +144,9 @@ export function ProductTable({ items, columns, sort = [], onSort, onOpen, onEnd,
                     </div>
                   </div>
                 </td>
-                {shown.map(({ name, tag, numeric }) => {
-                  const text = format.value(item.tags[name], tag?.type)
+                {shown.map(({ name, tag, numeric, places }) => {
+                  // A column that was only just chosen is not missing, but on its way.
+                  const text = name in item.tags ? format.value(item.tags[name], tag?.type, places) : ''
                   return (
                     <td key={name} className={numeric ? 'clip numeric' : 'clip'} title={text}>
                       {text}

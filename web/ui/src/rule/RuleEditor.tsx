@@ -12,8 +12,8 @@ type Fault = Pick<Schemas['Error'], 'message' | 'offset' | 'length'>
 
 interface Props {
   value: string
-  /** Called only with rules that have no fault. It must change `value` at once. */
-  onChange: (rule: string) => void
+  /** Called only with rules that have no fault. It must change `value` at once. `typing` says that a key made the edit. */
+  onChange: (rule: string, typing: boolean) => void
   /** Says when the editor shows a faulty rule, so that `value` is not what the user sees. */
   onFault?: (faulty: boolean) => void
   /** Shows, beside each top-level condition, how many products are left. */
@@ -38,6 +38,7 @@ export function RuleEditor({ value, onChange, onFault, funnel, aside }: Props) {
   /** Acts on an answer, unless there has been an edit since it was asked for. */
   const follow = useCallback(async (asking: Promise<Schemas['CheckedRule']>, source: 'text' | 'builder' | 'outside') => {
     const mine = ++turn.current
+    const typing = window.event?.type === 'input' || source === 'text'
     try {
       const { text, tree, fault } = await asking
       if (mine !== turn.current) return
@@ -46,7 +47,7 @@ export function RuleEditor({ value, onChange, onFault, funnel, aside }: Props) {
       else if (tree) startTransition(() => setDraft(draftOf(tree)))
       if (fault || source === 'outside') return
       known.current = text
-      latest.current.onChange(text)
+      latest.current.onChange(text, typing)
     } catch (error) {
       if (mine === turn.current) setFault({ message: (error as Error).message, offset: 0, length: 0 })
     }

@@ -1,40 +1,63 @@
-import { useAppMessages } from '../app/messages'
-import { useAddress } from '../kit/address'
+import { useCallback, useState } from 'react'
 import { Card, Page } from '../kit/layout'
-import { Loaded } from '../kit/states'
-import { useProducts } from '../products/pages'
+import { useSettled } from '../kit/settled'
 import { ProductDrawer } from '../products/ProductDrawer'
-import { ProductTable } from '../products/ProductTable'
 import { RuleEditor } from '../rule/RuleEditor'
 import { useCatalogue } from '../tags/catalogue'
 import { WithCatalogue } from '../tags/WithCatalogue'
+import { Actions } from './Actions'
+import { Breakdown } from './Breakdown'
+import { Count } from './Count'
+import { useCount } from './answers'
+import { Marks } from './Marks'
+import { useSelectMessages } from './messages'
+import { Results } from './Results'
+import { useSelectState } from './state'
+import { Why } from './Why'
+import './select.css'
 
 export default function Select() {
   return (
-    <Page title={useAppMessages().screens.select}>
-      <WithCatalogue>
-        <Selection />
-      </WithCatalogue>
-    </Page>
+    <WithCatalogue>
+      <Selection />
+    </WithCatalogue>
   )
 }
 
 function Selection() {
-  const [address, change] = useAddress()
-  const rule = address.get('rule') ?? ''
-  const columns = useCatalogue().category
-  const { query, onEnd } = useProducts({ rule, columns })
+  const t = useSelectMessages()
+  const catalogue = useCatalogue()
+  const { rule, product, state, change } = useSelectState()
+  const [faulty, setFaulty] = useState(false)
+  const count = useCount(rule)
+  // The count comes first. Everything else follows when typing pauses.
+  const settled = useSettled(rule)
+  const close = useCallback(() => change({ product: undefined }), [change])
   return (
-    <>
+    <Page title={t.title} about={t.asOf(catalogue.day)} actions={<Actions state={state} change={change} faulty={faulty} />}>
       <Card>
-        <RuleEditor value={rule} onChange={(rule) => change({ rule }, { typing: true })} />
+        <RuleEditor
+          value={rule}
+          onChange={(rule, typing) => change({ rule }, { typing })}
+          onFault={setFaulty}
+          funnel={count.data && { total: catalogue.products, counts: count.data.funnel?.map((step) => step.count) ?? [] }}
+          aside={
+            <Count query={count} faulty={faulty}>
+              {null}
+            </Count>
+          }
+        />
+        <Marks rule={settled} state={state} change={change} />
       </Card>
-      <Card flush>
-        <Loaded query={query}>
-          {(items) => <ProductTable items={items} columns={columns} onEnd={onEnd} onOpen={(product) => change({ product })} />}
-        </Loaded>
-      </Card>
-      <ProductDrawer product={address.get('product')} onClose={() => change({ product: undefined })} />
-    </>
+      <div className="selection">
+        <Results rule={settled} state={state} change={change} />
+        <Breakdown rule={settled} state={state} change={change} />
+      </div>
+      {product && (
+        <ProductDrawer product={product} onClose={close}>
+          <Why rule={settled} product={product} state={state} change={change} />
+        </ProductDrawer>
+      )}
+    </Page>
   )
 }

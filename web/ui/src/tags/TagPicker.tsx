@@ -57,11 +57,11 @@ export function TagPicker({ value, children, button, ...list }: Props) {
         {...button}
       >
         {children ?? (
-          <>
+          <span className="row grow">
             <span className="clip grow">{tag ? labelOf(tag) : (value ?? t.choose)}</span>
             <LiveMark tag={tag} />
             <DownOutlined aria-hidden className="muted" />
-          </>
+          </span>
         )}
       </Button>
     </Popover>

@@ -1,0 +1,103 @@
+import { FilterOutlined, TableOutlined } from '@ant-design/icons'
+import { useMutation } from '@tanstack/react-query'
+import { Button } from 'antd'
+import { memo } from 'react'
+import { useCan } from '../app/session'
+import { useFormat } from '../kit/format'
+import { Card } from '../kit/layout'
+import { Empty, Loaded } from '../kit/states'
+import { useProducts } from '../products/pages'
+import { ProductTable } from '../products/ProductTable'
+import { parse, print } from '../rule/tree'
+import { useCatalogue } from '../tags/catalogue'
+import { TagPicker } from '../tags/TagPicker'
+import { useColumns, useCount } from './answers'
+import { MarkBadge, MarkButtons } from './Marks'
+import { useSelectMessages } from './messages'
+import { Sort } from './Sort'
+import { scoreName, sortedTag, type Props } from './state'
+
+export const Results = memo(function Results({ rule, state, change }: Props) {
+  const t = useSelectMessages()
+  const catalogue = useCatalogue()
+  const canMark = useCan('pools:edit')
+  const { sort, score } = state
+  const columns = useColumns(rule, state)
+  const { query, onEnd } = useProducts({ rule, columns, sort, score })
+
+  const toggle = (name: string) => {
+    const tags = columns.filter((column) => column !== scoreName && column !== name)
+    // The key always shows, so it can stand for a choice of none.
+    if (columns.includes(name))
+      change({ column: tags.length ? tags : catalogue.key, sort: sort.filter((entry) => sortedTag(entry) !== name) })
+    else change({ column: [...tags, name] })
+  }
+  const actions = (
+    <>
+      <Sort state={state} change={change} />
+      <TagPicker
+        ticked={columns}
+        only={(tag) => tag.name !== catalogue.key && tag.name !== catalogue.title}
+        onPick={(tag) => toggle(tag.name)}
+        button={{ type: 'text', icon: <TableOutlined aria-hidden /> }}
+      >
+        {t.columns}
+      </TagPicker>
+    </>
+  )
+  return (
+    <Card flush title={t.results} actions={actions}>
+      <Loaded query={query}>
+        {(items) =>
+          items.length === 0 ? (
+            <Nothing rule={rule} change={change} />
+          ) : (
+            <ProductTable
+              items={items}
+              columns={columns}
+              sort={sort}
+              height={680}
+              resetKey={JSON.stringify([rule, sort, score])}
+              onEnd={onEnd}
+              onSort={(sort) => change({ sort })}
+              onOpen={(product) => change({ product })}
+              mark={({ key }) => <MarkBadge product={key} state={state} />}
+              actions={canMark ? ({ key }) => <MarkButtons product={key} state={state} change={change} /> : undefined}
+            />
+          )
+        }
+      </Loaded>
+    </Card>
+  )
+})
+
+/** Names the condition that left nothing. */
+function Nothing({ rule, change }: Omit<Props, 'state'>) {
+  const t = useSelectMessages()
+  const format = useFormat()
+  const { products } = useCatalogue()
+  const { data, isPlaceholderData } = useCount(rule)
+  const funnel = (!isPlaceholderData && data?.funnel) || []
+  const step = funnel.findIndex(({ count }) => count === 0)
+  const removal = useMutation({
+    mutationFn: async () => {
+      const { tree } = await parse(rule)
+      const parts = tree?.kind === 'all' ? tree.parts?.toSpliced(step, 1) : []
+      change({ rule: (await print({ kind: 'all', parts })).text })
+    },
+  })
+  return (
+    <Empty
+      icon={<FilterOutlined />}
+      title={t.nothing}
+      action={step >= 0 && <Button onClick={() => removal.mutate()}>{t.removeIt}</Button>}
+    >
+      {step >= 0 && (
+        <p>
+          {t.emptiedBy(format.count(funnel[step - 1]?.count ?? products))} <code>{funnel[step]?.condition.slice(0, 300)}</code>
+        </p>
+      )}
+      {removal.error?.message}
+    </Empty>
+  )
+}

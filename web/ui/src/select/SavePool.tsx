@@ -1,0 +1,75 @@
+import { useMutation } from '@tanstack/react-query'
+import { App, Input, Modal } from 'antd'
+import { useId } from 'react'
+import { useNavigate } from 'react-router'
+import { api, ask, queries, statusOf } from '../api/client'
+import type { DialogProps } from './Actions'
+import { useSelectMessages } from './messages'
+import { ruleNow } from './state'
+
+export default function SavePool({ state, onClose }: DialogProps) {
+  const t = useSelectMessages().save
+  const { message } = App.useApp()
+  const navigate = useNavigate()
+  const form = useId()
+  const saving = useMutation({
+    mutationFn: async (fields: FormData) => {
+      const field = (name: string) => String(fields.get(name)).trim().normalize('NFC')
+      const name = field('name')
+      const { sort, score, pin: include, block: exclude } = state
+      // Base 0 refuses to overwrite a pool that exists.
+      const body = {
+        rule: ruleNow(),
+        sort,
+        score,
+        include,
+        exclude,
+        description: field('description'),
+        limit: Number(field('limit')) || undefined,
+        base: 0,
+      }
+      await ask(api.PUT('/api/v1/pools/{name}', { params: { path: { name } }, body }))
+      void queries.invalidateQueries({ queryKey: ['pools'] })
+      void message.success(t.saved(name))
+      await navigate(`/pools/${encodeURIComponent(name)}`)
+    },
+  })
+  return (
+    <Modal
+      open
+      title={t.button}
+      width={460}
+      onCancel={onClose}
+      okText={t.save}
+      okButtonProps={{ htmlType: 'submit', form, loading: saving.isPending }}
+    >
+      <form
+        id={form}
+        className="stack"
+        onSubmit={(event) => {
+          event.preventDefault()
+          saving.mutate(new FormData(event.currentTarget))
+        }}
+      >
+        <p className="muted">{t.about}</p>
+        <label className="field">
+          {t.name}
+          <Input name="name" required pattern=".*[^\s.].*" maxLength={64} autoComplete="off" autoFocus />
+        </label>
+        <label className="field">
+          {t.description}
+          <Input.TextArea name="description" rows={2} maxLength={2000} />
+        </label>
+        <label className="field">
+          {t.limit}
+          <Input name="limit" type="number" min={1} />
+        </label>
+        {saving.error && (
+          <p role="alert" className="bad">
+            {statusOf(saving.error) === 409 && /version/.test(saving.error.message) ? t.taken : saving.error.message}
+          </p>
+        )}
+      </form>
+    </Modal>
+  )
+}
