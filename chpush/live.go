@@ -8,6 +8,7 @@ import (
 	"maps"
 	"slices"
 	"strconv"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -26,6 +27,8 @@ const (
 	liveBlockRows = 65_536
 	// readGrace is how long a table outlives its use, for the queries that are reading it.
 	readGrace = time.Minute
+
+	unknownTable = 60 // ClickHouse's code
 )
 
 // LiveTable copies one generation's overlay into ClickHouse, so that a query
@@ -68,14 +71,14 @@ func (l *LiveTable) copyOf(gen *generation.Generation) *liveCopy {
 	return nil
 }
 
-// holding returns the table, if any, that has gen's overlay up to a position.
-func (l *LiveTable) holding(gen *generation.Generation) (table string, through uint64) {
+// holding returns the copy, if any, that has gen's overlay up to a position.
+func (l *LiveTable) holding(gen *generation.Generation) (held *liveCopy, through uint64) {
 	if held := l.copyOf(gen); held != nil {
 		if next, _ := slices.BinarySearch(held.batches, gen.Live.Position+1); next > 0 {
-			return held.table, held.batches[next-1]
+			return held, held.batches[next-1]
 		}
 	}
-	return "", 0
+	return nil, 0
 }
 
 // Lacking returns the changes of gen's overlay that are still to be written, by tag.
@@ -89,12 +92,19 @@ func (l *LiveTable) Lacking(gen *generation.Generation) (lacking []generation.Ch
 	return lacking
 }
 
-// Forget stops queries from reading the table, until the next Follow has made another.
-func (l *LiveTable) Forget() {
-	if l != nil {
-		l.current.Store(nil)
+// Lost reports whether a query failed for want of a live table or of its rows. If
+// so, queries bring all their changes until the next Follow has made another.
+func (l *LiveTable) Lost(err error) bool {
+	const thrown = 395
+	code := clickhouse.Code(err)
+	if l == nil || code != unknownTable && code != thrown || !strings.Contains(clickhouse.Message(err), "_"+liveRole) {
+		return false
 	}
+	l.forget()
+	return true
 }
+
+func (l *LiveTable) forget() { l.current.Store(nil) }
 
 // Follow brings the table up to gen's overlay, which is no older than the one before.
 func (l *LiveTable) Follow(ctx context.Context, gen *generation.Generation) error {
@@ -122,7 +132,7 @@ func (l *LiveTable) follow(ctx context.Context, gen *generation.Generation) erro
 	}
 	next, err := l.write(ctx, gen, *held)
 	if err != nil {
-		l.Forget() // some of the batch may be there
+		l.forget() // some of the batch may be there
 		return fmt.Errorf("write live values to table %s: %w", held.table, err)
 	}
 	l.current.CompareAndSwap(before, next) // unless it was forgotten meanwhile
@@ -178,7 +188,6 @@ func (l *LiveTable) write(ctx context.Context, gen *generation.Generation, held 
 // Check compares the table with all that was written to it from the overlay, by
 // count and checksum. If they differ it writes a new one, and reports a repair.
 func (l *LiveTable) Check(ctx context.Context, gen *generation.Generation) (repaired bool, err error) {
-	const unknownTable = 60
 	l.writing.Lock()
 	defer l.writing.Unlock()
 	held := l.copyOf(gen)
@@ -194,7 +203,7 @@ func (l *LiveTable) Check(ctx context.Context, gen *generation.Generation) (repa
 	if found == held.tally {
 		return false, nil
 	}
-	l.Forget()
+	l.forget()
 	return true, l.follow(ctx, gen)
 }
 
@@ -202,7 +211,7 @@ func (l *LiveTable) Check(ctx context.Context, gen *generation.Generation) (repa
 func (l *LiveTable) Close(ctx context.Context) error {
 	l.writing.Lock()
 	defer l.writing.Unlock()
-	l.Forget()
+	l.forget()
 	return l.dropUnused(ctx, 0)
 }
 

@@ -84,7 +84,7 @@ func fewOf(cond rule.Cond) *members.Set {
 // that is nil. It returns "" if there are none.
 func (l *LiveTable) changesSQL(gen *generation.Generation, changed []*tags.Tag, few *members.Set) string {
 	var (
-		table   string
+		held    *liveCopy
 		through uint64
 		parts   []string
 		sent    []byte
@@ -92,13 +92,15 @@ func (l *LiveTable) changesSQL(gen *generation.Generation, changed []*tags.Tag, 
 	)
 	if few != nil {
 		wanted = few.Bitmap().ToDense()
-	} else if table, through = l.holding(gen); table != "" {
-		parts = append(parts, fmt.Sprintf("SELECT tag, product, code, text, items, position FROM %s WHERE tag IN (%s) AND position <= %d",
-			table, sqltext.Join(changed, func(tag *tags.Tag) string { return sqltext.String(tag.Storage.Column) }), through))
+	} else if held, through = l.holding(gen); held != nil {
+		// Counting is free, and finds at once the rows that a crash of ClickHouse has lost.
+		whole := fmt.Sprintf("(SELECT throwIf(count() < %d, 'table %s has lost rows') FROM %[2]s) = 0", held.tally.rows, held.table)
+		parts = append(parts, fmt.Sprintf("SELECT tag, product, code, text, items, position FROM %s WHERE tag IN (%s) AND position <= %d AND %s",
+			held.table, sqltext.Join(changed, func(tag *tags.Tag) string { return sqltext.String(tag.Storage.Column) }), through, whole))
 	}
 	for _, tag := range changed {
 		changes := gen.Live.Of(tag)
-		if table != "" {
+		if held != nil {
 			changes = changes.After(through)
 		}
 		for _, i := range changes.Holding() {

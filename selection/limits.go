@@ -18,6 +18,8 @@ const (
 
 var errTooSlow = fault.Unavailable("the query was stopped at the limit of %v; narrow the rule or ask for less, or try again when the engines are less busy", MaxTime)
 
+var errLiveLost = fault.Unavailable("ClickHouse has lost its copy of the live values, which is being made anew; try again")
+
 var querySettings = clickhouse.Settings{
 	"max_execution_time": int(MaxTime.Seconds()),
 	"max_memory_usage":   MaxMemory,
@@ -46,17 +48,16 @@ func (d DayTable) readBlocks(ctx context.Context, sql string, visit func(block [
 		visit(block)
 		return nil
 	})
-	if clickhouse.Code(err) == unknownTable {
-		d.Live.Forget() // it may be the one that is gone
+	if d.Live.Lost(err) {
+		return errLiveLost
 	}
 	return explain(err)
 }
 
-const unknownTable = 60
-
 // explain puts into the user's terms the failures that are theirs to act on.
 func explain(err error) error {
 	const (
+		unknownTable  = 60
 		timeExceeded  = 159
 		memoryLimited = 241
 	)

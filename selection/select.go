@@ -35,7 +35,11 @@ func (s *Service) Select(ctx context.Context, request Request) (*Answer, error) 
 		if err != nil {
 			return nil, err
 		}
-		return s.answer(ctx, p, request)
+		answer, err := s.answer(ctx, p, request)
+		if errors.Is(err, errLiveLost) { // the second try brings them along
+			return s.answer(ctx, p, request)
+		}
+		return answer, err
 	}
 	var answer *Answer
 	if scope.Stored() {

@@ -12,7 +12,7 @@ type Status struct {
 	Engine     string     `json:"engine" enum:"clickhouse,search"`
 	LagUpdates int        `json:"lag_updates" doc:"Changes of a product's tag that the engine has yet to be given. Answers have them all the same."`
 	LagSeconds float64    `json:"lag_seconds" doc:"How long this server has known the oldest of them."`
-	Checked    *time.Time `json:"checked,omitempty" doc:"When the engine was last compared with the log, by count and checksum."`
+	Checked    *time.Time `json:"checked,omitempty" doc:"When the engine was last compared with the log, by count and checksum. Tags that it was behind with were passed over."`
 	Repairs    uint64     `json:"repairs" doc:"Checks that found a difference and repaired it, since the server started."`
 	Failing    bool       `json:"failing" doc:"The last write or check failed. The server's log says why."`
 }

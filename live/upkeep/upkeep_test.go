@@ -111,10 +111,17 @@ func TestACheckRepairsClickHouse(t *testing.T) {
 		"the table is dropped": "DROP TABLE %s SYNC",
 	} {
 		r.damaged(t, 0, name, func() {
-			if must(t, r.Deps.DB.Exec(t.Context(), fmt.Sprintf(sql, newest()))); !strings.HasPrefix(sql, "DROP") && r.right(t, selection.EngineClickHouse) {
+			if must(t, r.Deps.DB.Exec(t.Context(), fmt.Sprintf(sql, newest()))); !strings.Contains(sql, "DROP") && !strings.Contains(sql, "DELETE") && r.right(t, selection.EngineClickHouse) {
 				t.Errorf("%s, and no answer shows it", name)
 			}
 		})
+	}
+
+	for _, sql := range []string{"TRUNCATE TABLE %s", "DROP TABLE %s SYNC"} {
+		must(t, r.Deps.LiveTable.Follow(t.Context(), r.Gen))
+		if must(t, r.Deps.DB.Exec(t.Context(), fmt.Sprintf(sql, newest()))); !r.right(t, selection.EngineClickHouse) {
+			t.Errorf("after %s, answers are wrong until the next check", sql)
+		}
 	}
 
 	tables := func() (count uint64) {
