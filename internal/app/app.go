@@ -190,6 +190,7 @@ func (a *App) wire(ctx context.Context, options Options, role Role, home *folder
 	}
 
 	a.handler = api.New(api.Deps{
+		Upkeep:    a.upkeep,
 		Proposals: &proposals.Service{Source: proposed, Pools: a.pools, Now: time.Now},
 		Store:     store, Builder: a.builder, Selection: selection.New(engines), Olap: olap.New(engines),
 		Pools: a.pools, Snapshots: snapshots, Cache: cache, Webhooks: webhooks, People: a.people, Ready: a.readiness(db), Version: options.Version, Log: a.log,

@@ -7,8 +7,8 @@ import (
 	"time"
 )
 
-// Status says how well one engine keeps up with the log.
-type Status struct {
+// EngineLag says how well one engine keeps up with the log.
+type EngineLag struct {
 	Engine     string     `json:"engine" enum:"clickhouse,search"`
 	LagUpdates int        `json:"lag_updates" doc:"Changes of a product's tag that the engine has yet to be given. Answers have them all the same."`
 	LagSeconds float64    `json:"lag_seconds" doc:"How long this server has known the oldest of them."`
@@ -18,8 +18,8 @@ type Status struct {
 }
 
 // Status describes each engine.
-func (k *Keeper) Status(ctx context.Context) []Status {
-	gen, all := k.served(ctx), make([]Status, len(k.followers))
+func (k *Keeper) Status(ctx context.Context) []EngineLag {
+	gen, all := k.served(ctx), make([]EngineLag, len(k.followers))
 	for i, f := range k.followers {
 		f.mu.Lock()
 		all[i] = f.status

@@ -64,7 +64,7 @@ type follower struct {
 	check   func(context.Context, *generation.Generation) (repaired bool, err error)
 
 	mu     sync.Mutex
-	status Status // but for the lag
+	status EngineLag // but for the lag
 }
 
 var errSearchDown = errors.New("the search engine is not up")

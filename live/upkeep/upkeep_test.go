@@ -212,7 +212,7 @@ func TestLagIsReportedUntilEachEngineHasCaughtUp(t *testing.T) {
 	for _, f := range r.keeper.followers {
 		work.Go(func() { r.keeper.follow(ctx, f, 0) })
 	}
-	await := func(what string, holds func(table, children Status) bool) {
+	await := func(what string, holds func(table, children EngineLag) bool) {
 		t.Helper()
 		for deadline := time.Now().Add(2 * time.Minute); ; time.Sleep(20 * time.Millisecond) {
 			if all := r.keeper.Status(ctx); holds(all[0], all[1]) {
@@ -222,12 +222,12 @@ func TestLagIsReportedUntilEachEngineHasCaughtUp(t *testing.T) {
 			}
 		}
 	}
-	await("ClickHouse should catch up while the search engine is down", func(table, children Status) bool {
+	await("ClickHouse should catch up while the search engine is down", func(table, children EngineLag) bool {
 		return table.LagUpdates == 0 && table.LagSeconds == 0 && table.Checked != nil &&
 			children.Failing && children.LagUpdates == changes && children.LagSeconds > 0
 	})
 	r.searchDown.Store(false)
-	await("the search engine should catch up once it is back", func(_, children Status) bool {
+	await("the search engine should catch up once it is back", func(_, children EngineLag) bool {
 		return !children.Failing && children.LagUpdates == 0 && children.Checked != nil && children.Repairs == 0
 	})
 }

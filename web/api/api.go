@@ -23,6 +23,7 @@ import (
 	"github.com/assort-dev/assort/internal/meta"
 	"github.com/assort-dev/assort/internal/nightly"
 	"github.com/assort-dev/assort/internal/webhook"
+	"github.com/assort-dev/assort/live/upkeep"
 	"github.com/assort-dev/assort/olap"
 	"github.com/assort-dev/assort/pool"
 	"github.com/assort-dev/assort/pool/proposals"
@@ -49,6 +50,7 @@ type Deps struct {
 	Snapshots *snapshot.Store
 	Webhooks  *webhook.Service
 	Cache     *columns.Cache // for metrics; nil if there is none
+	Upkeep    *upkeep.Keeper // nil in a command, which keeps no engine up with live values
 	People    *people.Directory
 	// Ready returns nil once the engines answer.
 	Ready   func(context.Context) error
@@ -74,7 +76,7 @@ func init() {
 
 // New returns the handler of every route.
 func New(deps Deps) http.Handler {
-	s := &server{Deps: deps, metrics: newMetrics(deps.Store, deps.Cache)}
+	s := &server{Deps: deps, metrics: newMetrics(deps)}
 
 	router := gin.New()
 	router.HandleMethodNotAllowed, router.RedirectTrailingSlash = true, false

@@ -20,17 +20,20 @@ type metrics struct {
 	handler  http.Handler
 }
 
-func newMetrics(store *meta.Store, cache *columns.Cache) *metrics {
+func newMetrics(deps Deps) *metrics {
 	requests := prometheus.NewHistogramVec(prometheus.HistogramOpts{
 		Name:    "assort_http_request_duration_seconds",
 		Help:    "Requests and the time taken to answer them.",
 		Buckets: []float64{.00025, .001, .005, .025, .1, .5, 2.5, 10},
 	}, []string{"method", "route", "status"})
 	registry := prometheus.NewRegistry()
-	registry.MustRegister(requests, buildCollector{store},
+	registry.MustRegister(requests, buildCollector{deps.Store},
 		collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
-	if cache != nil {
-		registry.MustRegister(cacheCollectors(cache)...)
+	if deps.Cache != nil {
+		registry.MustRegister(cacheCollectors(deps.Cache)...)
+	}
+	if deps.Upkeep != nil {
+		registry.MustRegister(upkeepCollector{deps.Upkeep})
 	}
 	return &metrics{requests, promhttp.HandlerFor(registry, promhttp.HandlerOpts{ErrorHandling: promhttp.ContinueOnError})}
 }
