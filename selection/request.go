@@ -73,7 +73,7 @@ type TagInfo struct {
 	Group       string    `json:"group,omitempty"`
 	Unit        string    `json:"unit,omitempty"`
 	Source      string    `json:"source,omitempty"`
-	Missing     uint64    `json:"missing" doc:"The number of products without a value."`
+	Missing     uint64    `json:"missing" doc:"The number of products without a value. In the list of all tags, this, min and max are as built, before live updates."`
 	Min         any       `json:"min,omitempty" doc:"The least value of a number, date or time."`
 	Max         any       `json:"max,omitempty" doc:"The greatest value of a number, date or time."`
 	Searchable  bool      `json:"searchable" doc:"Whether the search engine holds the tag."`

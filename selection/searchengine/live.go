@@ -37,6 +37,9 @@ func WithChildren(client *search.Client, children *espush.Children, wait bool) s
 // are past the overlay are those whose values went with it, its answer is exact.
 func (e engine) exactly(ctx context.Context, gen *generation.Generation, cond rule.Cond, ask func(*toes.Translator) error) error {
 	translator, changed := toes.New(gen.Catalogue), gen.Live.Changed(rule.Tags(cond)...)
+	if changed != nil && gen.Live.Frozen && e.children != nil && !e.wait {
+		return selection.Unsupported("a snapshot's values are quicker to send to ClickHouse")
+	}
 	if changed == nil || e.children == nil || gen.Live.Frozen || len(gen.Indices) == 0 {
 		return ask(translator.Under(toes.Live{Overlay: gen.Live}))
 	}
