@@ -40,8 +40,8 @@ func parseDraft(text []byte) (draft, error) {
 	return read, err
 }
 
-// numericFields hold numbers, or maps of them. Everywhere else 007 and 1.50 are text.
-var numericFields = []string{"limit", "max", "overrides", "base", "version", "score"}
+// numericFields hold numbers or flags, or maps of numbers. Everywhere else 007 and 1.50 are text.
+var numericFields = []string{"limit", "max", "max_keys", "max_tries", "required", "frozen", "overrides", "base", "version", "score"}
 
 // keepText marks as text each scalar under node that is no null and in no numeric field.
 func keepText(node *yaml.Node) {

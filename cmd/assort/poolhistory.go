@@ -28,6 +28,9 @@ func (c *cli) explainCommand() *cobra.Command {
 				place = fmt.Sprintf("number %s in", count(e.Rank))
 			}
 			say(c.out, "%s is %s %s on %s, by version %d\n%s", oneLine(e.Key), place, args[0], e.Day, e.Version, oneLine(e.Reason))
+			if e.Proposal != nil {
+				say(c.out, "Proposal: %s", describeProposed(e.Proposal))
+			}
 			c.printConditions("condition", e.Conditions)
 			c.printConditions("required", e.Requires)
 		})

@@ -33,7 +33,7 @@ func (c *cli) membersCommand() *cobra.Command {
 		say(c.progress, "%s on %s, by version %d", count(page.Count).of("member"), page.Day, page.Version)
 		c.printFlag(page.Flag)
 		if len(page.Items) > 0 {
-			c.printMembers(page.Items, strings.Join(*columns, ","))
+			c.printMembers(withFields(page.Items), strings.Join(*columns, ","))
 		} else {
 			for _, key := range page.Keys {
 				say(c.out, "%s", oneLine(key))

@@ -40,6 +40,7 @@ func (c *cli) printPreview(verb string, preview *pool.Preview) {
 	} else if !preview.Active {
 		say(c.out, "It has ended, and so is empty.")
 	}
+	c.printOffers(preview)
 	c.printUnknown(preview.Unknown)
 	for _, dependant := range preview.Dependants {
 		say(c.out, "With it %s: %s, from %s", dependant.Pool, count(dependant.Count).of("member"), count(dependant.Before))

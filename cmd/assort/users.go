@@ -74,7 +74,7 @@ func (c *cli) printUsers(users ...people.User) {
 func (c *cli) printUser(user *people.User) { c.printUsers(*user) }
 
 func userFlags(cmd *cobra.Command, role *auth.Role, teams *[]string) {
-	cmd.Flags().StringVar((*string)(role), "role", "", "the `ROLE`: viewer, operator, approver or admin")
+	cmd.Flags().StringVar((*string)(role), "role", "", "the `ROLE`: merchant, viewer, operator, approver or admin")
 	cmd.Flags().StringSliceVar(teams, "teams", nil, "all the `TEAMS` that the user is in")
 }
 

@@ -30,6 +30,8 @@ type PoolCosts struct {
 	BaselineSeconds float64 `json:"baseline_seconds,omitzero"`
 	BaselineBytes   uint64  `json:"baseline_bytes,omitzero"`
 
+	ProposalSeconds float64 `json:"proposal_seconds"` // to check and store one full submission
+
 	PublishSeconds float64 `json:"publish_seconds"` // of half the catalogue
 	ExportSeconds  float64 `json:"export_seconds"`
 	ExportBytes    int64   `json:"export_bytes"`
@@ -58,7 +60,7 @@ func (r *run) measurePools(ctx context.Context) error {
 	if err := r.measureMembership(ctx, pools, members); err != nil {
 		return err
 	}
-	if err := r.measureHalf(ctx); err != nil {
+	if err := inTurn(ctx, r.measureProposals, r.measureHalf); err != nil {
 		return err
 	}
 	r.stopServer()
@@ -209,6 +211,7 @@ func (r *Report) judgePools() {
 	if p.Members == 0 {
 		return
 	}
+	r.add(Figure{Name: "proposals, up to 100,000 checked and stored", Unit: "s", Assort: p.ProposalSeconds, Floor: 5, AtMost: true})
 	name := fmt.Sprintf("snapshots of %d pools, ", poolCount)
 	r.add(Figure{Name: name + "in the build", Unit: "s", Assort: p.SnapshotSeconds, Baseline: p.BaselineSeconds, Scale: Speedup, Floor: 5, Goal: 20})
 	r.add(Figure{Name: name + "with archiving", Unit: "s", Assort: p.SnapshotSeconds + p.ArchiveSeconds, Baseline: p.BaselineSeconds, Scale: Speedup, Floor: 5, Goal: 10})

@@ -27,7 +27,17 @@ func (f Format) Check(rows int) error {
 	return nil
 }
 
-func writeWorkbook(w io.Writer, columns []string, rows Rows) error {
+// WriteTemplate writes headings for a person to fill in under. In a workbook the
+// columns at the positions in text keep what is typed, leading zeros included.
+func WriteTemplate(w io.Writer, format Format, columns []string, text []int) error {
+	none := func(func([]any) error) error { return nil }
+	if format == XLSX {
+		return writeWorkbook(w, columns, none, text...)
+	}
+	return Write(w, format, columns, none)
+}
+
+func writeWorkbook(w io.Writer, columns []string, rows Rows, textColumns ...int) error {
 	book := excelize.NewFile()
 	defer book.Close()
 	sheet, err := book.NewStreamWriter(book.GetSheetName(0))
@@ -38,6 +48,11 @@ func writeWorkbook(w io.Writer, columns []string, rows Rows) error {
 	asText, err := book.NewStyle(&excelize.Style{NumFmt: textFormat})
 	if err != nil {
 		return err
+	}
+	for _, at := range textColumns {
+		if err := sheet.SetColStyle(at+1, at+1, asText); err != nil {
+			return err
+		}
 	}
 	line, cells := 0, make([]any, len(columns))
 	emit := func(row []any) error {

@@ -33,9 +33,14 @@ func (s *Service) Template(ctx context.Context, name string, format export.Forma
 	if err != nil {
 		return nil, err
 	}
-	columns := append([]string{keyColumn}, fieldNames(d.Proposals.Fields)...)
+	columns, text := []string{keyColumn}, []int{0}
+	for i, field := range d.Proposals.Fields {
+		if columns = append(columns, field.Name); field.Type == tags.String {
+			text = append(text, i+1)
+		}
+	}
 	return func(w io.Writer) error {
-		return export.Write(w, format, columns, func(func([]any) error) error { return nil })
+		return export.WriteTemplate(w, format, columns, text)
 	}, nil
 }
 
