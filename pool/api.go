@@ -15,11 +15,10 @@ type Cap = snapshot.Cap
 // Draft is an edit of a pool.
 type Draft struct {
 	Definition
-	Score       map[string]any `json:"score,omitempty" required:"false" doc:"Not available yet."`
-	Description *string        `json:"description,omitempty" required:"false" doc:"Left out, it stays as it was."`
-	Team        *string        `json:"team,omitempty" required:"false" doc:"The team that may edit the pool. Left out, it stays as it was; a new pool goes to its author's team."`
-	Note        string         `json:"note,omitempty" required:"false" doc:"Why this version was made."`
-	Base        *int           `json:"base,omitempty" required:"false" doc:"The version that was edited, or 0 for a new pool. If it is no longer the latest, the answer is 409."`
+	Description *string `json:"description,omitempty" required:"false" doc:"Left out, it stays as it was."`
+	Team        *string `json:"team,omitempty" required:"false" doc:"The team that may edit the pool. Left out, it stays as it was; a new pool goes to its author's team."`
+	Note        string  `json:"note,omitempty" required:"false" doc:"Why this version was made."`
+	Base        *int    `json:"base,omitempty" required:"false" doc:"The version that was edited, or 0 for a new pool. If it is no longer the latest, the answer is 409."`
 }
 
 // VersionInfo says who made a version, when and why.
@@ -47,6 +46,7 @@ type Pool struct {
 	Uses      []string     `json:"uses,omitempty" doc:"The pools that the latest version names."`
 	UsedBy    []string     `json:"used_by,omitempty" doc:"The pools that name this one."`
 	Unknown   Unknown      `json:"unknown,omitzero" required:"false"`
+	Unfilled  *Unfilled    `json:"unfilled,omitempty" doc:"The places that the published members leave over, under the limit and caps. Only a read of the pool gives it."`
 }
 
 // Unknown is the pinned and blocked keys that are not in the catalogue.
@@ -144,6 +144,7 @@ type Preview struct {
 	Frozen     bool         `json:"frozen,omitempty" doc:"Whether the pool would be frozen."`
 	Proposals  *OfferEffect `json:"proposals,omitempty" doc:"For a pool that takes proposals: the candidates and fields that would be published."`
 	Unknown    Unknown      `json:"unknown,omitzero" required:"false"`
+	Unfilled   *Unfilled    `json:"unfilled,omitempty" doc:"The places left over, under the limit and caps. Before starts: those that would be left then."`
 	Dependants []Effect     `json:"dependants,omitempty" doc:"The pools that would change with it."`
 	Token      string       `json:"token" doc:"Send it with the publish to be sure of publishing this very diff."`
 }

@@ -23,6 +23,13 @@ func planCap(catalogue *tags.Catalogue, limit Cap) (capPlan, error) {
 	return capPlan{limit, tag, maxOf}, err
 }
 
+func (p capPlan) maxFor(group selection.Stored) int {
+	if len(p.Overrides) == 0 {
+		return p.Max
+	}
+	return p.maxOf(group.Decode(p.tag))
+}
+
 // quota counts the places that are left in each group of one cap.
 type quota struct {
 	capPlan
@@ -31,14 +38,11 @@ type quota struct {
 
 func (q *quota) room(group selection.Stored) int {
 	left, known := q.left[group]
-	if known {
-		return left
+	if !known {
+		if left = q.maxFor(group); len(q.Overrides) > 0 {
+			q.left[group] = left
+		}
 	}
-	if len(q.Overrides) == 0 {
-		return q.Max
-	}
-	left = q.maxOf(group.Decode(q.tag))
-	q.left[group] = left
 	return left
 }
 

@@ -2,6 +2,7 @@ package pool
 
 import (
 	"context"
+	"sync"
 	"time"
 )
 
@@ -17,13 +18,18 @@ const (
 
 // current returns the state to answer from. It takes no lock unless a round is due.
 func (s *Service) current(ctx context.Context) (*state, error) {
+	st, err := s.onTime(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return s.awaitLive(ctx, st)
+}
+
+// onTime is current without the wait for live updates.
+func (s *Service) onTime(ctx context.Context) (*state, error) {
 	st := s.state.Load()
-	if st == nil || st.behind || buildOf(st.gen) != buildOf(s.served(ctx)) {
-		if err := s.takeTurn(ctx); err != nil {
-			return nil, err
-		}
-		defer s.endTurn()
-		return s.catchUp(ctx)
+	if s.unfit(ctx, st) {
+		return s.caughtUp(ctx)
 	}
 	if !st.overdue(s.deps.Now()) || time.Now().UnixNano() < s.excused.Load() {
 		return st, nil
@@ -43,14 +49,37 @@ func (s *Service) current(ctx context.Context) (*state, error) {
 	return s.state.Load(), ctx.Err()
 }
 
-// catchUp runs the round that is due, if any. The caller has the turn.
+// unfit reports whether a state, which may be nil, must not be served as it is.
+func (s *Service) unfit(ctx context.Context, st *state) bool {
+	return st == nil || st.behind || st.cold || buildOf(st.gen) != buildOf(s.served(ctx))
+}
+
+func (s *Service) caughtUp(ctx context.Context) (st *state, err error) {
+	err = s.alone(ctx, func(caught *state) error {
+		st = caught
+		return nil
+	})
+	return st, err
+}
+
+// catchUp runs the rounds that are due, if any. The caller has the turn.
 func (s *Service) catchUp(ctx context.Context) (*state, error) {
 	st, err := s.loaded(ctx)
 	if err != nil {
 		return nil, err
 	}
+	gen, err := s.newest(ctx, s.served(ctx))
+	if err != nil {
+		return nil, err
+	}
+	fit := !st.behind && buildOf(gen) == buildOf(st.gen)
+	if fit && (st.cold || st.pending(gen)) {
+		if st, err = s.followLive(ctx, st, gen, false); err != nil {
+			return nil, err
+		}
+	}
 	r := s.newRound(ctx, st)
-	if r.gen = s.served(ctx); !st.behind && !st.overdue(r.now) && buildOf(r.gen) == buildOf(st.gen) {
+	if r.gen = gen; fit && !st.overdue(r.now) {
 		return st, nil
 	}
 	if err := r.refresh(func(e *entry) bool { return e.overdue(r.now) || e.behind(r.gen, r.require) }); err != nil {
@@ -69,12 +98,19 @@ func (s *Service) Settle(ctx context.Context) error {
 	return err
 }
 
-// Run opens and closes pools on time, even if no one is reading them, and keeps
-// membership ready to be asked for, until ctx ends.
+// Run opens and closes pools on time and keeps them up with live tags, even if no
+// one is reading them, and keeps membership ready to be asked for, until ctx ends.
 func (s *Service) Run(ctx context.Context) {
+	if s.deps.Live != nil {
+		var following sync.WaitGroup
+		s.running.Store(true)
+		following.Go(func() { s.keepUp(ctx) })
+		defer s.running.Store(false)
+		defer following.Wait()
+	}
 	for ctx.Err() == nil {
 		pause := longestSleep
-		st, err := s.current(ctx)
+		st, err := s.onTime(ctx)
 		if err == nil && len(st.entries) > 0 {
 			st.indexed()
 			_, err = s.deps.Reader.Keys(ctx, st.gen)

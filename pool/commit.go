@@ -14,8 +14,11 @@ import (
 // commit stores the round, with whatever also writes first, and then serves it.
 // The caller has the turn.
 func (r *round) commit(also func(tx *gorm.DB) error) error {
-	next := r.nextState()
-	err := r.deps.Store.Write(r.ctx, func(tx *gorm.DB) error {
+	next, err := r.nextState()
+	if err != nil {
+		return err
+	}
+	err = r.deps.Store.Write(r.ctx, func(tx *gorm.DB) error {
 		if also != nil {
 			if err := also(tx); err != nil {
 				return err
@@ -30,22 +33,28 @@ func (r *round) commit(also func(tx *gorm.DB) error) error {
 }
 
 // nextState does the slow part beforehand, so that readers never wait for it.
-func (r *round) nextState() *state {
+func (r *round) nextState() (*state, error) {
+	if err := r.deps.Snapshots.Freeze(r.ctx, r.gen, r.records()...); err != nil {
+		return nil, err
+	}
 	next := newState(r.gen, r.require, r.entries)
 	if old := r.before.index.Load(); old != nil {
 		next.index.Store(newIndex(next, old))
 	}
-	return next
+	return next, nil
 }
 
-func (r *round) write(tx *gorm.DB) error {
-	var records []*snapshot.Record
+func (r *round) records() (records []*snapshot.Record) {
 	for _, s := range r.steps {
 		if s.now != nil {
 			records = append(records, s.now.record)
 		}
 	}
-	if err := snapshot.Take(tx, records...); err != nil {
+	return records
+}
+
+func (r *round) write(tx *gorm.DB) error {
+	if err := snapshot.Take(tx, r.records()...); err != nil {
 		return err
 	}
 	for _, s := range r.steps {
@@ -63,19 +72,24 @@ func (r *round) writeStep(tx *gorm.DB, s *step) error {
 	}
 	if !s.still() {
 		row.FeedHead++
-		if err := tx.Create(s.transition(row, r.now)).Error; err != nil {
+		if err := tx.Create(s.transition(s.name, row.FeedHead, r.now)).Error; err != nil {
+			return err
+		}
+		if err := mergeOld(tx, s.name, place{serial: row.Serial, head: row.FeedHead}); err != nil {
 			return err
 		}
 	}
+	row.FeedBase, row.FeedTold = row.FeedHead, row.FeedHead
 	if e := s.now; e != nil {
-		e.serial, e.head, e.Snapshot, row.Standing = row.Serial, row.FeedHead, e.record.ID, &e.standing
+		e.place = place{serial: row.Serial, head: row.FeedHead, base: row.FeedHead, told: row.FeedHead}
+		e.Snapshot, row.Standing = e.record.ID, &e.standing
 		if e.good != nil && (e.Flag != nil || e.record.Closed || e.record.Definition.Frozen) {
 			row.Reserve = e.good.Encode()
 		}
 	} else if err := snapshot.Retire(tx, s.name); err != nil {
 		return err
 	}
-	if err := tx.Select("feed_head", "standing", "reserve").Updates(row).Error; err != nil {
+	if err := tx.Select("feed_head", "feed_base", "feed_told", "standing", "reserve").Updates(row).Error; err != nil {
 		return err
 	}
 	return r.announce(tx, s, row)
@@ -101,21 +115,37 @@ type flagEvent struct {
 }
 
 func tell(tx *gorm.DB, row *poolRow, kind webhook.Type, data any, format string, args ...any) error {
+	return webhook.Enqueue(tx, eventOf(row, kind, data, format, args...))
+}
+
+func eventOf(row *poolRow, kind webhook.Type, data any, format string, args ...any) webhook.Event {
 	text := fmt.Sprintf("assort pool %q ", row.Name) + fmt.Sprintf(format, args...)
-	return webhook.Enqueue(tx, webhook.Event{Type: kind, Pool: row.Name, Team: row.Team, Text: text, Data: data})
+	return webhook.Event{Type: kind, Pool: row.Name, Team: row.Team, Text: text, Data: data}
+}
+
+// membersChanged tells of what has happened after a position in the feed. The entry may be nil.
+func (r *round) membersChanged(row *poolRow, e *entry, after int64, n news) webhook.Event {
+	data := membersEvent{
+		Day: r.gen.Day.String(), Count: e.served().Len(), Joined: n.joined, Left: n.left, Reordered: n.reordered,
+		ChangesAfter: cursor{kind: feedCursor, serial: row.Serial, seq: after}.String(),
+	}
+	if e != nil {
+		data.Version = e.record.Version
+	}
+	return eventOf(row, webhook.MembersChanged, data, "has %s members: %s joined, %s left", count(data.Count), count(n.joined), count(n.left))
 }
 
 func (r *round) announce(tx *gorm.DB, s *step, row *poolRow) error {
 	size, day := s.now.served().Len(), r.gen.Day.String()
-	if !s.still() {
-		data := membersEvent{
-			Day: day, Count: size, Joined: s.joiners.Len(), Left: s.leavers.Len(), Reordered: s.reordered,
-			ChangesAfter: cursor{kind: feedCursor, serial: row.Serial, seq: row.FeedHead - 1}.String(),
-		}
-		if s.now != nil {
-			data.Version = s.now.record.Version
-		}
-		if err := tell(tx, row, webhook.MembersChanged, data, "has %s members: %s joined, %s left", count(size), count(data.Joined), count(data.Left)); err != nil {
+	// Live changes that have yet to be announced go with this one.
+	from := place{told: row.FeedHead}
+	if s.was != nil {
+		from = s.was.place
+	} else if !s.still() {
+		from.told--
+	}
+	if !s.still() || from.head > from.told {
+		if err := webhook.Enqueue(tx, r.membersChanged(row, s.now, from.told, from.untold.plus(s.move))); err != nil {
 			return err
 		}
 	}

@@ -23,9 +23,22 @@ type cursor struct {
 	seq      int64
 	snapshot int64 // that is being read; 0 among transitions
 	offset   int64 // within the snapshot, or else within the next transition
+	reading  int64 // with a snapshot: asFrozen, asCurrent or asMoved
+	// next is how far the transition that offset counts in goes past seq. It grows
+	// if that is merged with later ones, and offset is then void.
+	next int64
 }
 
-func (c *cursor) fields() []*int64 { return []*int64{&c.serial, &c.seq, &c.snapshot, &c.offset} }
+// How a cursor reads its snapshot.
+const (
+	asFrozen  = iota
+	asCurrent // its members, with the live values of now
+	asMoved   // likewise, but the members that live updates had made of them by seq
+)
+
+func (c *cursor) fields() []*int64 {
+	return []*int64{&c.serial, &c.seq, &c.snapshot, &c.offset, &c.reading, &c.next}
+}
 
 func (c cursor) String() string {
 	b := []byte{c.kind}

@@ -59,6 +59,8 @@ func tidy(d Definition) (_ Definition, err error) {
 		return d, fault.Invalid("limit is %d; use 1 or more, or leave it out for no limit", *d.Limit)
 	case len(d.Sort) > selection.MaxSort:
 		return d, fault.Invalid("sort has more than %d tags", selection.MaxSort)
+	case d.Score != nil && (len(d.Score.Parts) == 0 || len(d.Score.Parts) > selection.MaxParts):
+		return d, fault.Invalid("score has %d parts; give 1 to %d, or leave it out", len(d.Score.Parts), selection.MaxParts)
 	case len(d.Caps) > MaxCaps:
 		return d, fault.Invalid("there are more than %d caps", MaxCaps)
 	case d.Starts != nil && d.Ends != nil && !d.Ends.After(*d.Starts):
@@ -142,10 +144,7 @@ func mentionsOf(name string, d *Definition) (m mentions) {
 			}
 		}
 	}
-	for _, level := range d.Sort {
-		tag, _ := selection.ParseSort(level)
-		m.Tags = append(m.Tags, tag)
-	}
+	m.Tags = append(m.Tags, orderTags(d)...)
 	for _, limit := range d.Caps {
 		m.Tags = append(m.Tags, limit.Per)
 	}
@@ -153,6 +152,24 @@ func mentionsOf(name string, d *Definition) (m mentions) {
 		m.Tags[i] = tags.Key(tag)
 	}
 	return mentions{Tags: distinct(m.Tags), Pools: distinct(m.Pools)}
+}
+
+// orderTags names the tags of the sort and of the score.
+func orderTags(d *Definition) (names []string) {
+	for _, level := range d.Sort {
+		if tag, _ := selection.ParseSort(level); d.Score == nil || tags.Key(tag) != selection.ScoreName {
+			names = append(names, tag)
+		}
+	}
+	if d.Score != nil {
+		for _, part := range d.Score.Parts {
+			names = append(names, part.Tag)
+		}
+		if d.Score.Within != "" {
+			names = append(names, d.Score.Within)
+		}
+	}
+	return names
 }
 
 func distinct(names []string) []string {

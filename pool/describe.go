@@ -55,7 +55,15 @@ func (s *Service) Get(ctx context.Context, name string) (*Pool, error) {
 	if err != nil {
 		return nil, err
 	}
-	return s.describe(ctx, row, latest)
+	pool, err := s.describe(ctx, row, latest)
+	if err != nil {
+		return nil, err
+	}
+	if st := s.state.Load(); st.entries[name] != nil && !st.entries[name].record.Closed {
+		e := st.entries[name]
+		pool.Unfilled, err = s.unfilled(ctx, st.gen, &e.record.Definition, e.served())
+	}
+	return pool, err
 }
 
 func (s *Service) describe(ctx context.Context, row *poolRow, latest *versionRow) (*Pool, error) {

@@ -85,9 +85,6 @@ func (s *Service) checkDraft(ctx context.Context, name string, draft *Draft) (er
 	if err := checkName(name); err != nil {
 		return err
 	}
-	if draft.Score != nil {
-		return fault.Invalid("score is not available yet; sort by tags instead")
-	}
 	if err := checkText("note", draft.Note); err != nil {
 		return err
 	}

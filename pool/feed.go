@@ -3,11 +3,8 @@ package pool
 import (
 	"context"
 	"errors"
-	"fmt"
 	"math"
-	"time"
 
-	"github.com/RoaringBitmap/roaring/v2"
 	"gorm.io/gorm"
 
 	"github.com/assort-dev/assort/internal/auth"
@@ -18,57 +15,6 @@ import (
 
 // pageTransitions bounds the work for one page of small transitions.
 const pageTransitions = 200
-
-// move is how one list of members differs from the one before.
-type move struct {
-	joiners, leavers *members.Set
-	reordered        bool // whether those that stayed changed places
-}
-
-func between(before, after *members.List) move {
-	was, is := before.Set().Bitmap(), after.Set().Bitmap()
-	m := move{joiners: members.NewSet(roaring.AndNot(is, was)), leavers: members.NewSet(roaring.AndNot(was, is))}
-	rest := after.Numbers()
-	for _, number := range before.Numbers() {
-		if m.leavers.Has(number) {
-			continue
-		}
-		for rest[0] != number && m.joiners.Has(rest[0]) {
-			rest = rest[1:]
-		}
-		if m.reordered = rest[0] != number; m.reordered {
-			break
-		}
-		rest = rest[1:]
-	}
-	return m
-}
-
-func (m move) still() bool { return m.joiners.Len() == 0 && m.leavers.Len() == 0 && !m.reordered }
-
-type transitionRow struct {
-	Pool             string `gorm:"primaryKey"`
-	Seq              int64  `gorm:"primaryKey;autoIncrement:false"`
-	TimeMs           int64
-	Reordered        bool
-	Joiners, Leavers []byte
-}
-
-func (transitionRow) TableName() string { return "pool_transitions" }
-
-func (m move) transition(pool *poolRow, now time.Time) *transitionRow {
-	return &transitionRow{
-		Pool: pool.Name, Seq: pool.FeedHead, TimeMs: now.UnixMilli(),
-		Reordered: m.reordered, Joiners: m.joiners.Encode(), Leavers: m.leavers.Encode(),
-	}
-}
-
-func (r *round) expireFeeds(tx *gorm.DB) error {
-	if err := tx.Where("time_ms < ?", r.now.Add(-r.limits.keepChanges).UnixMilli()).Delete(&transitionRow{}).Error; err != nil {
-		return fmt.Errorf("expire old changes: %w", err)
-	}
-	return nil
-}
 
 func expiredFeed(pool string) error {
 	return fault.Gone("the changes of pool %q after that cursor are no longer kept; start again from nothing, without after", pool)
@@ -116,7 +62,7 @@ func (s *Service) Changes(ctx context.Context, request ChangesRequest) (*Changes
 		return nil, fault.Gone("that cursor is of another pool, or of a pool %q that has been deleted; start again from nothing, without after", request.Pool)
 	}
 	if page.at.snapshot != 0 {
-		record, err := s.recordByID(ctx, st, request.Pool, page.at.snapshot)
+		record, err := s.resume(ctx, st, request.Pool, page.at)
 		if errors.Is(err, fault.ErrGone) {
 			err = expiredFeed(request.Pool)
 		}
@@ -124,11 +70,13 @@ func (s *Service) Changes(ctx context.Context, request ChangesRequest) (*Changes
 			return nil, err
 		}
 		if page.add(run(record.Members, page.at.offset, page.room), true); page.at.offset >= int64(record.Members.Len()) {
-			page.at.snapshot, page.at.offset = 0, 0
+			page.at.snapshot, page.at.offset, page.at.reading = 0, 0, asFrozen
+		} else if page.at.reading == asMoved {
+			s.passed.keep(page.at, record.Members)
 		}
 	}
-	for n := 0; n < pageTransitions && page.at.snapshot == 0 && page.at.seq < row.FeedHead && page.room > 0; n++ {
-		if err := page.addTransition(db, request.Pool); err != nil {
+	if page.at.snapshot == 0 && page.at.seq < row.FeedHead && page.room > 0 {
+		if err := page.addTransitions(db, request.Pool, row.FeedHead); err != nil {
 			return nil, err
 		}
 	}
@@ -157,33 +105,32 @@ func (s *Service) feedStart(ctx context.Context, st *state, request ChangesReque
 	if err != nil {
 		return cursor{}, err
 	}
-	return cursor{kind: feedCursor, serial: e.serial, seq: e.head, snapshot: e.record.ID}, nil
+	return e.start(feedCursor), nil
 }
 
-// addTransition adds what fits of the next transition: its leavers, then its joiners.
-func (p *feedPage) addTransition(db *gorm.DB, pool string) error {
-	var row transitionRow
-	found := db.Where("pool = ? AND seq = ?", pool, p.at.seq+1).Find(&row)
-	if found.Error != nil {
-		return fmt.Errorf("read the changes of pool %q: %w", pool, found.Error)
-	}
-	if found.RowsAffected == 0 {
+// addTransitions adds what fits of those up to head: each one's leavers, then its joiners.
+func (p *feedPage) addTransitions(db *gorm.DB, pool string, head int64) error {
+	read := 0
+	err := readTransitions(db, pool, p.at.seq, head, func(row *transitionRow, m move) bool {
+		if row.Seq-row.Span > p.at.seq {
+			return false
+		}
+		if next := row.Seq - p.at.seq; next != p.at.next {
+			p.at.next, p.at.offset = next, 0
+		}
+		p.Reordered = p.Reordered || m.reordered
+		p.add(runOfSet(m.leavers, p.at.offset, p.room), false)
+		p.add(runOfSet(m.joiners, p.at.offset-int64(m.leavers.Len()), p.room), true)
+		if p.at.offset >= int64(m.leavers.Len()+m.joiners.Len()) {
+			p.at.seq, p.at.offset, p.at.next = row.Seq, 0, 0
+		}
+		read++
+		return read < pageTransitions && p.room > 0
+	})
+	if err == nil && read == 0 {
 		return expiredFeed(pool)
 	}
-	p.Reordered = p.Reordered || row.Reordered
-	var size int64
-	for side, encoded := range [][]byte{row.Leavers, row.Joiners} {
-		set, err := members.DecodeSet(encoded)
-		if err != nil {
-			return fmt.Errorf("read the changes of pool %q: %w", pool, err)
-		}
-		p.add(runOfSet(set, p.at.offset-size, p.room), side == 1)
-		size += int64(set.Len())
-	}
-	if p.at.offset >= size {
-		p.at.seq, p.at.offset = row.Seq, 0
-	}
-	return nil
+	return err
 }
 
 // runOfSet returns up to limit members in order of number, from an offset on.

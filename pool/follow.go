@@ -26,23 +26,30 @@ func (s *Service) Follow(ctx context.Context, gen *generation.Generation, commit
 		return err
 	}
 	// Otherwise a pool that names one that has just ended would seem to have been
-	// shrunk by gen. A generation that cannot answer must not block its successor.
-	if st.overdue(s.deps.Now()) {
+	// shrunk by gen, as would one that live updates have. A generation that cannot
+	// answer must not block its successor.
+	if st.overdue(s.deps.Now()) || !st.behind && len(st.followers) > 0 {
 		if caught, err := s.catchUp(ctx); err == nil {
 			st = caught
 		}
+	}
+	if gen, err = s.newest(ctx, gen); err != nil {
+		return err
 	}
 	r := s.roundOn(ctx, st, gen)
 	if err := r.refresh(func(*entry) bool { return true }); err != nil {
 		return err
 	}
-	next := r.nextState()
+	next, err := r.nextState()
+	if err != nil {
+		return err
+	}
 	if err := commit(r.ride); err != nil {
 		return err
 	}
 	// The store's own copy, which the rest of assort shares.
 	if served := s.served(ctx); buildOf(served) == buildOf(gen) {
-		next.gen = served
+		next.gen = served.With(gen.Live)
 	}
 	s.swap(next)
 	return nil

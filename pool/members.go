@@ -5,10 +5,10 @@ import (
 	"crypto/sha256"
 	"errors"
 	"fmt"
-	"slices"
 
 	"github.com/assort-dev/assort/internal/auth"
 	"github.com/assort-dev/assort/internal/fault"
+	"github.com/assort-dev/assort/internal/generation"
 	"github.com/assort-dev/assort/internal/members"
 	"github.com/assort-dev/assort/selection"
 	"github.com/assort-dev/assort/snapshot"
@@ -53,7 +53,9 @@ func (s *Service) Members(ctx context.Context, request MembersRequest) (*Members
 		page.ChangesAfter = cursor{kind: feedCursor, serial: at.serial, seq: at.seq}.String()
 	}
 	if at.offset += int64(len(numbers)); limit > 0 && at.offset < int64(list.Len()) {
-		page.Next = at.String()
+		if page.Next = at.String(); at.reading == asMoved {
+			s.passed.keep(at, list)
+		}
 	}
 	if len(numbers) > 0 {
 		table, err := s.deps.Reader.Keys(ctx, st.gen)
@@ -66,10 +68,12 @@ func (s *Service) Members(ctx context.Context, request MembersRequest) (*Members
 	etag := sha256.New()
 	fmt.Fprintln(etag, at.serial, list.Hash(), at.offset, len(numbers), page.Next, page.Version, page.Day, page.ChangesAfter, valueOf(page.Flag))
 	if len(request.Columns) > 0 {
-		fmt.Fprintf(etag, "%d %q", record.Build, request.Columns)
-		if page.Items, err = s.items(ctx, record, numbers, page.Keys, record.Offers.TagColumns(request.Columns)); err != nil {
+		columns, err := s.deps.Snapshots.Columns(ctx, record, numbers, request.Columns)
+		if err != nil {
 			return nil, err
 		}
+		fmt.Fprintf(etag, "%d %d %q", record.Build, columns.Version, request.Columns)
+		page.Items = itemsOf(columns, page.Keys)
 	}
 	if record.Offers != nil {
 		fmt.Fprint(etag, record.Offers.Hash())
@@ -79,23 +83,34 @@ func (s *Service) Members(ctx context.Context, request MembersRequest) (*Members
 	return page, nil
 }
 
-// Snapshot returns the snapshot that Members reads for the same day and revision.
+// Snapshot returns the record that Members reads for the same day and revision.
 func (s *Service) Snapshot(ctx context.Context, pool, day string, revision int) (*snapshot.Record, error) {
+	_, record, err := s.find(ctx, pool, day, revision)
+	return record, err
+}
+
+func (s *Service) find(ctx context.Context, pool, day string, revision int) (*state, *snapshot.Record, error) {
 	if err := auth.From(ctx).NeedPool(pool); err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	st, err := s.current(ctx)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	record, _, err := s.locate(ctx, st, MembersRequest{Pool: pool, Day: day, Revision: revision})
-	if err != nil {
-		return nil, err
-	}
-	if day == "" && revision == 0 {
+	if err == nil && record.Current != nil {
 		err = st.entries[pool].checkOnTime(s.deps.Now())
 	}
-	return record, err
+	return st, record, err
+}
+
+// start returns a cursor at the first of the present members.
+func (e *entry) start(kind byte) cursor {
+	at := cursor{kind: kind, serial: e.serial, seq: e.head, snapshot: e.record.ID, reading: asCurrent}
+	if e.moved != nil {
+		at.reading = asMoved
+	}
+	return at
 }
 
 func run(list *members.List, offset int64, limit int) []uint32 {
@@ -114,7 +129,7 @@ func (s *Service) locate(ctx context.Context, st *state, request MembersRequest)
 		if err != nil {
 			return nil, at, err
 		}
-		record, err := s.recordByID(ctx, st, request.Pool, at.snapshot)
+		record, err := s.resume(ctx, st, request.Pool, at)
 		if err == nil && !request.admits(record) {
 			err = fault.Invalid("that cursor is of revision %d of %s; send the same day and revision with each page", record.Revision, record.Day)
 		}
@@ -122,8 +137,12 @@ func (s *Service) locate(ctx context.Context, st *state, request MembersRequest)
 	}
 	at := cursor{kind: membersCursor, seq: -1}
 	if e := st.entries[request.Pool]; e != nil && request.admits(e.record) {
-		at.serial, at.seq, at.snapshot = e.serial, e.head, e.record.ID
-		return e.record, at, nil
+		at.serial, at.seq, at.snapshot = e.serial, e.base, e.record.ID
+		if request.Day == "" && request.Revision == 0 {
+			at = e.start(membersCursor)
+		}
+		record, err := s.resume(ctx, st, request.Pool, at)
+		return record, at, err
 	}
 	if request.Day == "" {
 		e, err := s.published(ctx, st, request.Pool)
@@ -148,6 +167,32 @@ func (s *Service) locate(ctx context.Context, st *state, request MembersRequest)
 	return record, at, nil
 }
 
+func expiredMembers() error {
+	return fault.Gone("the members that this cursor was reading are no longer kept; start again from the first page")
+}
+
+// resume returns what a cursor reads, or a fault.ErrGone.
+func (s *Service) resume(ctx context.Context, st *state, pool string, at cursor) (*snapshot.Record, error) {
+	record, err := s.recordByID(ctx, st, pool, at.snapshot)
+	if err != nil || at.reading == asFrozen {
+		return record, err
+	}
+	list := record.Members
+	if at.reading == asMoved {
+		if e := st.entries[pool]; e != nil && e.serial == at.serial && e.head == at.seq {
+			list = e.served()
+		} else if list = s.passed.find(at); list == nil {
+			return nil, expiredMembers()
+		}
+	}
+	// Once its generation has been replaced, the snapshot has the nearest values.
+	var gen *generation.Generation
+	if record.Build == buildOf(st.gen) {
+		gen, err = s.newest(ctx, st.gen)
+	}
+	return (&entry{record: record}).view(gen, list), err
+}
+
 // recordByID returns the snapshot of a cursor, or a fault.ErrGone.
 func (s *Service) recordByID(ctx context.Context, st *state, pool string, id int64) (*snapshot.Record, error) {
 	if e := st.entries[pool]; e != nil && e.record.ID == id {
@@ -155,7 +200,7 @@ func (s *Service) recordByID(ctx context.Context, st *state, pool string, id int
 	}
 	switch record, err := s.deps.Snapshots.ByID(ctx, id); {
 	case errors.Is(err, fault.ErrNotFound), errors.Is(err, fault.ErrGone):
-		return nil, fault.Gone("the members that this cursor was reading are no longer kept; start again from the first page")
+		return nil, expiredMembers()
 	case err != nil:
 		return nil, err
 	case record.Pool != pool:
@@ -165,35 +210,13 @@ func (s *Service) recordByID(ctx context.Context, st *state, pool string, id int
 	}
 }
 
-// items reads the members' tags as they were when the snapshot was taken.
-func (s *Service) items(ctx context.Context, record *snapshot.Record, numbers []uint32, keys, columns []string) ([]Item, error) {
-	gen, err := s.deps.Snapshots.Generation(ctx, record.Build)
-	if err != nil {
-		return nil, err
-	}
-	wanted, err := selection.ResolveColumns(gen.Catalogue, columns)
-	if err == nil {
-		err = selection.CheckCells(len(numbers), len(wanted))
-	}
-	if err != nil {
-		return nil, err
-	}
-	items := make([]Item, len(numbers))
-	if len(numbers) == 0 {
-		return items, nil
-	}
-	rows, err := s.deps.Reader.Rows(ctx, gen, numbers, wanted)
-	if err != nil {
-		return nil, err
-	}
-	if slices.Contains(rows.Held, false) {
-		return nil, fault.Gone("the tags of pool %q on %s were not kept; ask for the keys alone", record.Pool, record.Day)
-	}
+func itemsOf(columns snapshot.Columns, keys []string) []Item {
+	items := make([]Item, len(keys))
 	for i, key := range keys {
-		items[i] = Item{Key: key, Tags: make(map[string]any, len(wanted))}
-		for t, tag := range wanted {
-			items[i].Tags[tag.Name] = tags.JSON(rows.Values[t][i], gen.Zone.Location)
+		items[i] = Item{Key: key, Tags: make(map[string]any, len(columns.Tags))}
+		for t, tag := range columns.Tags {
+			items[i].Tags[tag.Name] = tags.JSON(columns.Values[t][i], columns.Gen.Zone.Location)
 		}
 	}
-	return items, nil
+	return items
 }

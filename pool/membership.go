@@ -32,46 +32,73 @@ type index struct {
 }
 
 type block struct {
-	sets  []*members.Set
-	masks []uint64 // by product number: a bit for each of sets
+	names []string
+	lists []*members.List // for the holder of the turn alone
+	masks []uint64        // by product number: a bit for each pool. Live rounds change it in place.
 }
 
 // newIndex shares with old, which may be nil, the blocks that have not changed.
 func newIndex(st *state, old *index) *index {
 	x := &index{places: make(map[string]int, len(st.names))}
-	var sets []*members.Set
+	var lists []*members.List
 	for place, name := range st.names {
 		x.places[name], x.quoted = place, append(x.quoted, append(appendString(nil, name), ','))
-		sets = append(sets, st.entries[name].record.Members.Set())
+		lists = append(lists, st.entries[name].served())
 	}
-	same := func(a, b *members.Set) bool { return a == b || a.Bitmap().Equals(b.Bitmap()) }
-	for chunk := range slices.Chunk(sets, blockPools) {
-		if at := len(x.blocks); old != nil && at < len(old.blocks) && slices.EqualFunc(old.blocks[at].sets, chunk, same) {
-			x.blocks = append(x.blocks, &block{sets: chunk, masks: old.blocks[at].masks})
+	same := func(a, b *members.List) bool { return a == b || a.Set().Bitmap().Equals(b.Set().Bitmap()) }
+	for chunk := range slices.Chunk(lists, blockPools) {
+		at := len(x.blocks)
+		b := &block{names: st.names[at*blockPools:][:len(chunk)], lists: chunk}
+		if old != nil && at < len(old.blocks) && slices.Equal(old.blocks[at].names, b.names) && slices.EqualFunc(old.blocks[at].lists, chunk, same) {
+			b.masks = old.blocks[at].masks
 		} else {
-			x.blocks = append(x.blocks, newBlock(chunk))
+			b.fill()
 		}
+		x.blocks = append(x.blocks, b)
 	}
 	return x
 }
 
-func newBlock(sets []*members.Set) *block {
+func (b *block) fill() {
 	size := 0
-	for _, set := range sets {
-		if set.Len() > 0 {
-			size = max(size, int(set.Bitmap().Maximum())+1)
-		}
+	for _, list := range b.lists {
+		size = max(size, sizeFor(list.Set()))
 	}
-	b, batch := &block{sets: sets, masks: make([]uint64, size)}, make([]uint32, 4096)
-	for bit, set := range sets {
-		rest := set.Bitmap().ManyIterator()
+	b.masks = make([]uint64, size)
+	batch := make([]uint32, 4096)
+	for bit, list := range b.lists {
+		rest := list.Set().Bitmap().ManyIterator()
 		for n := rest.NextMany(batch); n > 0; n = rest.NextMany(batch) {
 			for _, number := range batch[:n] {
 				b.masks[number] |= 1 << bit
 			}
 		}
 	}
-	return b
+}
+
+func sizeFor(set *members.Set) int {
+	if set.Len() == 0 {
+		return 0
+	}
+	return int(set.Bitmap().Maximum()) + 1
+}
+
+// patchIndex applies a live round to the index of the state before it. A copy
+// would cost 8 MB for each block and million products, several times a second.
+func (r *round) patchIndex(x *index) {
+	r.patching.Lock()
+	defer r.patching.Unlock()
+	for _, s := range r.steps {
+		b, bit := x.blocks[x.places[s.name]/blockPools], x.places[s.name]%blockPools
+		b.lists[bit] = s.now.served()
+		b.masks = append(b.masks, make([]uint64, max(0, sizeFor(s.joiners)-len(b.masks)))...)
+		for number := range s.joiners.Bitmap().Iterate {
+			b.masks[number] |= 1 << bit
+		}
+		for number := range s.leavers.Bitmap().Iterate {
+			b.masks[number] &^= 1 << bit
+		}
+	}
 }
 
 func (st *state) indexed() *index {
@@ -106,6 +133,7 @@ func (s *Service) AppendMembership(ctx context.Context, out []byte, request Memb
 	numbers := numbersOf(table, request.Keys)
 	// All the reads first, so that their waits for memory overlap.
 	masks := make([]uint64, len(numbers)*len(x.blocks))
+	s.patching.RLock()
 	for b, block := range x.blocks {
 		for i, number := range numbers {
 			if int(number) < len(block.masks) {
@@ -113,6 +141,7 @@ func (s *Service) AppendMembership(ctx context.Context, out []byte, request Memb
 			}
 		}
 	}
+	s.patching.RUnlock()
 	out = append(out, `{"members":{`...)
 	answered := make(map[string]struct{}, len(request.Keys))
 	for i, key := range request.Keys {

@@ -133,6 +133,9 @@ func (s *Service) GateOf(ctx context.Context, d *Definition) (Gate, error) {
 		return Gate{}, err
 	}
 	r := s.newRound(ctx, st)
+	if r.gen, err = s.newest(ctx, r.gen); err != nil {
+		return Gate{}, err
+	}
 	p, req, err := r.compileDraft(d)
 	if err != nil {
 		return Gate{}, err

@@ -34,7 +34,11 @@ func (r *round) compile(d *Definition) (p *plan, err error) {
 	if p.require, err = r.condition("require", d.Require, &p.uses); err != nil {
 		return nil, err
 	}
-	if p.order, err = selection.ResolveSort(r.gen.Catalogue, d.Sort); err != nil {
+	scorer, err := selection.ResolveScore(r.gen.Catalogue, d.Score)
+	if err != nil {
+		return nil, err
+	}
+	if p.order, err = scorer.ResolveSort(r.gen.Catalogue, d.Order()); err != nil {
 		return nil, err
 	}
 	p.caps = make([]capPlan, len(d.Caps))
@@ -56,6 +60,9 @@ func (r *round) condition(field, text string, uses *[]snapshot.Use) (rule.Cond, 
 		if !slices.ContainsFunc(*uses, func(use snapshot.Use) bool { return use.Pool == pool && valueOf(use.Day) == valueOf(day) }) {
 			*uses = append(*uses, snapshot.Use{Pool: pool, Day: day, Members: list})
 		}
+		if r.mirror != nil && day == nil {
+			return r.mirror.Variable(pool, list), nil
+		}
 		return list.Set(), nil
 	})
 	if err != nil {
@@ -67,8 +74,17 @@ func (r *round) condition(field, text string, uses *[]snapshot.Use) (rule.Cond, 
 // resolve sees the pools as the round has left them so far, snapshots that it
 // is about to take included.
 func (r *round) resolve(pool string, day *tags.Date) (*members.List, error) {
+	if r.like != nil && day != nil {
+		for _, use := range r.like.Uses {
+			if use.Pool == pool && valueOf(use.Day) == valueOf(day) {
+				return use.Members, nil
+			}
+		}
+	}
 	switch e := r.entries[pool]; {
-	case e != nil && (day == nil || *day == e.record.Day):
+	case e != nil && day == nil:
+		return e.served(), nil
+	case e != nil && *day == e.record.Day:
 		return e.record.Members, nil
 	case day != nil:
 		_, list, err := r.deps.Snapshots.Frozen(r.ctx, pool, *day)

@@ -59,6 +59,9 @@ func (s *Service) propose(ctx context.Context, st *state, row *poolRow, named in
 		return nil, err
 	}
 	p := &proposal{round: s.newRound(ctx, st), row: row, moves: map[string]move{}}
+	if err := p.freshen(); err != nil {
+		return nil, err
+	}
 	next := &entry{standing: standing{Mentions: row.Mentions, Types: map[string]tags.Type{}}, record: p.newRecord(row.Name, row.Version, version.Definition)}
 	if err := checkCycle(db, row.Name, row.Mentions.Pools); err != nil {
 		return nil, err
@@ -123,14 +126,28 @@ func (p *proposal) summarise(next *entry, named int) error {
 	if p.preview.Unknown, err = p.unknownKeys(p.ctx, p.gen, &next.record.Definition); err != nil {
 		return err
 	}
-	token := sha256.New()
+	if next.good != nil {
+		list := next.good
+		if !next.record.Closed {
+			list = next.served()
+		}
+		if p.preview.Unfilled, err = p.unfilled(p.ctx, p.gen, &next.record.Definition, list); err != nil {
+			return err
+		}
+	}
+	// Members that follow live tags never stand still, so the token goes by what chooses them.
+	token, moving := sha256.New(), newState(p.gen, p.require, p.entries)
 	p.preview.Frozen, p.preview.Proposals = next.record.Definition.Frozen, p.offerEffect(table, next.record.Offers, named)
 	fmt.Fprintln(token, p.row.Serial, p.row.Version, next.record.Offers.Hash())
 	for i, s := range p.steps {
 		if i > 0 && s.still() {
 			continue
 		}
-		fmt.Fprintln(token, s.name, s.was.served().Hash(), s.now.served().Hash())
+		if !moving.follows(s.name) && !p.before.follows(s.name) {
+			fmt.Fprintln(token, s.name, s.was.served().Hash(), s.now.served().Hash())
+		} else if i == 0 {
+			fmt.Fprintln(token, next.record.Build, p.before.versions(append([]string{s.name}, next.Mentions.Pools...)))
+		}
 		most := named
 		if i > 0 {
 			most = min(named, dependantSample)
@@ -150,6 +167,17 @@ func (p *proposal) summarise(next *entry, named int) error {
 	}
 	p.preview.Token = fmt.Sprintf("%x", token.Sum(nil)[:16])
 	return nil
+}
+
+// versions returns the published version of each pool, or 0.
+func (st *state) versions(names []string) []int {
+	versions := make([]int, len(names))
+	for i, name := range names {
+		if e := st.entries[name]; e != nil {
+			versions[i] = e.record.Version
+		}
+	}
+	return versions
 }
 
 func effectOf(table *keys.Table, pool string, before, after *members.List, m move, most int) Effect {

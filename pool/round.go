@@ -1,6 +1,7 @@
 package pool
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"maps"
@@ -12,7 +13,7 @@ import (
 
 	"github.com/assort-dev/assort/internal/generation"
 	"github.com/assort-dev/assort/internal/members"
-	"github.com/assort-dev/assort/rule"
+	"github.com/assort-dev/assort/pool/internal/tracking"
 	"github.com/assort-dev/assort/snapshot"
 )
 
@@ -34,6 +35,10 @@ type round struct {
 
 	bitmaps memo[*roaring.Bitmap]
 	choices memo[choice]
+
+	// In a live round, `in pool` is a variable of mirror, and `on` means what it did for like.
+	mirror *tracking.Mirror
+	like   *snapshot.Record
 }
 
 // step is what a round does to one pool.
@@ -44,7 +49,11 @@ type step struct {
 }
 
 func newStep(name string, was, now *entry) *step {
-	return &step{name: name, was: was, now: now, move: between(was.served(), now.served())}
+	s := &step{name: name, was: was, now: now, move: between(was.served(), now.served())}
+	if was != nil && was.guess != nil {
+		s.reordered = was.guess.reordered(s.move, now.served())
+	}
+	return s
 }
 
 // served returns no one for a nil entry.
@@ -52,7 +61,7 @@ func (e *entry) served() *members.List {
 	if e == nil {
 		return nobody
 	}
-	return e.record.Members
+	return cmp.Or(e.moved, e.record.Members)
 }
 
 func (s *Service) newRound(ctx context.Context, st *state) *round {
@@ -71,7 +80,9 @@ func (r *round) apply(s *step) {
 // members the round has changed.
 func (r *round) refresh(due func(*entry) bool) error {
 	changed := func(name string) bool {
-		return r.entries[name].served().Set().Hash() != r.before.entries[name].served().Set().Hash()
+		was, is := r.before.entries[name], r.entries[name]
+		// The snapshot counts too, for `in pool` with a day.
+		return was != is && (was.served().Set().Hash() != is.served().Set().Hash() || was != nil && was.record.Members.Set().Hash() != is.served().Set().Hash())
 	}
 	for _, wave := range waves(r.entries, slices.Sorted(maps.Keys(r.entries))) {
 		wave = slices.DeleteFunc(wave, func(name string) bool {
@@ -107,7 +118,7 @@ func (r *round) refresh(due func(*entry) bool) error {
 func (r *round) newRecord(pool string, version int, d Definition) *snapshot.Record {
 	return &snapshot.Record{
 		Pool: pool, Day: r.gen.Day, Build: r.gen.Names.Build, Version: version, Definition: d, Require: r.require,
-		Members: nobody, Closed: closed(&d, r.now),
+		Members: nobody, Closed: closed(&d, r.now), Position: r.gen.Live.Reached(),
 	}
 }
 
@@ -159,34 +170,4 @@ func (r *round) renew(old *entry) (*entry, error) {
 	}
 	next.Flag, next.record.Held = flag, flag.Reason
 	return next, r.hold(old, next, req)
-}
-
-// hold gives a flagged pool its last good members, less those that fail require
-// or have left the catalogue.
-func (r *round) hold(old, next *entry, req requirement) error {
-	from := old.good
-	if req.doubt != "" && !old.record.Closed {
-		// One that was dropped for failing require cannot be shown to pass it now.
-		from = old.record.Members
-	}
-	fit, err := r.passing(req.cond)
-	if err != nil {
-		return err
-	}
-	catalogue, err := r.passing(rule.Const(true))
-	if err != nil {
-		return err
-	}
-	unfit := roaring.AndNot(roaring.And(from.Set().Bitmap(), catalogue), fit)
-	if next.record.Cut.Unfit != nil {
-		unfit.Or(next.record.Cut.Unfit)
-	}
-	next.record.Cut.Unfit = unfit
-	kept := members.NewList(slices.DeleteFunc(slices.Clone(from.Numbers()), func(number uint32) bool { return !fit.Contains(number) }))
-	if next.record.Closed {
-		next.good = kept
-	} else {
-		next.good, next.record.Members = old.good, kept
-	}
-	return nil
 }

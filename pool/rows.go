@@ -22,6 +22,8 @@ type poolRow struct {
 	Team        string
 	Mentions    mentions `gorm:"serializer:json"`
 	FeedHead    int64
+	FeedBase    int64
+	FeedTold    int64
 	Standing    *standing `gorm:"serializer:json"`
 	Reserve     []byte
 }

@@ -4,13 +4,15 @@
 //
 // Readers work from one immutable state in memory. Whatever changes members is
 // a round, which runs alone, commits in one transaction and then replaces that
-// state. What a pool held on earlier days is the business of package snapshot.
+// state. A live round follows live tags and stores only what it changed; any other
+// takes snapshots. What a pool held on earlier days is the business of package snapshot.
 package pool
 
 import (
 	"cmp"
 	"context"
 	"log/slog"
+	"sync"
 	"sync/atomic"
 	"time"
 
@@ -25,6 +27,7 @@ type Deps struct {
 	Reader    *selection.Reader
 	Snapshots *snapshot.Store
 	Proposals Proposals
+	Live      Live // nil for none
 
 	// Require is the configuration's rule for the members of every pool.
 	Require string
@@ -45,6 +48,11 @@ type Service struct {
 	state   atomic.Pointer[state] // nil until someone needs it
 	swapped chan struct{}         // tells Run of a new state
 	excused atomic.Int64          // until when, in Unix nanoseconds, readers need not wait for an overdue round
+
+	pace
+	tracked  tracked
+	passed   passed
+	patching sync.RWMutex // guards the masks of the membership index
 }
 
 // New returns a Service, which reads nothing until it is asked.
@@ -55,7 +63,7 @@ func New(config Config, deps Deps) (*Service, error) {
 	if deps.Log = cmp.Or(deps.Log, slog.Default()); deps.Now == nil {
 		deps.Now = time.Now
 	}
-	return &Service{deps: deps, limits: config.limits(), turn: make(chan struct{}, 1), swapped: make(chan struct{}, 1)}, nil
+	return &Service{deps: deps, limits: config.limits(), turn: make(chan struct{}, 1), swapped: make(chan struct{}, 1), pace: pace{hurry: make(chan struct{}, 1)}}, nil
 }
 
 // now is as fine as the times that are stored.

@@ -24,6 +24,7 @@ import (
 	"github.com/assort-dev/assort/internal/enginetest"
 	"github.com/assort-dev/assort/internal/meta"
 	"github.com/assort-dev/assort/internal/nightly"
+	"github.com/assort-dev/assort/live"
 	"github.com/assort-dev/assort/selection"
 	"github.com/assort-dev/assort/snapshot"
 	"github.com/assort-dev/assort/tags"
@@ -88,6 +89,7 @@ type shop struct {
 	server  clickhouse.Config
 	db      *clickhouse.DB // of the pools alone
 	builder *nightly.Builder
+	live    *live.Service
 	ahead   atomic.Int64
 	days    int
 	heard   int
@@ -106,12 +108,15 @@ func newShop(t testing.TB) *shop {
 func (s *shop) restart() {
 	if s.builder != nil {
 		s.builder.Close()
+		s.live.Close()
 	}
 	s.db = buildtest.Connect(s.t, s.server)
 	reader, log := selection.NewReader(s.db, nil), slog.New(slog.DiscardHandler)
+	s.live = live.New(live.Deps{Store: s.store, DB: buildtest.Connect(s.t, s.server), Log: log})
+	s.t.Cleanup(s.live.Close)
 	s.Service = must(New(s.config, Deps{
 		Store: s.store, Reader: reader, Snapshots: snapshot.New(snapshot.Deps{Meta: s.store, DB: s.db, Reader: reader}), Log: log,
-		Require: s.require, Reload: func() (string, error) { return s.require, nil },
+		Live: s.live, Require: s.require, Reload: func() (string, error) { return s.require, nil },
 		Now: func() time.Time { return time.Now().Add(time.Duration(s.ahead.Load())) },
 	}))
 	s.builder = must(nightly.New(nightly.Config{}, nightly.Deps{

@@ -22,11 +22,12 @@ var nobody = members.NewList(nil)
 // entry is a published pool. It never changes once a state holds it.
 type entry struct {
 	standing
-	serial int64
-	head   int64 // the position in the feed that gives record.Members
+	place
 	record *snapshot.Record
-	// good is the members that were last chosen and accepted. They are those of
-	// record unless the pool is flagged or has yet to start, and nil once it has ended.
+	moved  *members.List // the members, once live updates have moved them on from record's
+	guess  *guess        // set while the order of moved is not known
+	// good is the members that were last chosen and accepted. They are those served
+	// unless the pool is flagged, frozen or has yet to start, and nil once it has ended.
 	good *members.List
 }
 
@@ -35,7 +36,14 @@ func (e *entry) members(now time.Time) *members.List {
 	if closed(&e.record.Definition, now) {
 		return nobody
 	}
-	return e.record.Members
+	return e.served()
+}
+
+// view returns a record of some present members, whose tags are read from gen.
+func (e *entry) view(gen *generation.Generation, list *members.List) *snapshot.Record {
+	record := *e.record
+	record.Current, record.Members, record.Since = gen, list, e.record.Members
+	return &record
 }
 
 // edge returns when the pool next opens or closes, or nil for never.
@@ -63,7 +71,7 @@ func (e *entry) checkOnTime(now time.Time) error {
 
 // state is every published pool at one moment. It is replaced whole.
 type state struct {
-	gen     *generation.Generation // nil before a first build
+	gen     *generation.Generation // under an overlay that all members are right for; nil before a first build
 	require string
 	entries map[string]*entry
 	names   []string   // of entries, sorted
@@ -71,13 +79,21 @@ type state struct {
 	// behind means that a pool was chosen on another generation, or under
 	// another require, and so must not be served as it is.
 	behind bool
+	// cold means that it is as it was stored, and has yet to catch up with live tags.
+	cold bool
+
+	followers []follower
+	watched   []*tags.Tag   // the followers' tags
+	newsDue   time.Time     // when live changes are next to be announced; zero for never
+	replaced  chan struct{} // closed when another state is served
 
 	index    atomic.Pointer[index] // nil until membership is asked for
 	indexing sync.Once
 }
 
 func newState(gen *generation.Generation, require string, entries map[string]*entry) *state {
-	st := &state{gen: gen, require: require, entries: entries, names: slices.Sorted(maps.Keys(entries))}
+	st := &state{gen: gen, require: require, entries: entries, names: slices.Sorted(maps.Keys(entries)), replaced: make(chan struct{})}
+	st.findFollowers()
 	for _, e := range entries {
 		st.behind = st.behind || e.behind(gen, require)
 		if edge := e.edge(); edge != nil && (st.edge == nil || edge.Before(*st.edge)) {
@@ -85,6 +101,14 @@ func newState(gen *generation.Generation, require string, entries map[string]*en
 		}
 	}
 	return st
+}
+
+// movedOn returns the state after a live round, which changes nothing but members.
+func (st *state) movedOn(gen *generation.Generation, entries map[string]*entry) *state {
+	return &state{
+		gen: gen, require: st.require, entries: entries, names: st.names, edge: st.edge,
+		followers: st.followers, watched: st.watched, replaced: make(chan struct{}),
+	}
 }
 
 func (e *entry) behind(gen *generation.Generation, require string) bool {
@@ -107,7 +131,9 @@ func (s *Service) served(ctx context.Context) *generation.Generation {
 }
 
 func (s *Service) swap(st *state) {
-	s.state.Store(st)
+	if old := s.state.Swap(st); old != nil {
+		close(old.replaced)
+	}
 	s.excused.Store(0)
 	select {
 	case s.swapped <- struct{}{}:
@@ -133,19 +159,26 @@ func (s *Service) loaded(ctx context.Context) (*state, error) {
 		entries[row.Name] = e
 	}
 	st := newState(s.served(ctx), s.deps.Require, entries)
+	st.cold = len(st.followers) > 0
 	s.swap(st)
 	return st, nil
 }
 
 func (s *Service) loadEntry(ctx context.Context, row *poolRow) (e *entry, err error) {
-	e = &entry{standing: *row.Standing, serial: row.Serial, head: row.FeedHead}
+	e = &entry{standing: *row.Standing, place: place{serial: row.Serial, head: row.FeedHead, base: row.FeedBase, told: row.FeedTold}}
 	if e.record, err = s.deps.Snapshots.ByID(ctx, e.Snapshot); err != nil {
 		return nil, err
+	}
+	if e.head > e.base {
+		if err := e.replay(s.deps.Store.DB(ctx)); err != nil {
+			return nil, err
+		}
+		e.guess.liveOrder = liveTags(s.served(ctx), orderTags(&e.record.Definition)) != nil
 	}
 	if len(row.Reserve) > 0 {
 		e.good, err = members.DecodeList(row.Reserve)
 	} else if !e.record.Closed {
-		e.good = e.record.Members
+		e.good = e.served()
 	}
 	return e, err
 }
@@ -181,7 +214,8 @@ func (s *Service) Served(ctx context.Context) (*generation.Generation, selection
 	for name, e := range st.entries {
 		published[name] = e.members(now)
 	}
-	return st.gen, published, nil
+	gen, err := s.newest(ctx, st.gen)
+	return gen, published, err
 }
 
 // Frozen implements selection.Pools.

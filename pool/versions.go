@@ -100,6 +100,7 @@ func differences(older, newer *versionRow) []FieldChange {
 	note("team", older.Team == newer.Team, older.Team, newer.Team)
 	note("rule", a.Rule == b.Rule, a.Rule, b.Rule)
 	note("require", a.Require == b.Require, a.Require, b.Require)
+	note("score", sameJSON(a.Score, b.Score), valueOf(a.Score), valueOf(b.Score))
 	note("sort", slices.Equal(a.Sort, b.Sort), a.Sort, b.Sort)
 	note("limit", valueOf(a.Limit) == valueOf(b.Limit), valueOf(a.Limit), valueOf(b.Limit))
 	note("caps", slices.EqualFunc(a.Caps, b.Caps, sameCap), a.Caps, b.Caps)

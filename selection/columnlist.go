@@ -9,10 +9,11 @@ import (
 
 // ResolveColumns finds the tags to show, each once. The name "*" stands for all.
 func ResolveColumns(catalogue *tags.Catalogue, names []string) ([]*tags.Tag, error) {
-	return (*Scorer)(nil).resolveColumns(catalogue, names)
+	return (*Scorer)(nil).ResolveColumns(catalogue, names)
 }
 
-func (s *Scorer) resolveColumns(catalogue *tags.Catalogue, names []string) (columns []*tags.Tag, err error) {
+// ResolveColumns also knows the score, as _score. The Scorer may be nil.
+func (s *Scorer) ResolveColumns(catalogue *tags.Catalogue, names []string) (columns []*tags.Tag, err error) {
 	shown, all := map[*tags.Tag]bool{}, false
 	show := func(more ...*tags.Tag) {
 		for _, tag := range more {

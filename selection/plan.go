@@ -95,7 +95,7 @@ func (p *plan) resolveColumns(names []string) (err error) {
 	if len(names) == 0 {
 		names = p.usualColumns()
 	}
-	if p.columns, err = p.scorer.resolveColumns(p.gen.Catalogue, names); err != nil {
+	if p.columns, err = p.scorer.ResolveColumns(p.gen.Catalogue, names); err != nil {
 		return err
 	}
 	return CheckCells(p.limit, len(p.columns))

@@ -53,6 +53,11 @@ func (r *Reader) scoring(ctx context.Context, gen *generation.Generation, scorer
 	if gen.Archived {
 		return nil, fault.Gone("a score ranks products among the whole catalogue, and of %s only pools' members are still kept; sort by tags instead, or read the pool's members of that day, which are in its order", gen.Day)
 	}
+	if gen.Live != nil && gen.Live.Everyone != nil {
+		if gen, err = gen.Live.Everyone(ctx, scorer.Tags()); err != nil {
+			return nil, err
+		}
+	}
 	s = &scoring{Scorer: scorer, reader: r, columns: make([]*ranks.Column, len(scorer.parts))}
 	for i, tag := range scorer.parts {
 		if s.columns[i], err = r.ranks(ctx, gen, tag, scorer.within); err != nil {

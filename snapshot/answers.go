@@ -4,6 +4,7 @@ import (
 	"time"
 
 	"github.com/assort-dev/assort/olap"
+	"github.com/assort-dev/assort/selection"
 )
 
 // Info describes a snapshot.
@@ -38,20 +39,22 @@ const (
 
 // Explanation says why a product was in or out of a pool.
 type Explanation struct {
-	Key        string      `json:"key"`
-	Member     bool        `json:"member"`
-	Rank       int         `json:"rank,omitempty" doc:"A member's place in the pool, from 1."`
-	Cause      Cause       `json:"cause" enum:"rule,require,cap,limit,pin,block,catalogue,schedule,hold,freeze,proposal"`
-	Reason     string      `json:"reason"`
-	Conditions []Condition `json:"conditions" nullable:"false" doc:"The rule's top-level conditions. Empty where the product's values are not known."`
-	Requires   []Condition `json:"requires,omitempty" doc:"Those of the pool's require and the configuration's."`
-	Cap        *FullCap    `json:"cap,omitempty" doc:"The cap that turned the product away."`
-	Proposal   *Proposed   `json:"proposal,omitempty" doc:"The accepted proposal that was published for it."`
-	Frozen     bool        `json:"frozen,omitempty" doc:"The pool was frozen, so the conditions did not decide."`
-	NotKept    bool        `json:"not_kept,omitempty" doc:"The product was in that day's catalogue, but its values were not kept."`
-	Day        string      `json:"day" format:"date"`
-	Revision   int         `json:"revision,omitempty"`
-	Version    int         `json:"version"`
+	Key        string            `json:"key"`
+	Member     bool              `json:"member"`
+	Rank       int               `json:"rank,omitempty" doc:"A member's place in the pool, from 1."`
+	Cause      Cause             `json:"cause" enum:"rule,require,cap,limit,pin,block,catalogue,schedule,hold,freeze,proposal"`
+	Reason     string            `json:"reason"`
+	Conditions []Condition       `json:"conditions" nullable:"false" doc:"The rule's top-level conditions. Empty where the product's values are not known."`
+	Requires   []Condition       `json:"requires,omitempty" doc:"Those of the pool's require and the configuration's."`
+	Cap        *FullCap          `json:"cap,omitempty" doc:"The cap that turned the product away."`
+	Proposal   *Proposed         `json:"proposal,omitempty" doc:"The accepted proposal that was published for it."`
+	Frozen     bool              `json:"frozen,omitempty" doc:"The pool was frozen, so the conditions did not decide."`
+	Score      *selection.Scored `json:"score,omitempty" doc:"Where the pool has a score. Once the day is archived, only members have one, and no shares."`
+	Moved      bool              `json:"moved,omitempty" doc:"Without a day: live updates have made it join or leave since the latest snapshot."`
+	NotKept    bool              `json:"not_kept,omitempty" doc:"The product was in that day's catalogue, but its values were not kept."`
+	Day        string            `json:"day" format:"date"`
+	Revision   int               `json:"revision,omitempty"`
+	Version    int               `json:"version"`
 }
 
 // Condition is one top-level condition, as a product met it.

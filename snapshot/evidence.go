@@ -49,6 +49,9 @@ func (s *Store) gather(ctx context.Context, record *Record, numbers []uint32) (*
 	if err != nil {
 		return nil, err
 	}
+	if record.Current != nil {
+		gen = record.Current
+	}
 	e := &evidence{
 		Record: record, gen: gen, values: map[*tags.Tag][]tags.Value{},
 		pinned: keySet(record.Definition.Include), blocked: keySet(record.Definition.Exclude),
@@ -71,7 +74,11 @@ func (s *Store) gather(ctx context.Context, record *Record, numbers []uint32) (*
 	for _, limit := range e.caps {
 		wanted = appendNew(wanted, limit.tag)
 	}
-	if e.verdicts, err = s.deps.Reader.Judge(ctx, gen, members.SetOf(numbers...), conds); err != nil {
+	products := members.SetOf(numbers...)
+	if gen, err = s.thaw(ctx, gen, record, products.Bitmap(), wanted); err != nil {
+		return nil, err
+	}
+	if e.verdicts, err = s.deps.Reader.Judge(ctx, gen, products, conds); err != nil {
 		return nil, err
 	}
 	if len(wanted) > 0 && !e.verdicts.Held.IsEmpty() {
@@ -167,7 +174,11 @@ func (s *Store) countGroups(ctx context.Context, e *evidence) error {
 			continue
 		}
 		query := selection.ScanQuery{Cond: rule.InSet(e.Members.Set()), Tags: []*tags.Tag{tag}}
-		err := s.deps.Reader.Scan(ctx, e.gen, query, func(_ uint32, values [][]selection.Stored) bool {
+		gen, err := s.thaw(ctx, e.gen, e.Record, e.Members.Set().Bitmap(), query.Tags)
+		if err != nil {
+			return err
+		}
+		err = s.deps.Reader.Scan(ctx, gen, query, func(_ uint32, values [][]selection.Stored) bool {
 			for at, item := range values[0] {
 				if !slices.Contains(values[0][:at], item) {
 					limit.members[item.Decode(tag).(string)]++

@@ -62,7 +62,8 @@ func (s *Store) Expire(ctx context.Context, before time.Time) error {
 		}
 		// The inner query needs only the index of hashes, and so reads no blob.
 		return tx.Where(`hash IN (SELECT hash FROM snapshot_blobs EXCEPT SELECT hash FROM snapshot_parts
-			EXCEPT SELECT kept FROM archives EXCEPT SELECT catalogue FROM archives)`).Delete(&blobRow{}).Error
+			EXCEPT SELECT kept FROM archives EXCEPT SELECT catalogue FROM archives
+			EXCEPT SELECT hash FROM snapshot_segments WHERE index_hash IN (SELECT hash FROM snapshot_parts))`).Delete(&blobRow{}).Error
 	})
 	if err != nil {
 		return fmt.Errorf("expire snapshots: %w", err)

@@ -31,7 +31,16 @@ func (s *Store) Explain(ctx context.Context, record *Record, key string) (*Expla
 	}
 	explanation := e.explain(0, number, key)
 	explanation.Rank = slices.Index(record.Members.Numbers(), number) + 1
-	return explanation, nil
+	if record.Since != nil && record.Since.Set().Has(number) != explanation.Member {
+		explanation.Moved = true
+		if explanation.Member {
+			explanation.Reason += "; live updates have brought it in since the day's snapshot"
+		} else {
+			explanation.Reason += "; live updates have taken it out since the day's snapshot"
+		}
+	}
+	explanation.Score, err = s.explainScore(ctx, e, number)
+	return explanation, err
 }
 
 func (s *Store) keysOf(ctx context.Context, record *Record) (*generation.Generation, *keys.Table, error) {
@@ -84,6 +93,8 @@ func (e *evidence) decide(x *Explanation, at int, number uint32) (Cause, string)
 		return BySchedule, "the pool is empty outside its time, which is" + e.Definition.window(e.gen.Zone.Location)
 	case e.blocked[x.Key]:
 		return ByBlock, "it is blocked, by exclude"
+	case has(e.Cut.Unfit, number) && e.Held != "" && failures(x.Requires) == "" && failures(x.Conditions) != "":
+		return ByRule, "it fails the rule, by a live update" + failures(x.Conditions)
 	case has(e.Cut.Unfit, number):
 		return ByRequire, "it fails require" + failures(x.Requires)
 	case e.Held != "":

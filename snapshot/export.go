@@ -17,9 +17,9 @@ import (
 )
 
 // Export writes a record's members in order, with the tags of its day. The
-// columns may hold "*"; by default they are the key, title and category, and the
-// key is always among them, as are the fields of proposals. A refusal, or a failure of ClickHouse, comes before
-// the first byte.
+// columns may hold "*"; by default they are the key, title, category and score,
+// and the key is always among them, as are the fields of proposals. A refusal, or a
+// failure of ClickHouse, comes before the first byte.
 func (s *Store) Export(ctx context.Context, w io.Writer, record *Record, format export.Format, columns []string) error {
 	if format.MediaType() == "" {
 		return fault.Invalid("unknown format %q; use csv, tsv, xlsx, jsonl or parquet", format)
@@ -31,12 +31,13 @@ func (s *Store) Export(ctx context.Context, w io.Writer, record *Record, format 
 	if err != nil {
 		return err
 	}
-	wanted, err := exportColumns(gen.Catalogue, columns, record.Offers)
+	scorer := record.scorer(gen)
+	wanted, err := exportColumns(gen.Catalogue, scorer, columns, record.Offers)
 	if err != nil {
 		return err
 	}
 	all := slices.Concat(wanted, record.Offers.columns())
-	spool, err := s.spool(ctx, gen, record.Members.Set(), wanted)
+	spool, err := s.memberRows(ctx, gen, record, wanted, scorer)
 	if err != nil {
 		return fmt.Errorf("export pool %q: %w", record.Pool, err)
 	}
@@ -80,11 +81,13 @@ func (s *Store) Export(ctx context.Context, w io.Writer, record *Record, format 
 	return export.Write(w, format, names, rows)
 }
 
-func exportColumns(catalogue *tags.Catalogue, names []string, offers *Offers) (wanted []*tags.Tag, err error) {
+func exportColumns(catalogue *tags.Catalogue, scorer *selection.Scorer, names []string, offers *Offers) (wanted []*tags.Tag, err error) {
 	if len(names) == 0 {
-		names = selection.UsualColumns(catalogue)
+		if names = selection.UsualColumns(catalogue); scorer != nil {
+			names = append(names, selection.ScoreName)
+		}
 	}
-	if wanted, err = selection.ResolveColumns(catalogue, offers.TagColumns(names)); err != nil {
+	if wanted, err = scorer.ResolveColumns(catalogue, offers.TagColumns(names)); err != nil {
 		return nil, err
 	}
 	// A tag that a later build brought gives way to the field of its name.

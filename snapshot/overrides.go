@@ -14,23 +14,37 @@ import (
 	"github.com/assort-dev/assort/tags"
 )
 
-// Maxes reads the cap's overrides as values of its tag, and returns the max of
-// each value, or of each item of a list.
-func (c Cap) Maxes(tag *tags.Tag) (func(tags.Value) int, error) {
-	overrides := make(map[string]int, len(c.Overrides))
+// Override is a value with a max of its own.
+type Override struct {
+	Value tags.Value
+	Max   int
+}
+
+// Overridden reads the cap's overrides as values of its tag, and returns them by Spell.
+func (c Cap) Overridden(tag *tags.Tag) (map[string]Override, error) {
+	overrides := make(map[string]Override, len(c.Overrides))
 	for _, text := range slices.Sorted(maps.Keys(c.Overrides)) {
 		value, example, err := parseValue(tag.Type, tags.Clean(text))
 		if err != nil {
 			return nil, fault.Invalid("the override %.80q is no value of %q, whose type is %s; write it as in %s", text, tag.Name, tag.Type, example)
 		}
-		if _, twice := overrides[spell(value)]; twice {
+		if _, twice := overrides[Spell(value)]; twice {
 			return nil, fault.Invalid("the value %.80q of %q has two overrides; keep one", text, tag.Name)
 		}
-		overrides[spell(value)] = c.Overrides[text]
+		overrides[Spell(value)] = Override{value, c.Overrides[text]}
+	}
+	return overrides, nil
+}
+
+// Maxes returns the max of each value of the cap's tag, or of each item of a list.
+func (c Cap) Maxes(tag *tags.Tag) (func(tags.Value) int, error) {
+	overrides, err := c.Overridden(tag)
+	if err != nil {
+		return nil, err
 	}
 	return func(value tags.Value) int {
-		if own, found := overrides[spell(value)]; found {
-			return own
+		if own, found := overrides[Spell(value)]; found {
+			return own.Max
 		}
 		return c.Max
 	}, nil
@@ -66,5 +80,5 @@ func parseValue(kind tags.Type, text string) (value tags.Value, example string, 
 	return text, `"Acme", since a product without the tag is never capped`, err
 }
 
-// spell gives equal values the same text.
-func spell(value tags.Value) string { return fmt.Sprint(tags.JSON(value, time.UTC)) }
+// Spell gives equal values the same text.
+func Spell(value tags.Value) string { return fmt.Sprint(tags.JSON(value, time.UTC)) }

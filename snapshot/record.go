@@ -2,8 +2,8 @@
 // answers questions about it: who joined or left and why, why one product was
 // in or out, how a pool grew, and how pools overlap.
 //
-// A snapshot is a list of product numbers and a generation, so taking one
-// copies no tags, and it never changes once written. Choosing the members is
+// A snapshot is a list of product numbers, a generation and the live values of
+// its moment, so taking one copies no rows, and it never changes once written. Choosing the members is
 // the job of package pool.
 package snapshot
 
@@ -12,6 +12,7 @@ import (
 
 	"github.com/RoaringBitmap/roaring/v2"
 
+	"github.com/assort-dev/assort/internal/generation"
 	"github.com/assort-dev/assort/internal/members"
 	"github.com/assort-dev/assort/tags"
 )
@@ -35,6 +36,17 @@ type Record struct {
 	Cut     Cut
 	Uses    []Use
 	Offers  *Offers // nil unless Definition.Proposals is set
+
+	// Position is the last entry of the live log that the record reflects.
+	Position uint64
+	// Current is set where the record stands for a pool's present members, and not
+	// for a snapshot. It is the generation, under live values, to read them from.
+	Current *generation.Generation
+	// Since is then the members of the snapshot that they have moved on from.
+	Since *members.List
+
+	live, scores string // the hashes of what Freeze made; "" for nothing
+	unsaved      *unsaved
 
 	Held   string // why the pool kept its last good members; "" if it chose afresh
 	Closed bool   // the moment lay outside Starts and Ends, so Members is empty

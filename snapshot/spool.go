@@ -136,12 +136,16 @@ func (c *cells) varint() uint64 {
 	return value
 }
 
-func (c *cells) value(tag *tags.Tag) tags.Value {
+func (c *cells) text() string {
 	n := c.varint()
-	if tag.Storage.Coded() {
-		return tag.Decode(n)
-	}
 	text := string((*c)[:n])
 	*c = (*c)[n:]
-	return tag.DecodeText(text)
+	return text
+}
+
+func (c *cells) value(tag *tags.Tag) tags.Value {
+	if tag.Storage.Coded() {
+		return tag.Decode(c.varint())
+	}
+	return tag.DecodeText(c.text())
 }

@@ -142,7 +142,7 @@ func (s *Store) Frozen(ctx context.Context, pool string, day tags.Date) (*genera
 	if err != nil {
 		return nil, nil, err
 	}
-	gen, err := s.Generation(ctx, record.Build)
+	gen, err := s.asSeen(ctx, record)
 	return gen, record.Members, err
 }
 

@@ -28,7 +28,8 @@ func TestRecordIsReadBackWhole(t *testing.T) {
 	want.Require, want.Held, want.Closed = "not recalled", "it would shrink", true
 	s.take(want)
 	if diff := cmp.Diff(want, must(s.ByID(s.ctx, want.ID)),
-		cmp.Transformer("hash", (*members.List).Hash),
+		cmp.AllowUnexported(Record{}),
+		cmp.Comparer(func(a, b *members.List) bool { return a == b || a != nil && b != nil && a.Hash() == b.Hash() }),
 		cmp.Comparer(func(a, b *roaring.Bitmap) bool { return a == b || a != nil && b != nil && a.Equals(b) }),
 	); diff != "" {
 		t.Error(diff)

@@ -27,6 +27,9 @@ type manifest struct {
 	Capped     []string    `json:"capped,omitempty"`
 	Uses       []storedUse `json:"uses,omitempty"`
 	Offers     string      `json:"offers,omitempty"`
+	Position   uint64      `json:"position,omitempty"`
+	Live       string      `json:"live,omitempty"`
+	Scores     string      `json:"scores,omitempty"`
 	Held       string      `json:"held,omitempty"`
 	Closed     bool        `json:"closed,omitempty"`
 }
@@ -78,8 +81,16 @@ func take(tx *gorm.DB, records []*Record) error {
 		parts   []partRow
 		current []currentRow
 		builds  []int64
+		saved   *unsaved
 	)
 	for _, r := range records {
+		if r.unsaved != nil && r.unsaved != saved {
+			if err := r.unsaved.save(tx); err != nil {
+				return err
+			}
+			saved = r.unsaved
+		}
+		r.unsaved = nil
 		manifest, err := r.manifest(blobs)
 		if err == nil {
 			err = tx.Model(&snapshotRow{}).Where("pool = ? AND day = ?", r.Pool, r.Day.String()).Select("COALESCE(MAX(revision), 0) + 1").Scan(&r.Revision).Error
@@ -119,7 +130,7 @@ func (r *Record) manifest(blobs *blobs) (manifest, error) {
 	m := manifest{
 		Format: manifestFormat, Definition: blobs.add(definition), Require: r.Require, Members: blobs.addList(r.Members),
 		Matched: blobs.addBitmap(r.Cut.Matched), Unfit: blobs.addBitmap(r.Cut.Unfit), Held: r.Held, Closed: r.Closed,
-		Offers: blobs.addOffers(r.Offers),
+		Offers: blobs.addOffers(r.Offers), Position: r.Position, Live: r.live, Scores: r.scores,
 	}
 	for _, capped := range r.Cut.Capped {
 		m.Capped = append(m.Capped, blobs.addBitmap(capped))
@@ -131,7 +142,7 @@ func (r *Record) manifest(blobs *blobs) (manifest, error) {
 }
 
 func (m manifest) hashes() []string {
-	hashes := append([]string{m.Definition, m.Members, m.Matched, m.Unfit, m.Offers}, m.Capped...)
+	hashes := append([]string{m.Definition, m.Members, m.Matched, m.Unfit, m.Offers, m.Live, m.Scores}, m.Capped...)
 	for _, use := range m.Uses {
 		hashes = append(hashes, use.Members)
 	}
@@ -149,7 +160,7 @@ func (s *Store) load(ctx context.Context, row *snapshotRow) (*Record, error) {
 		ID: row.ID, Revision: row.Revision, Taken: time.UnixMilli(row.TakenMs).UTC(), Pool: row.Pool, Day: day, Build: row.BuildID,
 		Version: row.Version, Definition: blobs.definition(m.Definition), Require: m.Require, Members: blobs.list(m.Members),
 		Cut: Cut{Matched: blobs.bitmap(m.Matched), Unfit: blobs.bitmap(m.Unfit)}, Held: m.Held, Closed: m.Closed,
-		Offers: blobs.offers(m.Offers),
+		Offers: blobs.offers(m.Offers), Position: m.Position, live: m.Live, scores: m.Scores,
 	}
 	for _, hash := range m.Capped {
 		r.Cut.Capped = append(r.Cut.Capped, blobs.bitmap(hash))

@@ -29,6 +29,7 @@ func (c *cli) savePoolCommand() *cobra.Command {
 Flags change only their own part of the latest version, and "" clears a part.
 A file gives the whole definition, in the fields of the API.`
 	cmd.Example = `  assort pools save summer --rule "stock > 0" --sort -revenue_30d --limit 500 --cap brand=3,Acme=10
+  assort pools save summer --score revenue_30d=0.7,rating=0.3 --within category --sort -_score
   assort pools save summer --limit "" --note "no limit for the launch"
   assort pools save summer --file summer.yaml`
 	flags := cmd.Flags()
@@ -36,6 +37,8 @@ A file gives the whole definition, in the fields of the API.`
 	flags.String("rule", "", "the `RULE` that members meet")
 	flags.String("require", "", "a `RULE` that binds every member, pinned ones too")
 	flags.StringSlice("sort", nil, "the `TAGS` to rank by, each with a leading - for descending")
+	var scored scoreFlags
+	scored.register(cmd)
 	flags.String("limit", "", "at most `N` members")
 	flags.StringArray("cap", nil, "at most so many for each value of a tag: `TAG=MAX`, then any ,VALUE=MAX")
 	flags.StringSlice("include", nil, "the pinned `KEYS`")
@@ -54,6 +57,14 @@ A file gives the whole definition, in the fields of the API.`
 		}
 		if err := applyFlags(cmd, draft); err != nil {
 			return err
+		}
+		if flags.Changed("score") || flags.Changed("within") {
+			if draft["score"], err = scored.score(); err != nil {
+				return err
+			}
+			if len(scored.parts) == 0 {
+				delete(draft, "score")
+			}
 		}
 		return showChange(ctx, c, api, http.MethodPut, poolPath(name), draft, c.printSaved)
 	})

@@ -1,6 +1,7 @@
 package generation
 
 import (
+	"context"
 	"slices"
 
 	"github.com/assort-dev/assort/tags"
@@ -14,6 +15,9 @@ type Overlay struct {
 	// Frozen says that these are values that a snapshot kept. No engine follows
 	// them, so they travel with each question.
 	Frozen bool
+	// Everyone is set where only a snapshot's members have their values here. It
+	// returns the generation with all products' values of some tags, as ranking needs.
+	Everyone func(ctx context.Context, wanted []*tags.Tag) (*Generation, error)
 	// Tags holds the changes of each live tag that has any, by storage column.
 	Tags map[string]Changes
 }

@@ -15,6 +15,7 @@ const (
 	isPending = "state = 'pending'"
 
 	logLifetime = 30 * 24 * time.Hour
+	logLength   = 100_000 // deliveries of one target
 	prunePause  = time.Hour
 	// keptAttempts holds a day of retries.
 	keptAttempts = 64
@@ -129,6 +130,7 @@ func (s *Service) settle(tx *gorm.DB, sent *deliveryRow, attempt Attempt, asked 
 
 func (s *Service) prune(ctx context.Context) error {
 	return s.store.Write(ctx, func(tx *gorm.DB) error {
-		return tx.Where("state <> ? AND created_ms < ?", Pending, time.Now().Add(-logLifetime).UnixMilli()).Delete(&deliveryRow{}).Error
+		return tx.Where("state <> ? AND (created_ms < ? OR id <= (SELECT last_delivery FROM webhook_targets WHERE name = target) - ?)",
+			Pending, time.Now().Add(-logLifetime).UnixMilli(), logLength).Delete(&deliveryRow{}).Error
 	})
 }

@@ -51,6 +51,9 @@ type Event struct {
 	// Data is sent as JSON: for MembersChanged, the counts and the feed's
 	// position, and never the keys, which the feed has.
 	Data any `json:"data"`
+	// Recurring says that an earlier event of this type and pool can speak for this
+	// one, so a target that has one waiting does not get it.
+	Recurring bool `json:"-"`
 }
 
 // Filter picks the events that a target gets. An empty list picks all, and an
@@ -92,6 +95,16 @@ func enqueue(tx *gorm.DB, event Event) error {
 		return err
 	}
 	for _, target := range targets {
+		if event.Recurring {
+			var waiting int64
+			if err := tx.Model(&deliveryRow{}).Where("target = ? AND pool = ? AND type = ? AND "+isPending, target.Name, event.Pool, event.Type).Count(&waiting).Error; err != nil {
+				return err
+			}
+			// The first may be on its way, and acted on already.
+			if waiting > 1 {
+				continue
+			}
+		}
 		if err := delivery.appendTo(tx, target.Name); err != nil {
 			return err
 		}

@@ -116,11 +116,7 @@ func (s *server) diff(ctx context.Context, in *diffInput) (*snapshot.Diff, error
 }
 
 func (s *server) explain(ctx context.Context, in *explainInput) (*snapshot.Explanation, error) {
-	record, err := s.Pools.Snapshot(ctx, in.name(), in.Day, in.Revision)
-	if err != nil {
-		return nil, err
-	}
-	return s.Snapshots.Explain(ctx, record, in.Key)
+	return s.Pools.Explain(ctx, in.name(), in.Day, in.Revision, in.Key)
 }
 
 func (s *server) history(ctx context.Context, in *historyInput) (*snapshot.History, error) {
