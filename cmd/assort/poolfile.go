@@ -19,7 +19,7 @@ func (d draft) editable(name string) draft {
 	if _, shown := d["saved"]; shown {
 		delete(d, "note") // it is about that version
 	}
-	for _, field := range []string{"name", "version", "author", "saved", "published", "request", "uses", "used_by", "unknown"} {
+	for _, field := range []string{"name", "version", "author", "saved", "published", "request", "uses", "used_by", "unknown", "unfilled"} {
 		delete(d, field)
 	}
 	return d
