@@ -41,15 +41,21 @@ func (p *projection) derive() {
 // inputs reads the tags that others are derived from, each once, and keeps the live ones current.
 type inputs struct {
 	*Service
-	p      *projection
-	floats map[*tags.Tag][]float64
+	p        *projection
+	floats   map[*tags.Tag][]float64
+	values   map[*tags.Tag]func(number uint32) tags.Value
+	families *families
 }
 
 func (s *Service) readDerived(ctx context.Context, p *projection) error {
-	in := inputs{Service: s, p: p, floats: map[*tags.Tag][]float64{}}
+	in := &inputs{Service: s, p: p, floats: map[*tags.Tag][]float64{}, values: map[*tags.Tag]func(uint32) tags.Value{}}
 	for _, derivation := range p.gen.LivePlan.Derived {
 		d, t := &derived{isDue: newMarks(p.span)}, p.targets[derivation.Tag]
-		if err := in.followFormula(ctx, d, t, derivation); err != nil {
+		follow := in.followFormula
+		if derivation.Fn != "" {
+			follow = in.followSiblings
+		}
+		if err := follow(ctx, d, t, derivation); err != nil {
 			return fmt.Errorf("tag %s: %w", derivation.Tag, err)
 		}
 		t.derived, p.derived = true, append(p.derived, d)
@@ -57,7 +63,7 @@ func (s *Service) readDerived(ctx context.Context, p *projection) error {
 	return nil
 }
 
-func (in inputs) followFormula(ctx context.Context, d *derived, t *target, derivation generation.Derivation) error {
+func (in *inputs) followFormula(ctx context.Context, d *derived, t *target, derivation generation.Derivation) error {
 	parsed, err := formula.Parse(derivation.Formula)
 	if err != nil {
 		return err
@@ -80,14 +86,14 @@ func (in inputs) followFormula(ctx context.Context, d *derived, t *target, deriv
 }
 
 // watch has a tag's changes reported, if it is live.
-func (in inputs) watch(tag *tags.Tag, changed func(number uint32, code uint64, v value)) {
+func (in *inputs) watch(tag *tags.Tag, changed func(number uint32, code uint64, v value)) {
 	if t := in.p.targets[tag.Name]; t != nil {
 		t.watchers = append(t.watchers, changed)
 	}
 }
 
 // readFloats returns a numeric tag by product number, with NaN for missing.
-func (in inputs) readFloats(ctx context.Context, tag *tags.Tag) ([]float64, error) {
+func (in *inputs) readFloats(ctx context.Context, tag *tags.Tag) ([]float64, error) {
 	if column := in.floats[tag]; column != nil {
 		return column, nil
 	}

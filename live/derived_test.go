@@ -12,11 +12,25 @@ import (
 // A build from files that hold the updated values is the reference.
 func TestDerivedTagsAreWhatABuildWouldGive(t *testing.T) {
 	const config = `
-products: {path: products.csv, key: sku, columns: {double: {formula: stock * 2}}}
+products:
+  path: products.csv
+  key: sku
+  columns: {double: {formula: stock * 2}}
+  parent: style
+  siblings:
+    sizes: {fn: count, where: "stock > 0 or (cost < 2 and not price in (0, 0.07))"}
+    units: {fn: sum, of: stock, where: "rate is not missing"}
+    value: {fn: sum, of: price}
+    mean: {fn: avg, of: price}
+    cheapest: {fn: min, of: cost, where: "stock > 0"}
+    best: {fn: max, of: margin}
+    last: {fn: max, of: sku, where: "stock > 0 and sku contains '1'"}
+    prices: {fn: count_distinct, of: price}
 tags:
   price: {type: decimal, live: true}
   stock: {type: int, live: true}
   rate: {type: float, live: true}
+  share: {formula: stock / units}
   margin: {formula: (price - cost) / price}
   worth: {formula: -margin * stock + rate * rate + double, default: 0.5}`
 	random := rand.New(rand.NewPCG(1, 2))

@@ -47,7 +47,7 @@ func (b *build) followInputs(p *plan, e *entry, formula string) {
 		return
 	}
 	inputs := formulaInputs(formula)
-	if !slices.ContainsFunc(inputs, func(name string) bool { input := p.catalogue.Lookup(name); return input != nil && input.Live }) {
+	if !slices.ContainsFunc(inputs, p.isLive) {
 		return
 	}
 	if i := slices.IndexFunc(inputs, func(name string) bool { return p.catalogue.Lookup(name) == nil }); i >= 0 && e.part != nil {
@@ -63,10 +63,17 @@ func (p *plan) derivations() (all []generation.Derivation) {
 		if e.derivation == nil {
 			continue
 		}
-		if e.fallback != nil {
+		if text, isText := e.fallback.(string); isText {
+			e.derivation.DefaultText = text
+		} else if e.fallback != nil {
 			e.derivation.Default = e.tag.Ceiling(e.fallback)
 		}
 		all = append(all, *e.derivation)
 	}
 	return all
+}
+
+func (p *plan) isLive(name string) bool {
+	tag := p.catalogue.Lookup(name)
+	return tag != nil && tag.Live
 }

@@ -105,9 +105,6 @@ func (b *build) siblingInputs(p *plan) (inputs []*tags.Tag, err error) {
 			if err != nil {
 				return nil, fault.Invalid("products.siblings.%s: %w", name, err)
 			}
-			if input.Live {
-				b.warn("%s counts the values of %s that the build read, and does not follow its live updates", name, input.Name)
-			}
 			if !slices.Contains(inputs, input) {
 				inputs = append(inputs, input)
 			}
@@ -165,13 +162,16 @@ func (b *build) addSiblings(ctx context.Context, p *plan, variants *table) error
 	planned := len(p.entries)
 	for _, c := range siblings.columns {
 		config := configs[tags.Key(c.Name)]
-		if config.Live {
-			return fault.Invalid("tag %s is worked out over siblings, so it takes no live updates", c.Name)
+		feature, e := byKey(source.Features)[tags.Key(c.Name)], &entry{part: siblings, column: c}
+		if slices.ContainsFunc(feature.inputs(), p.isLive) {
+			config.Live, e.derivation = true, &generation.Derivation{Tag: c.Name, Fn: feature.Fn, Of: feature.Of, Where: feature.Where}
+		} else if config.Live {
+			return fault.Invalid("tag %s is worked out over siblings, so it takes no live updates; make live the tags that it counts", c.Name)
 		}
-		if byKey(source.Features)[tags.Key(c.Name)].startsAtZero() {
+		if feature.startsAtZero() {
 			config.Default = "0"
 		}
-		if err := b.addSourceTag(p, &entry{part: siblings, column: c}, source, config); err != nil {
+		if err := b.addSourceTag(p, e, source, config); err != nil {
 			return fmt.Errorf("tag %s: %w", c.Name, err)
 		}
 	}

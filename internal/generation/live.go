@@ -22,5 +22,13 @@ type LivePlan struct {
 type Derivation struct {
 	Tag     string `json:"tag"`
 	Formula string `json:"formula,omitempty"`
-	Default uint64 `json:"default,omitempty"` // the code that it has in place of none
+
+	// Or a feature over siblings.
+	Fn    string `json:"fn,omitempty"`
+	Of    string `json:"of,omitempty"`
+	Where string `json:"where,omitempty"`
+
+	// What it has in place of no value, in its stored form.
+	Default     uint64 `json:"default,omitempty"`
+	DefaultText string `json:"default_text,omitempty"`
 }
