@@ -34,11 +34,12 @@ const (
 	Busy      = "busy"      // counts during a build
 	Pools     = "pools"     // membership, snapshots, publishing and export
 	Campaigns = "campaigns" // scores and suggested rules
+	Live      = "live"      // updates, and how soon answers, pools and engines have them
 	Small     = "small"     // the commands, on 1,000 products
 )
 
 // Parts lists every part, in the order of a run.
-var Parts = []string{Load, Build, Queries, Campaigns, Repeat, Busy, First, Pools, Small}
+var Parts = []string{Load, Build, Queries, Campaigns, Repeat, Busy, First, Pools, Live, Small}
 
 // sampleSize is how many products the questions take their values from.
 const sampleSize = 1000
@@ -143,7 +144,7 @@ func (r *run) measure(ctx context.Context) error {
 		doing  string
 		do     func(context.Context) error
 	}{
-		{asking || r.wants(Load, Build, Pools), "preparing the catalogue", func(ctx context.Context) error { return r.generate(ctx, r.files) }},
+		{asking || r.wants(Load, Build, Pools, Live), "preparing the catalogue", func(ctx context.Context) error { return r.generate(ctx, r.files) }},
 		{r.wants(Load), "loading ClickHouse alone", r.measureLoad},
 		{asking || r.wants(Build), "building with assort", r.measureBuild},
 		{!r.NoBaseline && (asking || r.wants(Build, Pools)), "preparing the baseline", r.loadBaseline},
@@ -156,6 +157,7 @@ func (r *run) measure(ctx context.Context) error {
 		{r.wants(Busy), "asking during a build", r.measureBusy},
 		{r.wants(First), "asking just after restarts", r.measureRestarts},
 		{r.wants(Pools), "publishing, snapshotting and reading pools", r.measurePools},
+		{r.wants(Live), "updating live tags under published pools", r.measureLive},
 		{r.wants(Small), "timing the commands on a small catalogue", r.measureSmall},
 	} {
 		if !step.wanted {

@@ -96,7 +96,7 @@ func (r *run) publishPools(ctx context.Context) ([]workload.Pool, error) {
 func poolPath(name string) string { return "/api/v1/pools/" + name }
 
 func (v *server) save(ctx context.Context, p workload.Pool) error {
-	definition := pool.Definition{Rule: p.Rule()}
+	definition := pool.Definition{Rule: p.Rule(), Include: p.Pinned}
 	if p.Best != "" {
 		definition.Sort, definition.Limit = []string{"-" + p.Best}, &p.Limit
 	}

@@ -61,6 +61,9 @@ func (r *Report) footnotes() string {
 		}
 		notes = append(notes, "The build's stages, some of which overlap: "+strings.Join(stages, ", ")+".")
 	}
+	if r.Live.Tags > 0 {
+		notes = append(notes, r.Live.footnote())
+	}
 	if r.Pools.Members > 0 {
 		notes = append(notes, r.Pools.footnote())
 	}

@@ -24,6 +24,7 @@ type Report struct {
 	Timings       []Timing     `json:"timings,omitzero"`
 	Rates         []Rate       `json:"rates,omitzero"`
 	Pools         PoolCosts    `json:"pools,omitzero"`
+	Live          LiveCosts    `json:"live,omitzero"`
 	WithServer    CommandTimes `json:"small_with_server,omitzero"`
 	WithoutServer CommandTimes `json:"small_without_server,omitzero"`
 }

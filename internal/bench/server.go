@@ -67,7 +67,7 @@ func (s site) serve(ctx context.Context) (*server, error) {
 	running, cancel := context.WithCancel(context.WithoutCancel(ctx))
 	v := &server{
 		site: s, address: free.Addr().String(), token: rand.Text(), cancel: cancel, ended: make(chan struct{}),
-		http: &http.Client{Transport: &http.Transport{}}, routes: map[string]int{},
+		http: &http.Client{Transport: &http.Transport{MaxIdleConnsPerHost: 8}}, routes: map[string]int{},
 	}
 	cmd := s.command(running, "serve", "--listen", v.address)
 	cmd.Env, cmd.Stdout, cmd.Stderr = append(cmd.Env, app.TokenVariable+"="+v.token), log, log
@@ -110,8 +110,8 @@ func (v *server) stop() {
 }
 
 func (v *server) request(ctx context.Context, method, path string, body any) (*http.Request, error) {
-	var text []byte
-	if body != nil {
+	text, isEncoded := body.(encoded)
+	if body != nil && !isEncoded {
 		var err error
 		if text, err = json.Marshal(body); err != nil {
 			return nil, err

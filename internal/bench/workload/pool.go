@@ -11,9 +11,10 @@ import (
 type Pool struct {
 	Name       string
 	Conditions []Condition
-	Best       string // the tag that orders it, descending; "" for the order of keys
-	Limit      int    // 0 for none
-	PerBrand   int    // 0 for no cap
+	Best       string   // the tag that orders it, descending; "" for the order of keys
+	Limit      int      // 0 for none
+	PerBrand   int      // 0 for no cap
+	Pinned     []string // keys
 }
 
 // Rule returns the conditions in assort's language.
