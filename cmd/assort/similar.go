@@ -14,6 +14,7 @@ import (
 	"github.com/assort-dev/assort/internal/client"
 	"github.com/assort-dev/assort/pool/keyfile"
 	"github.com/assort-dev/assort/selection"
+	"github.com/assort-dev/assort/selection/sheet"
 	"github.com/assort-dev/assort/selection/similar"
 )
 
@@ -98,12 +99,12 @@ func (c *cli) printSuggestion(answer *similar.Suggestion, key string) {
 		printTable(c.out, []string{"covers", "matches", "lift", "by itself"}, rows)
 	}
 	if len(answer.Items) > 0 {
-		layout := layoutOf(&selection.Answer{Columns: answer.Columns}, key)
+		layout := sheet.LayoutOf(&selection.Answer{Columns: answer.Columns}, key)
 		var rows [][]any
 		for _, item := range answer.Items {
-			rows = append(rows, append(layout.row(selection.Item{Key: item.Key, Tags: item.Tags}), fixed(item.Similarity, 2), item.Matches))
+			rows = append(rows, append(layout.Row(selection.Item{Key: item.Key, Tags: item.Tags}), fixed(item.Similarity, 2), item.Matches))
 		}
 		say(c.out, "")
-		printTable(c.out, append(layout.headings, "similarity", "matches"), rows)
+		printTable(c.out, append(layout.Headings, "similarity", "matches"), rows)
 	}
 }
