@@ -162,3 +162,33 @@ test('results scroll to their end, sort by a score, and open a product that says
   await page.getByRole('link', { name: 'new-in' }).waitFor()
   await check(page, 'select-product')
 })
+
+test('examples give a rule, and a wanted count gives a threshold', async () => {
+  const page = await open('operator', '/')
+  await button(page, 'More like these').click()
+  const tents = products.filter((p) => p.category === 'Tents')
+  await page
+    .getByRole('dialog')
+    .getByRole('textbox')
+    .fill(
+      tents
+        .slice(5)
+        .map((p) => p.sku)
+        .join('\n'),
+    )
+  await button(page, 'Find what they share').click()
+  await page.getByText('Most similar products').waitFor()
+  await check(page, 'select-similar')
+  await button(page, 'Use this rule').click()
+  await textOf(ruleText(page)).toContain("'Tents'")
+
+  await button(page, 'Aim for a count').click()
+  await page.getByLabel('Products wanted').fill('10')
+  await button(page, 'Choose a tag').click()
+  await pickTag(page, 'Price')
+  await button(page, 'Find the threshold').click()
+  await button(page, 'Use: 10').waitFor()
+  await check(page, 'select-target')
+  await button(page, 'Use: 10').click()
+  await count(page).toBe('10')
+})

@@ -1,4 +1,4 @@
-import { DownloadOutlined, SnippetsOutlined } from '@ant-design/icons'
+import { BulbOutlined, DownloadOutlined, SnippetsOutlined } from '@ant-design/icons'
 import { useMutation } from '@tanstack/react-query'
 import { App, Button, Dropdown } from 'antd'
 import { lazy, memo, Suspense, useState } from 'react'
@@ -11,6 +11,7 @@ import { ruleNow, withMarks, type Props } from './state'
 
 const dialogs = {
   paste: lazy(() => import('./PasteKeys')),
+  similar: lazy(() => import('./Similar')),
   save: lazy(() => import('./SavePool')),
 }
 
@@ -44,6 +45,9 @@ export const Actions = memo(function Actions({ state, change, faulty }: Omit<Pro
     <>
       <Button icon={<SnippetsOutlined aria-hidden />} onClick={() => setOpen('paste')}>
         {t.paste.button}
+      </Button>
+      <Button icon={<BulbOutlined aria-hidden />} onClick={() => setOpen('similar')}>
+        {t.similar.button}
       </Button>
       <Dropdown trigger={['click']} menu={{ items: formats }} disabled={faulty} autoFocus>
         <Button icon={<DownloadOutlined aria-hidden />} loading={exporting.isPending}>

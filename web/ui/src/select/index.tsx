@@ -13,6 +13,7 @@ import { Marks } from './Marks'
 import { useSelectMessages } from './messages'
 import { Results } from './Results'
 import { useSelectState } from './state'
+import { Target } from './Target'
 import { Why } from './Why'
 import './select.css'
 
@@ -43,7 +44,7 @@ function Selection() {
           funnel={count.data && { total: catalogue.products, counts: count.data.funnel?.map((step) => step.count) ?? [] }}
           aside={
             <Count query={count} faulty={faulty}>
-              {null}
+              <Target change={change} />
             </Count>
           }
         />
