@@ -18,7 +18,7 @@ type sheet struct {
 func (p *plan) answer(ctx context.Context, engine asker) (*Answer, error) {
 	answer := &Answer{Columns: p.columns, Day: p.view.Gen.Day.String()}
 	ask := func(ctx context.Context, q question) (*grouping, error) {
-		found, err := engine(ctx, q)
+		found, err := engine.withTotal(ctx, q)
 		if err != nil {
 			return nil, err
 		}
@@ -46,6 +46,25 @@ func (p *plan) answer(ctx context.Context, engine asker) (*Answer, error) {
 	answer.Previous = &Previous{From: p.earlier.first.String(), To: p.earlier.last.String()}
 	answer.Previous.Figures, err = p.formatSheet(before)
 	return answer, err
+}
+
+// withTotal asks for the total apart if groups are filtered, since ClickHouse
+// leaves it out when it sees that none can pass.
+func (ask asker) withTotal(ctx context.Context, q question) (*grouping, error) {
+	if !q.total || q.having == nil && q.within == nil {
+		return ask(ctx, q)
+	}
+	whole := q.by(nil)
+	whole.having, whole.within, q.total = nil, nil, false
+	total, err := ask(ctx, whole)
+	if err != nil {
+		return nil, err
+	}
+	found, err := ask(ctx, q)
+	if err == nil {
+		found.total = total.total
+	}
+	return found, err
 }
 
 func first(groups []group, n int) []group { return groups[:min(len(groups), n)] }

@@ -5,8 +5,6 @@ import (
 	"math"
 	"slices"
 
-	"github.com/RoaringBitmap/roaring/v2"
-
 	"github.com/assort-dev/assort/internal/generation"
 	"github.com/assort-dev/assort/internal/members"
 	"github.com/assort-dev/assort/rule"
@@ -26,7 +24,7 @@ func (r *run) groupProducts(ctx context.Context, q question) (*grouping, error) 
 	if cond == rule.Const(false) {
 		return &grouping{engine: selection.EngineClickHouse}, nil
 	}
-	table := relation{from: gen.Table(), where: tosql.Where(cond), size: gen.Products}
+	table := relation{from: r.deps.DayTable().From(gen, cond, r.tagsOf(q)...), where: tosql.Where(cond), size: gen.Products}
 	return table.group(ctx, r.deps.DB, q)
 }
 
@@ -58,19 +56,9 @@ func (r *run) groupCached(ctx context.Context, cond rule.Cond, q question) (*gro
 
 // searched restates a condition as the list of all the products that an engine selects by it.
 func searched(ctx context.Context, engine selection.Engine, gen *generation.Generation, cond rule.Cond) (rule.Cond, error) {
-	numbers := roaring.New()
-	query := selection.PageQuery{Cond: rule.Lower(cond), Limit: selection.MaxLimit}
-	for more := query.Cond != rule.Const(false); more; {
-		page, err := engine.Page(ctx, gen, query)
-		if err != nil {
-			return nil, err
-		}
-		for _, hit := range page.Hits {
-			numbers.Add(hit.Number)
-		}
-		if more = len(page.Hits) == query.Limit; more {
-			query.After = &page.Hits[query.Limit-1].Position
-		}
+	numbers, err := selection.ListMatches(ctx, engine, gen, rule.Lower(cond))
+	if err != nil {
+		return nil, err
 	}
 	return rule.InSet(members.NewSet(numbers)), nil
 }

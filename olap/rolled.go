@@ -93,3 +93,11 @@ func measurable(r *rollup.Rollup, m measure) bool {
 	}
 	return false
 }
+
+// Rollups describes the rollups being served.
+func (s *Service) Rollups(ctx context.Context) (*rollup.Status, error) {
+	if s.rollups == nil {
+		return &rollup.Status{Settled: true, Rollups: []rollup.Summary{}}, nil
+	}
+	return s.rollups.Status(ctx)
+}

@@ -47,8 +47,8 @@ func (r *run) groupRows(ctx context.Context, q question) (found *grouping, err e
 	return rows.group(ctx, r.deps.DB, q)
 }
 
-// rawRows returns the source's rows, with the tags of their products.
-func (r *run) rawRows(ctx context.Context, shelf *rollup.Shelf, q question) (*relation, error) {
+// rawRows returns the source's rows, with the tags of their products and more columns of the day table.
+func (r *run) rawRows(ctx context.Context, shelf *rollup.Shelf, q question, more ...*tags.Tag) (*relation, error) {
 	source := r.source
 	rows := &relation{from: source.From, where: q.days.sql(), size: math.MaxUint64, stored: map[*tags.Tag]*tags.Tag{}, numbered: map[*tags.Tag]string{}}
 	if source.Stored {
@@ -71,7 +71,7 @@ func (r *run) rawRows(ctx context.Context, shelf *rollup.Shelf, q question) (*re
 			rows.stored[field] = at(field, "("+field.Storage.Column+" + 0)") // so that -0 is 0
 		}
 	}
-	var joined []*tags.Tag
+	joined := more
 	for _, tag := range r.tagsOf(q) {
 		if rows.stored[tag] = shelf.Mapped(tag); rows.stored[tag] == nil {
 			joined = append(joined, tag)
@@ -107,7 +107,7 @@ func (r *run) join(rows *relation, joined []*tags.Tag) error {
 		list = append(list, tag.Storage.Column+" AS "+rows.stored[tag].Storage.Column)
 	}
 	rows.from = fmt.Sprintf("%s AS facts LEFT ANY JOIN (SELECT %s FROM %s) AS products ON %s = joined_by",
-		rows.from, strings.Join(list, ", "), r.view.Gen.Table(), on)
+		rows.from, strings.Join(list, ", "), r.deps.DayTable().From(r.view.Gen, rule.Const(true), slices.DeleteFunc(joined, func(tag *tags.Tag) bool { return !r.isTag(tag) })...), on)
 	return nil
 }
 
@@ -119,6 +119,7 @@ func (r *run) narrow(ctx context.Context, products rule.Cond) (string, error) {
 	reader := r.deps.Reader
 	if r.forced {
 		reader = selection.NewReader(r.deps.DB, nil)
+		reader.UseLiveTable(r.deps.LiveTable)
 	}
 	numbers, err := reader.Matching(ctx, r.view.Gen, products)
 	if err != nil {
@@ -136,7 +137,16 @@ func amongSQL(numbers *roaring.Bitmap) string {
 	if numbers.GetCardinality() <= listedProducts {
 		return generation.NumberColumn + " IN (" + sqltext.Join(numbers.ToArray(), func(number uint32) string { return fmt.Sprint(number) }) + ")"
 	}
-	bits, _ := endian.Append(nil, endian.LittleEndian, numbers.ToDense()) // a slice of numbers cannot fail
-	return fmt.Sprintf("bitAnd(bitShiftRight(reinterpret(base64Decode('%s'), 'Array(UInt8)')[bitShiftRight(%s, 3) + 1], toUInt8(bitAnd(%[2]s, 7))), 1)",
-		base64.StdEncoding.EncodeToString(bits), generation.NumberColumn)
+	return bitSQL(numbers, generation.NumberColumn)
+}
+
+// bitSQL is 1 where an unsigned number is in a set, and else 0.
+func bitSQL(set *roaring.Bitmap, number string) string {
+	return fmt.Sprintf("bitAnd(bitShiftRight(%s[bitShiftRight(%s, 3) + 1], toUInt8(bitAnd(%[2]s, 7))), 1)", arraySQL(append(set.ToDense(), 0), "UInt8"), number)
+}
+
+// arraySQL writes the bytes of some numbers as an array, which is far quicker to parse than their digits.
+func arraySQL[T uint32 | uint64](numbers []T, item string) string {
+	bytes, _ := endian.Append(nil, endian.LittleEndian, numbers) // a slice of numbers cannot fail
+	return fmt.Sprintf("reinterpret(base64Decode('%s'), 'Array(%s)')", base64.StdEncoding.EncodeToString(bytes), item)
 }

@@ -25,6 +25,14 @@ type Provider interface {
 	Events(ctx context.Context, name string) (*generation.Events, error)
 }
 
+func (q Query) scope() selection.Scope {
+	scope := selection.Scope{Pool: q.Pool, Day: q.Day, Engine: q.Engine, Cache: q.Cache, Rules: []string{q.Rule, q.Where}}
+	for _, measure := range q.Measures {
+		scope.Rules = append(scope.Rules, measure.Where)
+	}
+	return scope
+}
+
 // open finds what a query is about.
 func (s *Service) open(ctx context.Context, query Query, scope selection.Scope) (about subject, err error) {
 	about.view, err = s.deps.Open(ctx, scope)

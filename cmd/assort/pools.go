@@ -41,7 +41,7 @@ func (c *cli) poolsCommand() *cobra.Command {
 	group("Publishing", c.previewCommand(), c.publishCommand(), c.approvalsCommand(), c.approveCommand(), c.rejectCommand(),
 		c.removalCommand("unpublish", http.MethodPost, "/unpublish", "Take a pool away from its consumers", "%s is no longer published"))
 	group("Reading", c.membersCommand(), c.membershipCommand(), c.changesCommand(), c.exportCommand())
-	group("Looking back", c.explainCommand(), c.diffCommand(), c.historyCommand(), c.snapshotsCommand(), c.overlapCommand())
+	group("Looking back", c.explainCommand(), c.diffCommand(), c.historyCommand(), c.performanceCommand(), c.snapshotsCommand(), c.overlapCommand())
 	return cmd
 }
 

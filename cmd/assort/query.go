@@ -22,6 +22,7 @@ func (c *cli) queryCommand() *cobra.Command {
 		query    olap.Query
 		measures []string
 		limit    int
+		view     string
 	)
 	cmd := &cobra.Command{
 		Use:   "query",
@@ -43,11 +44,10 @@ func (c *cli) queryCommand() *cobra.Command {
 		if cmd.Flags().Changed("limit") {
 			query.Limit = &limit
 		}
-		var answer json.RawMessage
-		if err := api.Ask(ctx, "/query", query, &answer); err != nil {
+		if err := c.showBreakdown(ctx, api, query); err != nil || view == "" {
 			return err
 		}
-		return show(c, answer, func(answer *olap.Answer) { c.printBreakdown(answer) })
+		return saveView(ctx, api, view, query)
 	})
 	flags := cmd.Flags()
 	flags.StringVar(&query.Source, "source", "", "the `NAME` of a source or stream (default products)")
@@ -64,9 +64,18 @@ func (c *cli) queryCommand() *cobra.Command {
 	flags.BoolVar(&query.Fill, "fill", false, "show the periods that have no rows too")
 	flags.StringVar(&query.Compare, "compare", "", "show an earlier `PERIOD` beside each measure: previous or year")
 	flags.BoolVar(&query.Approximate, "approximate", false, "let distinct counts be estimated")
+	flags.StringVar(&view, "save", "", "keep the query as a shared view of this `NAME`")
 	poolFlags(cmd, &query.Pool, &query.Day)
 	flags.StringVar(&query.Engine, "engine", "", "force one `ENGINE`: clickhouse or search")
 	return cmd
+}
+
+func (c *cli) showBreakdown(ctx context.Context, api *client.Client, query olap.Query) error {
+	var answer json.RawMessage
+	if err := api.Ask(ctx, "/query", query, &answer); err != nil {
+		return err
+	}
+	return show(c, answer, c.printBreakdown)
 }
 
 const measureHelp = `A measure is count, or FN:NAME or FN(NAME) with FN among count, sum, avg, min, max

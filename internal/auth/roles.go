@@ -28,6 +28,8 @@ const (
 	ReadMembers Permission = "members:read"
 	// ReadCatalogue covers tags, selections, queries and build reports.
 	ReadCatalogue Permission = "catalogue:read"
+	// SaveViews covers saving, sharing and deleting one's own saved views.
+	SaveViews Permission = "views:edit"
 	// ReadPools covers definitions, versions, history, diffs, explanations and overlap.
 	ReadPools Permission = "pools:read"
 	// EditPools covers saving, publishing and deleting the pools of one's teams.
@@ -53,11 +55,11 @@ const (
 )
 
 // Scopes lists the permissions that a token can be narrowed to.
-var Scopes = []Permission{ReadMembers, ReadCatalogue, ReadPools, EditPools, ApprovePools, Propose, RunBuilds, ReleaseBuilds, Administer}
+var Scopes = []Permission{ReadMembers, ReadCatalogue, SaveViews, ReadPools, EditPools, ApprovePools, Propose, RunBuilds, ReleaseBuilds, Administer}
 
 var leastRole = map[Permission]Role{
 	SignedIn: Merchant, ManageAccount: Merchant,
-	ReadMembers: Viewer, ReadCatalogue: Viewer, ReadPools: Viewer,
+	ReadMembers: Viewer, ReadCatalogue: Viewer, ReadPools: Viewer, SaveViews: Viewer,
 	EditPools: Operator, Propose: Operator, RunBuilds: Operator,
 	ApprovePools: Approver, ReleaseBuilds: Approver,
 	Administer: Admin,

@@ -24,6 +24,7 @@ import (
 	"github.com/assort-dev/assort/internal/nightly"
 	"github.com/assort-dev/assort/internal/search"
 	"github.com/assort-dev/assort/live"
+	"github.com/assort-dev/assort/olap/rollup"
 	"github.com/assort-dev/assort/pool"
 	"github.com/assort-dev/assort/selection/columns"
 	"github.com/assort-dev/assort/widetable"
@@ -40,6 +41,7 @@ type Config struct {
 	Search     search.Config     `yaml:"search"`
 	Cache      columns.Config    `yaml:"cache"`
 	Live       live.Config       `yaml:"live"`
+	Rollups    rollup.Config     `yaml:"rollups"`
 	Access     people.Config     `yaml:"access"`
 
 	// Base is the file's folder, which its paths are relative to.
@@ -68,7 +70,7 @@ func Load(path string) (*Config, error) {
 	if err != nil {
 		return nil, fmt.Errorf("read the config: %w", err)
 	}
-	config := &Config{Timezone: Zone{time.UTC}, Cache: columns.DefaultConfig()}
+	config := &Config{Timezone: Zone{time.UTC}, Cache: columns.DefaultConfig(), Rollups: rollup.DefaultConfig()}
 	if config.Base, err = filepath.Abs(filepath.Dir(path)); err != nil {
 		return nil, err
 	}

@@ -23,7 +23,7 @@ const (
 	approvers = "approver approver-token " + admins
 	operators = "operator operator-token " + approvers
 	viewers   = "viewer viewer-token " + operators
-	scoped    = "members:read catalogue:read pools:read pools:edit pools:approve proposals:submit builds:run builds:release scope-admin "
+	scoped    = "members:read catalogue:read views:edit pools:read pools:edit pools:approve proposals:submit builds:run builds:release scope-admin "
 	merchants = "merchant merchant-token "
 	known     = viewers + merchants + scoped + "summer-token winter-token "
 )
@@ -44,10 +44,13 @@ var whoMayCall = map[string][]string{
 	viewers + "members:read summer-token":              {"GET pools/:name/members", "GET pools/:name/changes", "GET pools/:name/export"},
 	viewers + "catalogue:read": {
 		"POST select/export", "POST rules/parse", "POST rules/print", "POST rules/complete",
+		"GET rollups", "GET views", "GET views/:id",
 		"POST select", "POST query", "GET tags", "GET tags/:name", "GET tags/:name/values",
 		"GET builds", "GET builds/:id", "GET builds/:id/rejects",
 	},
+	viewers + "views:edit": {"POST views", "PUT views/:id", "DELETE views/:id"},
 	viewers + "pools:read": {
+		"POST pools/:name/performance",
 		"GET teams", "GET pools", "GET pools/:name", "GET pools/:name/versions", "GET pools/:name/versions/:version",
 		"GET pools/:name/compare", "GET pools/:name/preview", "GET approvals", "GET pools/:name/approvals",
 		"GET pools/:name/snapshots", "GET pools/:name/diff", "GET pools/:name/explain", "GET pools/:name/history",

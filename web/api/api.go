@@ -95,6 +95,7 @@ func New(deps Deps) http.Handler {
 	s.routeRejects()
 	s.routeTags()
 	s.routeSelections()
+	s.routeAnalytics()
 	s.routePools()
 	s.routePins()
 	s.routePublishing()
@@ -134,7 +135,7 @@ func schemaName(t reflect.Type, hint string) string {
 		t = t.Elem()
 	}
 	owner := path.Base(t.PkgPath())
-	vague := name == "Answer" || name == "Request" || owner == "pool" || owner == "proposals" || owner == "snapshot"
+	vague := name == "Answer" || name == "Request" || owner == "pool" || owner == "proposals" || owner == "snapshot" || owner == "rollup" || owner == "views"
 	if owner = strings.ToUpper(owner[:1]) + owner[1:]; !vague || strings.HasPrefix(name, owner) {
 		return name
 	}

@@ -48,7 +48,7 @@ func (t *tokenRow) title() string { return fmt.Sprintf("%s (token %s)", t.Owner,
 type TokenTerms struct {
 	Name    string            `json:"name" doc:"What it is for."`
 	Role    auth.Role         `json:"role,omitempty" doc:"The most that it may do. By default viewer, or the least role that its scopes need."`
-	Scopes  []auth.Permission `json:"scopes,omitzero" required:"false" doc:"Narrows the role to some of members:read, catalogue:read, pools:read, pools:edit, pools:approve, proposals:submit, builds:run, builds:release and admin."`
+	Scopes  []auth.Permission `json:"scopes,omitzero" required:"false" doc:"Narrows the role to some of members:read, catalogue:read, views:edit, pools:read, pools:edit, pools:approve, proposals:submit, builds:run, builds:release and admin."`
 	Teams   []string          `json:"teams,omitempty" maxItems:"100" doc:"The teams that it acts for; by default its owner's."`
 	Pools   []string          `json:"pools,omitzero" required:"false" maxItems:"1000" doc:"Lets it read the members of these pools, and nothing else."`
 	Rate    int               `json:"rate,omitempty" minimum:"0" maximum:"1000000" doc:"Requests a second. Only an admin may give more than the default."`
