@@ -174,7 +174,7 @@ func (a *App) wire(ctx context.Context, options Options, role Role, home *folder
 	proposed := proposals.Source{Store: store, Reader: reader}
 	a.pools, err = pool.New(settings.Pools, pool.Deps{
 		Proposals: proposed,
-		Store:     store, Reader: reader, Snapshots: snapshots, Require: settings.Require, Reload: options.readRequire, Log: a.log,
+		Store:     store, Reader: reader, Snapshots: snapshots, Live: a.live, Require: settings.Require, Reload: options.readRequire, Log: a.log,
 	})
 	if err != nil {
 		return err
