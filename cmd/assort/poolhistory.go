@@ -33,6 +33,7 @@ func (c *cli) explainCommand() *cobra.Command {
 			}
 			c.printConditions("condition", e.Conditions)
 			c.printConditions("required", e.Requires)
+			c.printScored(e.Score)
 		})
 	})
 	return cmd

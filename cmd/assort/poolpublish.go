@@ -42,6 +42,7 @@ func (c *cli) printPreview(verb string, preview *pool.Preview) {
 	}
 	c.printOffers(preview)
 	c.printUnknown(preview.Unknown)
+	c.printUnfilled(preview.Unfilled)
 	for _, dependant := range preview.Dependants {
 		say(c.out, "With it %s: %s, from %s", dependant.Pool, count(dependant.Count).of("member"), count(dependant.Before))
 		c.printEffect(dependant)

@@ -139,6 +139,7 @@ func (c *cli) showPoolCommand() *cobra.Command {
 			c.printField("uses", strings.Join(p.Uses, ", "))
 			c.printField("used by", strings.Join(p.UsedBy, ", "))
 			c.printUnknown(p.Unknown)
+			c.printUnfilled(p.Unfilled)
 		})
 	})
 	return cmd
@@ -154,6 +155,7 @@ func (c *cli) printVersion(v *pool.Version) {
 	}
 	c.printField("rule", v.Rule)
 	c.printField("require", v.Require)
+	c.printField("score", describeScore(v.Score))
 	c.printField("sort", strings.Join(v.Sort, ", "))
 	if v.Limit != nil {
 		c.printField("limit", count(*v.Limit).String())

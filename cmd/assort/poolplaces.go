@@ -1,0 +1,57 @@
+package main
+
+import (
+	"encoding/json"
+	"fmt"
+	"strconv"
+	"strings"
+
+	"github.com/assort-dev/assort/pool"
+	"github.com/assort-dev/assort/selection"
+)
+
+func (c *cli) printUnfilled(unfilled *pool.Unfilled) {
+	if unfilled == nil {
+		return
+	}
+	if unfilled.Limit > 0 {
+		say(c.out, "Unfilled under the limit: %s", count(unfilled.Limit).of("place"))
+	}
+	for _, limit := range unfilled.Caps {
+		groups := make([]string, len(limit.Values))
+		for i, group := range limit.Values {
+			groups[i] = fmt.Sprintf("%v has %s of %s", group.Value, count(group.Members), count(group.Max))
+		}
+		say(c.out, "Unfilled per %s: %s; %s", oneLine(limit.Per), count(limit.Places).of("place"), someOf(groups, limit.Groups))
+	}
+}
+
+// describeScore writes a score as its flags would, or "" for none.
+func describeScore(score *selection.Score) string {
+	if score == nil {
+		return ""
+	}
+	parts := make([]string, len(score.Parts))
+	for i, part := range score.Parts {
+		if parts[i] = part.Tag; part.Weight != nil {
+			parts[i] += fmt.Sprint("=", *part.Weight)
+		}
+	}
+	if score.Within != "" {
+		return strings.Join(parts, ", ") + " within " + score.Within
+	}
+	return strings.Join(parts, ", ")
+}
+
+func (c *cli) printScored(scored *selection.Scored) {
+	if scored == nil {
+		return
+	}
+	number := func(value float64) json.Number { return json.Number(strconv.FormatFloat(value, 'f', 6, 64)) }
+	rows := make([][]any, len(scored.Shares), len(scored.Shares)+1)
+	for i, share := range scored.Shares {
+		rows[i] = []any{share.Tag, fieldText(share.Value), number(share.Rank), json.Number(fmt.Sprint(share.Weight)), number(share.Share)}
+	}
+	say(c.out, "")
+	printTable(c.out, []string{"scored by", "value", "rank", "weight", "share"}, append(rows, []any{selection.ScoreName, "", "", "", number(scored.Score)}))
+}
