@@ -42,6 +42,8 @@ const (
 	RunBuilds Permission = "builds:run"
 	// ReleaseBuilds covers overruling the checks: release, force and rollback.
 	ReleaseBuilds Permission = "builds:release"
+	// UpdateLive covers sending values of live tags.
+	UpdateLive Permission = "live:write"
 	// Administer covers users, teams, webhooks and the audit log.
 	Administer Permission = "admin"
 
@@ -55,12 +57,12 @@ const (
 )
 
 // Scopes lists the permissions that a token can be narrowed to.
-var Scopes = []Permission{ReadMembers, ReadCatalogue, SaveViews, ReadPools, EditPools, ApprovePools, Propose, RunBuilds, ReleaseBuilds, Administer}
+var Scopes = []Permission{ReadMembers, ReadCatalogue, SaveViews, ReadPools, EditPools, ApprovePools, Propose, RunBuilds, ReleaseBuilds, UpdateLive, Administer}
 
 var leastRole = map[Permission]Role{
 	SignedIn: Merchant, ManageAccount: Merchant,
 	ReadMembers: Viewer, ReadCatalogue: Viewer, ReadPools: Viewer, SaveViews: Viewer,
-	EditPools: Operator, Propose: Operator, RunBuilds: Operator,
+	EditPools: Operator, Propose: Operator, RunBuilds: Operator, UpdateLive: Operator,
 	ApprovePools: Approver, ReleaseBuilds: Approver,
 	Administer: Admin,
 }

@@ -23,6 +23,7 @@ import (
 	"github.com/assort-dev/assort/internal/meta"
 	"github.com/assort-dev/assort/internal/nightly"
 	"github.com/assort-dev/assort/internal/webhook"
+	"github.com/assort-dev/assort/live"
 	"github.com/assort-dev/assort/live/upkeep"
 	"github.com/assort-dev/assort/olap"
 	"github.com/assort-dev/assort/pool"
@@ -48,6 +49,7 @@ type Deps struct {
 	Pools     *pool.Service
 	Proposals *proposals.Service
 	Snapshots *snapshot.Store
+	Live      *live.Service
 	Webhooks  *webhook.Service
 	Cache     *columns.Cache // for metrics; nil if there is none
 	Upkeep    *upkeep.Keeper // nil in a command, which keeps no engine up with live values
@@ -104,6 +106,7 @@ func New(deps Deps) http.Handler {
 	s.routeReviews()
 	s.routeMembers()
 	s.routeSnapshots()
+	s.routeLive()
 	s.routeWebhooks()
 	s.routeSignIn()
 	s.routeUsers()
@@ -135,7 +138,7 @@ func schemaName(t reflect.Type, hint string) string {
 		t = t.Elem()
 	}
 	owner := path.Base(t.PkgPath())
-	vague := name == "Answer" || name == "Request" || owner == "pool" || owner == "proposals" || owner == "snapshot" || owner == "rollup" || owner == "views"
+	vague := name == "Answer" || name == "Request" || owner == "live" || owner == "pool" || owner == "proposals" || owner == "snapshot" || owner == "rollup" || owner == "views"
 	if owner = strings.ToUpper(owner[:1]) + owner[1:]; !vague || strings.HasPrefix(name, owner) {
 		return name
 	}

@@ -35,6 +35,9 @@ func newMetrics(deps Deps) *metrics {
 	if deps.Upkeep != nil {
 		registry.MustRegister(upkeepCollector{deps.Upkeep})
 	}
+	if deps.Live != nil {
+		registry.MustRegister(liveCollector{deps.Live})
+	}
 	return &metrics{requests, promhttp.HandlerFor(registry, promhttp.HandlerOpts{ErrorHandling: promhttp.ContinueOnError})}
 }
 
