@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"math"
 	"slices"
 	"time"
 
@@ -15,8 +14,8 @@ import (
 	"github.com/assort-dev/assort/widetable/daystore"
 )
 
-// earliest is before any day that a row can be of.
-const earliest = tags.Date(math.MinInt32 + 1)
+// earliest, 0000-01-01, is before any day that a row can be of, and can still be written as a date.
+const earliest tags.Date = -719528
 
 // eventLoad brings a source with features from what the served generation holds
 // of it to what its files hold now, reading only those that differ.
