@@ -45,6 +45,7 @@ At the default size the baseline needs several gigabytes of memory and of disk.`
 	flags := cmd.Flags()
 	flags.IntVar(&options.Products, "products", bench.TargetProducts, "products in the catalogue")
 	flags.IntVar(&options.Tags, "tags", synthetic.UsualTags, "tags of each product")
+	flags.IntVar(&options.Events, "events", 0, "events in the traffic, over 90 days (default 50 a product)")
 	flags.Uint64Var(&options.Seed, "seed", 1, "fixes the catalogue and the rules")
 	flags.IntVar(&options.Rules, "rules", 300, "timed rules of each kind of question")
 	flags.DurationVar(&options.Duration, "duration", 10*time.Second, "how long each fixed arrival rate is held")

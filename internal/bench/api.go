@@ -11,13 +11,18 @@ import (
 	"github.com/assort-dev/assort/internal/meta"
 	"github.com/assort-dev/assort/olap"
 	"github.com/assort-dev/assort/selection"
+	"github.com/assort-dev/assort/tags"
 )
 
 // build runs one build to its publication.
 func (v *server) build(ctx context.Context) (*meta.Build, error) {
+	return v.buildDay(ctx, synthetic.Day, false)
+}
+
+func (v *server) buildDay(ctx context.Context, day tags.Date, force bool) (*meta.Build, error) {
 	const interval = 50 * time.Millisecond
 	var build meta.Build
-	err := v.call(ctx, http.MethodPost, "/api/v1/builds", map[string]any{"day": synthetic.Day}, &build)
+	err := v.call(ctx, http.MethodPost, "/api/v1/builds", map[string]any{"day": day, "force": force}, &build)
 	for build.State = meta.Running; err == nil && build.State == meta.Running; {
 		if err = pause(ctx, interval); err == nil {
 			err = v.call(ctx, http.MethodGet, fmt.Sprint("/api/v1/builds/", build.ID), nil, &build)

@@ -39,14 +39,18 @@ const (
 )
 
 // Parts lists every part, in the order of a run.
-var Parts = []string{Load, Build, Queries, Campaigns, Repeat, Busy, First, Pools, Live, Small}
+var Parts = []string{Load, Build, Queries, Campaigns, Repeat, Busy, First, Pools, Live, Traffic, Small}
 
 // sampleSize is how many products the questions take their values from.
 const sampleSize = 1000
 
+// fewestEvents gives every day of the traffic some.
+const fewestEvents = 10_000
+
 // Options says what to measure.
 type Options struct {
 	synthetic.Spec
+	Events     int           // of the traffic; 0 for 50 a product
 	Rules      int           // timed questions of each kind
 	Duration   time.Duration // of each fixed arrival rate
 	Parts      []string
@@ -68,6 +72,8 @@ func (o Options) validate() error {
 	switch {
 	case len(o.Parts) == 0:
 		return fault.Invalid("no part is chosen; choose among %s", strings.Join(Parts, ", "))
+	case o.Events != 0 && o.Events < fewestEvents:
+		return fault.Invalid("cannot make traffic of %d events; use %d or more", o.Events, fewestEvents)
 	case o.Rules < 1 || o.Rules > mostRules:
 		return fault.Invalid("cannot time %d rules of each kind; use 1 to %d", o.Rules, mostRules)
 	case o.Duration < 100*time.Millisecond || o.Duration > longest:
@@ -158,6 +164,7 @@ func (r *run) measure(ctx context.Context) error {
 		{r.wants(First), "asking just after restarts", r.measureRestarts},
 		{r.wants(Pools), "publishing, snapshotting and reading pools", r.measurePools},
 		{r.wants(Live), "updating live tags under published pools", r.measureLive},
+		{r.wants(Traffic), "measuring traffic", r.measureTraffic},
 		{r.wants(Small), "timing the commands on a small catalogue", r.measureSmall},
 	} {
 		if !step.wanted {

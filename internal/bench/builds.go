@@ -19,11 +19,16 @@ const lastLoadStage = "load clickhouse"
 // startFresh starts a server that has built nothing, on the shared engines.
 // Their addresses are all that its config adds to the catalogue's.
 func (r *run) startFresh(ctx context.Context, searchSettings string, more ...string) error {
+	return r.startOn(ctx, r.files.Config("../files"), searchSettings, more...)
+}
+
+// startOn is startFresh for the files that another config describes.
+func (r *run) startOn(ctx context.Context, files, searchSettings string, more ...string) error {
 	const passwordVariable = "ASSORT_BENCH_PASSWORD"
 	if err := r.clear(ctx); err != nil {
 		return fmt.Errorf("remove an earlier run's tables and indices: %w", err)
 	}
-	config := r.files.Config("../files") + fmt.Sprintf("clickhouse:\n  addresses: [%q]\n  user: %s\n  password: ${%s}\n  shares_files: true\nsearch: {%s}\n",
+	config := files + fmt.Sprintf("clickhouse:\n  addresses: [%q]\n  user: %s\n  password: ${%s}\n  shares_files: true\nsearch: {%s}\n",
 		r.clickhouse.Address, r.clickhouse.User, passwordVariable, searchSettings)
 	site, err := newSite(r.Program, filepath.Join(r.dir, "assort"), config+strings.Join(more, ""), passwordVariable+"="+r.clickhouse.Password)
 	if err != nil {

@@ -103,6 +103,7 @@ func (r *Report) judge() {
 	}
 	r.judgeCampaigns()
 	r.judgePools()
+	r.judgeTraffic()
 	r.judgeLive()
 	r.add(Figure{Name: "server memory, serving", Unit: "MB", Assort: mb(r.ServingMemory), Floor: 1500, Goal: 1000, AtMost: true})
 	r.add(Figure{Name: "server memory, first build", Unit: "MB", Assort: mb(a.ServerMemory)})

@@ -30,20 +30,21 @@ func (r *Report) String() string {
 		met := map[string]string{"": "-", MetGoal: "goal", MetFloor: "floor", Missed: "NO"}[f.Met]
 		row(f.Name, amount(f.Assort, " "+f.Unit), amount(f.Baseline, " "+f.Unit), compared, amount(f.Floor, unit), amount(f.Goal, unit), met)
 	}
-	if len(r.Timings) > 0 {
+	timings, rates := slices.Concat(r.Timings, r.Traffic.Timings), slices.Concat(r.Rates, r.Traffic.Rates)
+	if len(timings) > 0 {
 		row("\nmean / p99, ms", "rules", "selected", "assort", "ClickHouse", "search", "assort's routes")
 	}
-	for _, t := range r.Timings {
+	for _, t := range timings {
 		var routes []string
 		for _, engine := range slices.Sorted(maps.Keys(t.Routes)) {
 			routes = append(routes, fmt.Sprint(engine, " ", t.Routes[engine]))
 		}
 		row(t.Name, strconv.Itoa(t.Questions), number(math.Round(t.MeanSelected)), t.Assort.String(), t.ClickHouse.String(), t.Search.String(), strings.Join(routes, ", "))
 	}
-	if len(r.Rates) > 0 {
+	if len(rates) > 0 {
 		row("\nmean / p99, ms", "requests", "abandoned", "from when due", "from sending", "sent late by")
 	}
-	for _, rate := range r.Rates {
+	for _, rate := range rates {
 		row(fmt.Sprintf("%s at %d/s", rate.Name, rate.PerSecond), strconv.Itoa(rate.Requests), strconv.Itoa(rate.Abandoned),
 			rate.FromDue.String(), rate.FromSending.String(), rate.Lag.String())
 	}
@@ -66,6 +67,9 @@ func (r *Report) footnotes() string {
 	}
 	if r.Pools.Members > 0 {
 		notes = append(notes, r.Pools.footnote())
+	}
+	if r.Traffic.Events > 0 {
+		notes = append(notes, r.Traffic.footnote())
 	}
 	switch {
 	case len(r.Timings) == 0:

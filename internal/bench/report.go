@@ -25,6 +25,7 @@ type Report struct {
 	Rates         []Rate       `json:"rates,omitzero"`
 	Pools         PoolCosts    `json:"pools,omitzero"`
 	Live          LiveCosts    `json:"live,omitzero"`
+	Traffic       TrafficCosts `json:"traffic,omitzero"`
 	WithServer    CommandTimes `json:"small_with_server,omitzero"`
 	WithoutServer CommandTimes `json:"small_without_server,omitzero"`
 }
