@@ -45,7 +45,7 @@ func newSite(t testing.TB, settings string) *site {
 	t.Cleanup(func() { must(t, store.Close()) })
 	s := &site{t: t, now: time.Date(2026, 3, 10, 12, 0, 0, 0, time.UTC)}
 	s.deps = Deps{
-		Store: store, DB: buildtest.Open(t), Finder: locate.Finder{Base: dir, Scratch: dir}, Zone: time.UTC,
+		Store: store, DB: buildtest.Open(t), Finder: locate.Finder{Base: dir, Scratch: t.TempDir()}, Zone: time.UTC,
 		Now: func() time.Time { return s.now }, Log: slog.New(slog.DiscardHandler),
 		Apply: func(_ context.Context, updates []live.Update) (live.Result, error) {
 			s.set = append(s.set, updates...)

@@ -36,7 +36,7 @@ type Deps struct {
 	DB    *clickhouse.DB
 	// Apply sets the live tags of the streams' features.
 	Apply  func(context.Context, []live.Update) (live.Result, error)
-	Finder locate.Finder // of lookups; its scratch folder holds bodies while they are read
+	Finder locate.Finder // of lookups; its scratch folder, which is emptied, holds bodies while they are read
 	Zone   *time.Location
 	Now    func() time.Time // default time.Now
 	Log    *slog.Logger
@@ -49,6 +49,10 @@ type Service struct{ streams []*stream }
 func New(configs []Config, deps Deps) (*Service, error) {
 	if deps.Now == nil {
 		deps.Now = time.Now
+	}
+	// A server that was killed may have left bodies there.
+	if err := os.RemoveAll(deps.Finder.Scratch); err != nil {
+		return nil, err
 	}
 	service := &Service{}
 	for _, config := range configs {

@@ -19,11 +19,13 @@ import (
 	"sync"
 	"time"
 
+	"github.com/assort-dev/assort/ingest"
 	"github.com/assort-dev/assort/internal/auth/people"
 	"github.com/assort-dev/assort/internal/clickhouse"
 	"github.com/assort-dev/assort/internal/client"
 	"github.com/assort-dev/assort/internal/config"
 	"github.com/assort-dev/assort/internal/embedded"
+	"github.com/assort-dev/assort/internal/fault"
 	"github.com/assort-dev/assort/internal/meta"
 	"github.com/assort-dev/assort/internal/nightly"
 	"github.com/assort-dev/assort/internal/webhook"
@@ -37,6 +39,7 @@ import (
 	"github.com/assort-dev/assort/snapshot"
 	"github.com/assort-dev/assort/web/api"
 	"github.com/assort-dev/assort/widetable"
+	"github.com/assort-dev/assort/widetable/locate"
 )
 
 const (
@@ -63,6 +66,9 @@ func (o Options) readSources() (widetable.Config, error) {
 	if err != nil {
 		return widetable.Config{}, err
 	}
+	if !settings.HasProducts() {
+		return widetable.Config{}, fault.Invalid("%s has only streams, so there is nothing to build; add `products`", o.Config)
+	}
 	return settings.Table, nil
 }
 
@@ -82,6 +88,7 @@ type App struct {
 	log     *slog.Logger
 	handler http.Handler
 	builder *nightly.Builder
+	streams *ingest.Service
 	live    *live.Service
 	upkeep  *upkeep.Keeper // nil unless serving
 	pools   *pool.Service
@@ -145,6 +152,14 @@ func (a *App) wire(ctx context.Context, options Options, role Role, home *folder
 		}
 	}
 
+	a.streams, err = ingest.New(settings.Streams, ingest.Deps{
+		Store: store, DB: db, Apply: a.live.Apply, Zone: settings.Timezone.Location, Log: a.log,
+		Finder: locate.Finder{Base: settings.Base, S3: settings.Table.S3, Scratch: home.file("incoming")},
+	})
+	if err != nil {
+		return err
+	}
+
 	engines := selection.Deps{Generations: store, DB: db}
 	building := nightly.Deps{
 		Store: store, DB: db, SearchConfig: settings.Search, Reload: options.readSources,
@@ -191,9 +206,10 @@ func (a *App) wire(ctx context.Context, options Options, role Role, home *folder
 	}
 
 	a.handler = api.New(api.Deps{
+		Streams:   a.streams,
 		Upkeep:    a.upkeep,
 		Proposals: &proposals.Service{Source: proposed, Pools: a.pools, Now: time.Now},
-		Store:     store, Builder: a.builder, Selection: selection.New(engines), Olap: olap.New(engines, olap.WithRollups(rollups)),
+		Store:     store, Builder: a.builder, Selection: selection.New(engines), Olap: olap.New(engines, olap.WithProvider(a.streams, settings.Timezone.Location), olap.WithRollups(rollups)),
 		Pools: a.pools, Snapshots: snapshots, Cache: cache, Webhooks: webhooks, Live: a.live, People: a.people, Ready: a.readiness(db), Version: options.Version, Log: a.log,
 	})
 	return a.admitCommands(home, owner{Role: role, PID: os.Getpid(), Config: filepath.Join(settings.Base, filepath.Base(options.Config))})

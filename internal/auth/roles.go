@@ -42,7 +42,7 @@ const (
 	RunBuilds Permission = "builds:run"
 	// ReleaseBuilds covers overruling the checks: release, force and rollback.
 	ReleaseBuilds Permission = "builds:release"
-	// UpdateLive covers sending values of live tags.
+	// UpdateLive covers sending values of live tags, and rows of streams.
 	UpdateLive Permission = "live:write"
 	// Administer covers users, teams, webhooks and the audit log.
 	Administer Permission = "admin"

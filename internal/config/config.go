@@ -18,6 +18,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/assort-dev/assort/ingest"
 	"github.com/assort-dev/assort/internal/auth/people"
 	"github.com/assort-dev/assort/internal/clickhouse"
 	"github.com/assort-dev/assort/internal/fault"
@@ -34,6 +35,7 @@ import (
 type Config struct {
 	Timezone   Zone              `yaml:"timezone"`
 	Table      widetable.Config  `yaml:",inline"`
+	Streams    []ingest.Config   `yaml:"streams"`
 	Require    string            `yaml:"require"` // a rule that binds the members of pools
 	Pools      pool.Config       `yaml:"pools"`
 	Nightly    nightly.Config    `yaml:",inline"`
@@ -87,7 +89,11 @@ func Load(path string) (*Config, error) {
 		slices.SortStableFunc(d.faults.List, func(a, b Fault) int { return a.Line - b.Line })
 		return nil, &d.faults
 	}
-	for _, file := range append([]*string{&config.ClickHouse.CAFile, &config.Search.CAFile, &config.Access.OIDC.CAFile}, config.Live.Kafka.Files()...) {
+	files := append([]*string{&config.ClickHouse.CAFile, &config.Search.CAFile, &config.Access.OIDC.CAFile}, config.Live.Kafka.Files()...)
+	for i := range config.Streams {
+		files = append(files, config.Streams[i].Kafka.Files()...)
+	}
+	for _, file := range files {
 		if *file != "" && !filepath.IsAbs(*file) {
 			*file = filepath.Join(config.Base, *file)
 		}
@@ -95,9 +101,18 @@ func Load(path string) (*Config, error) {
 	return config, nil
 }
 
+// HasProducts reports whether there is anything to build. Streams can be used alone.
+func (c *Config) HasProducts() bool {
+	return len(c.Streams) == 0 || !reflect.ValueOf(c.Table.Products).IsZero() || len(c.Table.Sources) > 0
+}
+
 // check lets each package judge its own settings.
 func (d *document) check(config *Config) {
-	d.reportAll("", config.Table.Validate())
+	if config.HasProducts() {
+		d.reportAll("", config.Table.Validate())
+	}
+	d.reportAll("", ingest.Validate(config.Streams, config.Table))
+	ingest.DeclareFeatures(config.Streams, &config.Table)
 	d.reportAll("", config.Nightly.Validate())
 	d.reportAll("clickhouse", config.ClickHouse.Validate())
 	d.reportAll("search", config.Search.Validate())

@@ -46,7 +46,7 @@ var whoMayCall = map[string][]string{
 		"POST select/export", "POST rules/parse", "POST rules/print", "POST rules/complete",
 		"GET rollups", "GET views", "GET views/:id",
 		"POST select", "POST query", "GET tags", "GET tags/:name", "GET tags/:name/values",
-		"GET live", "GET live/rejects", "GET builds", "GET builds/:id", "GET builds/:id/rejects",
+		"GET live", "GET live/rejects", "GET streams", "GET streams/:name/rejects", "GET builds", "GET builds/:id", "GET builds/:id/rejects",
 	},
 	viewers + "views:edit": {"POST views", "PUT views/:id", "DELETE views/:id"},
 	viewers + "pools:read": {
@@ -65,7 +65,7 @@ var whoMayCall = map[string][]string{
 		"GET invitations", "GET invitations/:name", "GET invitations/:name/template", "GET invitations/:name/proposals",
 		"POST invitations/:name/proposals", "POST invitations/:name/upload", "POST invitations/:name/withdraw",
 	},
-	operators + "live:write":     {"POST live"},
+	operators + "live:write":     {"POST live", "POST streams/:name/rows"},
 	operators + "builds:run":     {"POST builds", "POST builds/:id/cancel"},
 	approvers + "pools:approve":  {"POST pools/:name/approve", "POST pools/:name/reject"},
 	approvers + "builds:release": {"POST builds/:id/release", "POST builds/rollback"},

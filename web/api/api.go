@@ -18,6 +18,7 @@ import (
 	"github.com/danielgtaylor/huma/v2/adapters/humagin"
 	"github.com/gin-gonic/gin"
 
+	"github.com/assort-dev/assort/ingest"
 	"github.com/assort-dev/assort/internal/auth"
 	"github.com/assort-dev/assort/internal/auth/people"
 	"github.com/assort-dev/assort/internal/meta"
@@ -50,6 +51,7 @@ type Deps struct {
 	Proposals *proposals.Service
 	Snapshots *snapshot.Store
 	Live      *live.Service
+	Streams   *ingest.Service
 	Webhooks  *webhook.Service
 	Cache     *columns.Cache // for metrics; nil if there is none
 	Upkeep    *upkeep.Keeper // nil in a command, which keeps no engine up with live values
@@ -107,6 +109,7 @@ func New(deps Deps) http.Handler {
 	s.routeMembers()
 	s.routeSnapshots()
 	s.routeLive()
+	s.routeStreams()
 	s.routeWebhooks()
 	s.routeSignIn()
 	s.routeUsers()
