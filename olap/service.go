@@ -3,8 +3,10 @@ package olap
 import (
 	"context"
 	"slices"
+	"sync"
 	"time"
 
+	"github.com/assort-dev/assort/internal/querylog"
 	"github.com/assort-dev/assort/olap/rollup"
 	"github.com/assort-dev/assort/rule"
 	"github.com/assort-dev/assort/selection"
@@ -21,6 +23,7 @@ type Service struct {
 	zone     *time.Location // of the provider's rows, until there is a generation
 	rollups  *rollup.Store  // nil for none
 	answers  *answers.Store[*Answer]
+	habits   habits
 }
 
 // Option gives a Service more to answer from.
@@ -64,6 +67,11 @@ func (f Figures) size() int {
 
 // Query answers a query.
 func (s *Service) Query(ctx context.Context, query Query) (*Answer, error) {
+	return s.query(ctx, query, true)
+}
+
+// query answers one that someone asked, or else one that is being warmed.
+func (s *Service) query(ctx context.Context, query Query, asked bool) (*Answer, error) {
 	scope := selection.Scope{Pool: query.Pool, Day: query.Day, Engine: query.Engine, Cache: query.Cache, Rules: []string{query.Rule, query.Where}}
 	for _, measure := range query.Measures {
 		scope.Rules = append(scope.Rules, measure.Where)
@@ -84,7 +92,11 @@ func (s *Service) Query(ctx context.Context, query Query) (*Answer, error) {
 	if !scope.Stored() || about.source != nil && version == "" {
 		return compute(ctx)
 	}
-	return s.answers.Get(ctx, about.view.Gen.Names.Build, about.view.Question([2]any{query, version}), compute)
+	normal := query.normal()
+	if asked {
+		s.habits.note(normal)
+	}
+	return s.answers.Get(ctx, about.view.Gen.Names.Build, about.view.Question([2]any{normal, version}), compute)
 }
 
 // compute answers on the forced engine, or else on the fastest that can.
@@ -95,7 +107,7 @@ func (s *Service) compute(ctx context.Context, p *plan, forced string) (answer *
 			return nil, err
 		}
 	}
-	ctx, cancel := selection.WithTimeLimit(ctx)
+	ctx, cancel := selection.WithTimeLimit(querylog.With(ctx, sync.OnceValue(p.note)))
 	defer cancel()
 	r := &run{Service: s, subject: p.subject, forced: forced != ""}
 	if p.source == nil {

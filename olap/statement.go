@@ -53,7 +53,7 @@ func (r *relation) group(ctx context.Context, db *clickhouse.DB, q question) (*g
 	q.total = q.total && !apart
 	s := newStatement(r, q)
 	found := &grouping{engine: selection.EngineClickHouse, approximate: s.approximate}
-	ctx = clickhouse.WithSettings(ctx, clickhouse.Settings{"low_cardinality_allow_in_native_format": 0})
+	ctx = clickhouse.WithSettings(r.inLane(ctx), clickhouse.Settings{"low_cardinality_allow_in_native_format": 0})
 	err := selection.DayTable{DB: db}.Read(ctx, s.sql(), func(block []vector.Vector, row int) { found.groups = append(found.groups, s.read(block, row)) })
 	if err != nil {
 		return nil, fmt.Errorf("group the rows: %w", err)

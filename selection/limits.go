@@ -1,35 +1,47 @@
 package selection
 
 import (
+	"cmp"
 	"context"
 	"strings"
 	"time"
 
+	"github.com/dustin/go-humanize"
+
 	"github.com/assort-dev/assort/internal/clickhouse"
 	"github.com/assort-dev/assort/internal/fault"
+	"github.com/assort-dev/assort/internal/lanes"
+	"github.com/assort-dev/assort/internal/querylog"
 	"github.com/assort-dev/assort/internal/vector"
 )
 
 // The most that one question may take of an engine.
 const (
 	MaxTime   = 30 * time.Second
-	MaxMemory = 2 << 30 // bytes, on each ClickHouse server
+	MaxMemory = 2 << 30 // bytes, on each ClickHouse server, unless the config says otherwise
 )
 
 var errTooSlow = fault.Unavailable("the query was stopped at the limit of %v; narrow the rule or ask for less, or try again when the engines are less busy", MaxTime)
 
 var errLiveLost = fault.Unavailable("ClickHouse has lost its copy of the live values, which is being made anew; try again")
 
-var querySettings = clickhouse.Settings{
-	"max_execution_time": int(MaxTime.Seconds()),
-	"max_memory_usage":   MaxMemory,
+func (d DayTable) memory() int64 { return cmp.Or(d.DB.QueryMemory, MaxMemory) }
+
+func (d DayTable) settings(ctx context.Context) clickhouse.Settings {
+	settings := querylog.Settings(ctx)
+	settings["max_execution_time"], settings["max_memory_usage"] = int(MaxTime.Seconds()), d.memory()
 	// Millions of groups go by way of the disk rather than fail.
-	"max_bytes_before_external_group_by": MaxMemory / 3,
+	settings["max_bytes_before_external_group_by"] = d.memory() / 3
+	if lanes.Of(ctx) == lanes.Heavy {
+		settings["os_threads_nice_value_query"] = 10 // where the server is allowed to
+	}
+	return settings
 }
 
-// WithTimeLimit ends a context after MaxTime, with a cause that says so.
+// WithTimeLimit begins the answering of a request. The context ends after
+// MaxTime, with a cause that says so, and its queries go in the light lane.
 func WithTimeLimit(ctx context.Context) (context.Context, context.CancelFunc) {
-	return context.WithTimeoutCause(ctx, MaxTime, errTooSlow)
+	return context.WithTimeoutCause(lanes.With(ctx, lanes.Light), MaxTime, errTooSlow)
 }
 
 // Read runs a query within the limits, and calls visit for each row.
@@ -42,20 +54,25 @@ func (d DayTable) Read(ctx context.Context, sql string, visit func(block []vecto
 }
 
 func (d DayTable) readBlocks(ctx context.Context, sql string, visit func(block []vector.Vector)) error {
-	ctx, cancel := WithTimeLimit(clickhouse.WithSettings(ctx, querySettings))
+	ctx, cancel := context.WithTimeoutCause(clickhouse.WithSettings(ctx, d.settings(ctx)), MaxTime, errTooSlow)
 	defer cancel()
-	err := d.DB.Read(ctx, sql, func(block []vector.Vector) error {
+	leave, err := d.DB.Lanes.Enter(ctx)
+	if err != nil {
+		return err
+	}
+	defer leave()
+	err = d.DB.Read(ctx, sql, func(block []vector.Vector) error {
 		visit(block)
 		return nil
 	})
 	if d.Live.Lost(err) {
 		return errLiveLost
 	}
-	return explain(err)
+	return d.explain(err)
 }
 
 // explain puts into the user's terms the failures that are theirs to act on.
-func explain(err error) error {
+func (d DayTable) explain(err error) error {
 	const (
 		unknownTable  = 60
 		timeExceeded  = 159
@@ -71,7 +88,8 @@ func explain(err error) error {
 		if strings.Contains(err.Error(), "(total)") {
 			return fault.Unavailable("ClickHouse is short of memory; try again later")
 		}
-		return fault.Invalid("the query needs more than the limit of %d GiB of memory; narrow the rule, or use fewer dimensions, distinct counts or percentiles", MaxMemory>>30)
+		return fault.Invalid("the query needs more than the limit of %s of memory (queries.memory); narrow the rule or the days, or use fewer dimensions, distinct counts or percentiles",
+			humanize.IBytes(uint64(d.memory())))
 	}
 	return err
 }

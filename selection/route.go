@@ -9,6 +9,7 @@ import (
 
 	"github.com/assort-dev/assort/internal/fault"
 	"github.com/assort-dev/assort/internal/generation"
+	"github.com/assort-dev/assort/internal/querylog"
 	"github.com/assort-dev/assort/rule"
 )
 
@@ -45,14 +46,14 @@ func (s *Service) route(ctx context.Context, p *plan, forced string) (found matc
 			return found, EngineSearch, err
 		}
 	}
-	found, err = p.evaluate(ctx, s.table)
+	found, err = p.evaluate(querylog.With(ctx, func() querylog.Note { return NoteOf(p.compiled.Cond, p.order) }), s.table)
 	return found, EngineClickHouse, err
 }
 
 // PassOn reports whether, after an engine that nobody forced returned err, the
 // next should be asked. It logs a failure, which the user will not see.
 func PassOn(ctx context.Context, engine string, err error) bool {
-	if err == nil || ctx.Err() != nil {
+	if err == nil || ctx.Err() != nil || errors.Is(err, fault.ErrTooMany) {
 		return false
 	}
 	if !errors.Is(err, ErrUnsupported) {

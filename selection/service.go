@@ -92,6 +92,9 @@ func New(deps Deps) *Service {
 	}
 }
 
+// AnswerStats counts what became of the selections that could be answered whole.
+func (s *Service) AnswerStats() answers.Stats { return s.answers.Stats() }
+
 func valuesSize(values []ValueCount) (size int) {
 	for _, value := range values {
 		size += 2 * answers.Size(value.Value)

@@ -20,6 +20,7 @@ import (
 	"github.com/ClickHouse/clickhouse-go/v2/lib/driver"
 
 	"github.com/assort-dev/assort/internal/fault"
+	"github.com/assort-dev/assort/internal/lanes"
 	"github.com/assort-dev/assort/internal/sqltext"
 )
 
@@ -49,6 +50,10 @@ var baseSettings = Settings{
 
 // DB is a pool of connections to one database.
 type DB struct {
+	// The limits of users' queries, for those who run them. They are set before the first.
+	Lanes       *lanes.Lanes // nil for no bound
+	QueryMemory int64        // bytes; 0 for the default
+
 	config Config
 	rows   driver.Conn
 	blocks *chpool.Pool

@@ -24,6 +24,9 @@ type clickHouseConfig struct {
 var clickHouseFiles = map[string]string{
 	"boot.sql": "SYSTEM START LISTEN TCP;\n",
 
+	// Without this the library forgets its query log when it stops.
+	"db/metadata/system.sql": "ATTACH DATABASE system ENGINE=Ordinary\n",
+
 	"config.xml": `<clickhouse>
   <path>{{html .Dir}}/db/</path>
   <tmp_path>{{html .Dir}}/tmp/</tmp_path>
@@ -46,6 +49,12 @@ var clickHouseFiles = map[string]string{
   <primary_index_cache_size>134217728</primary_index_cache_size>
   <parquet_metadata_cache_size>67108864</parquet_metadata_cache_size>
 
+  <query_log>
+    <database>system</database><table>query_log</table>
+    <ttl>event_date + INTERVAL 8 DAY DELETE</ttl>
+    <reserved_size_rows>256</reserved_size_rows>
+  </query_log>
+
   <database_atomic_delay_before_drop_table_sec>0</database_atomic_delay_before_drop_table_sec>
   <max_table_size_to_drop>0</max_table_size_to_drop>
   <max_partition_size_to_drop>0</max_partition_size_to_drop>
@@ -66,8 +75,10 @@ var clickHouseFiles = map[string]string{
 	"users.xml": `<clickhouse>
   <profiles>
     <default/>
-    <boot><max_sessions_for_user>1</max_sessions_for_user></boot>
+    <boot><log_queries>0</log_queries><max_sessions_for_user>1</max_sessions_for_user></boot>
     <assort>
+      <!-- Only users' queries are logged, which ask for it. -->
+      <log_queries>0</log_queries><log_profile_events>0</log_profile_events><log_query_settings>0</log_query_settings>
       <!-- A mapped source file that shrinks while being read would crash the server. -->
       <storage_file_read_method>pread</storage_file_read_method>
       <database_atomic_wait_for_drop_and_detach_synchronously>1</database_atomic_wait_for_drop_and_detach_synchronously>
@@ -101,7 +112,7 @@ func (c clickHouseConfig) write() error {
 	if err := os.RemoveAll(filepath.Join(c.Dir, "tmp")); err != nil {
 		return err
 	}
-	for _, folder := range []string{"db", "files", "tmp"} {
+	for _, folder := range []string{"db/metadata", "files", "tmp"} {
 		if err := os.MkdirAll(filepath.Join(c.Dir, folder), 0o700); err != nil {
 			return err
 		}

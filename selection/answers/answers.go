@@ -1,5 +1,6 @@
 // Package answers keeps whole answers by generation and request, within a
-// number of bytes, and runs identical requests in flight once.
+// number of bytes, and runs identical requests in flight once. Servers may
+// share them through Redis or Valkey.
 //
 // A generation never changes, so nothing is ever invalidated: old answers
 // simply lose their place to new ones.
@@ -13,6 +14,7 @@ import (
 	"math"
 	"runtime/debug"
 	"sync"
+	"sync/atomic"
 
 	"github.com/maypok86/otter/v2"
 
@@ -23,6 +25,28 @@ import (
 type Store[A any] struct {
 	kept    *otter.Cache[string, A]
 	flights sync.Map // of *flight[A], by key
+	shared  *Shared  // nil for none
+
+	fromMemory, fromFlight, fromShared, computed atomic.Uint64
+}
+
+// Share has the store look in, and add to, a shared cache. Answers must survive being written as JSON.
+func (s *Store[A]) Share(shared *Shared) { s.shared = shared }
+
+// Stats counts requests by where their answers came from.
+type Stats struct {
+	Kept, Joined, Shared, Computed uint64
+	SharedFailures                 uint64
+	Bytes                          uint64 // held now
+}
+
+// Stats returns the counts so far.
+func (s *Store[A]) Stats() Stats {
+	stats := Stats{Kept: s.fromMemory.Load(), Joined: s.fromFlight.Load(), Shared: s.fromShared.Load(), Computed: s.computed.Load(), Bytes: s.kept.WeightedSize()}
+	if s.shared != nil {
+		stats.SharedFailures = s.shared.failures.Load()
+	}
+	return stats
 }
 
 // flight is a request that its first caller is computing. That spares it a
@@ -57,14 +81,17 @@ func (s *Store[A]) Get(ctx context.Context, build int64, request any, compute fu
 	key := string(encoded)
 	for ctx.Err() == nil {
 		if answer, ok := s.kept.GetIfPresent(key); ok {
+			s.fromMemory.Add(1)
 			return answer, nil
 		}
 		found, joined := s.flights.LoadOrStore(key, &flight[A]{landed: make(chan struct{})})
 		f := found.(*flight[A])
 		if !joined {
-			f.answer, f.err = s.fill(ctx, key, compute)
+			f.answer, f.err = s.fill(ctx, build, key, compute)
 			s.flights.Delete(key)
 			close(f.landed)
+		} else {
+			s.fromFlight.Add(1)
 		}
 		// The work stops when its caller leaves, as someone who is typing does
 		// all the time. Any others that were waiting for it start it again.
@@ -79,7 +106,7 @@ func (s *Store[A]) Get(ctx context.Context, build int64, request any, compute fu
 	return none, context.Cause(ctx)
 }
 
-func (s *Store[A]) fill(ctx context.Context, key string, compute func(context.Context) (A, error)) (answer A, err error) {
+func (s *Store[A]) fill(ctx context.Context, build int64, key string, compute func(context.Context) (A, error)) (answer A, err error) {
 	// Others may be waiting, so even a panic must land the flight.
 	defer func() {
 		if cause := recover(); cause != nil {
@@ -89,9 +116,18 @@ func (s *Store[A]) fill(ctx context.Context, key string, compute func(context.Co
 	if answer, ok := s.kept.GetIfPresent(key); ok {
 		return answer, nil // a flight landed since the caller looked
 	}
+	name := s.shared.name(ctx, build, key)
+	if name != "" && s.shared.get(ctx, name, &answer) {
+		s.fromShared.Add(1)
+		s.kept.Set(key, answer)
+		return answer, nil
+	}
+	s.computed.Add(1)
 	switch answer, err = compute(ctx); {
 	case err == nil:
-		s.kept.Set(key, answer)
+		if s.kept.Set(key, answer); name != "" {
+			s.shared.put(name, answer)
+		}
 	case ctx.Err() != nil:
 		err = errAbandoned
 	}
