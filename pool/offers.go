@@ -6,7 +6,6 @@ import (
 	"slices"
 	"time"
 
-	"github.com/assort-dev/assort/internal/fault"
 	"github.com/assort-dev/assort/internal/generation"
 	"github.com/assort-dev/assort/rule"
 	"github.com/assort-dev/assort/selection/keys"
@@ -54,9 +53,6 @@ func (p *plan) among(offers *snapshot.Offers) {
 func (s *Service) checkCall(call *snapshot.Call, gen *generation.Generation) error {
 	if call == nil {
 		return nil
-	}
-	if s.deps.Proposals == nil {
-		return fault.Invalid("proposals are not available yet")
 	}
 	if err := s.deps.Proposals.Check(call, gen); err != nil {
 		return fmt.Errorf("proposals: %w", err)

@@ -39,6 +39,8 @@ func (c *cli) poolsCommand() *cobra.Command {
 		c.versionsCommand(), c.compareCommand(), c.restoreCommand(),
 		c.removalCommand("delete", http.MethodDelete, "", "Delete a pool that no other uses", "Deleted %s"))
 	group("Publishing", c.previewCommand(), c.publishCommand(), c.approvalsCommand(), c.approveCommand(), c.rejectCommand(),
+		c.freezeCommand("freeze", "Keep a pool's published list and order through builds and live updates"),
+		c.freezeCommand("unfreeze", "Let a frozen pool choose its members again"),
 		c.removalCommand("unpublish", http.MethodPost, "/unpublish", "Take a pool away from its consumers", "%s is no longer published"))
 	group("Reading", c.membersCommand(), c.membershipCommand(), c.changesCommand(), c.exportCommand())
 	group("Looking back", c.explainCommand(), c.diffCommand(), c.historyCommand(), c.performanceCommand(), c.snapshotsCommand(), c.overlapCommand())
@@ -109,6 +111,9 @@ func poolState(latest int, published *pool.Publication) string {
 	if latest != published.Version {
 		state += fmt.Sprintf(", draft %d", latest)
 	}
+	if published.Frozen {
+		state += ", frozen"
+	}
 	if !published.Active {
 		state += ", outside its dates"
 	}
@@ -171,6 +176,7 @@ func (c *cli) printVersion(v *pool.Version) {
 	if v.Ends != nil {
 		c.printField("ends", v.Ends.Format(time.RFC3339))
 	}
+	c.printCampaign(&v.Definition)
 }
 
 // printField prints nothing for an empty value.
