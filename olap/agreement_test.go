@@ -25,7 +25,7 @@ import (
 const queriesPerShop = 40
 
 func TestEveryEngineAgreesWithTheReference(t *testing.T) {
-	selectiontest.EachLiveShop(t, func(t *testing.T, f *selectiontest.Fixture, random *rand.Rand) {
+	selectiontest.EachShop(t, func(t *testing.T, f *selectiontest.Fixture, random *rand.Rand) {
 		routes := f.Routes(t)
 		queries := cutQueries(f, random)
 		for range queriesPerShop {

@@ -17,7 +17,7 @@ import (
 const rulesPerShop = 40
 
 func TestEveryEngineAgreesWithTheReference(t *testing.T) {
-	selectiontest.EachLiveShop(t, func(t *testing.T, f *selectiontest.Fixture, random *rand.Rand) {
+	selectiontest.EachShop(t, func(t *testing.T, f *selectiontest.Fixture, random *rand.Rand) {
 		routes := f.Routes(t)
 		services := make([]*selection.Service, len(routes))
 		for i, route := range routes {

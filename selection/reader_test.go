@@ -19,7 +19,7 @@ import (
 )
 
 func TestEveryReaderAgreesWithTheReference(t *testing.T) {
-	selectiontest.EachLiveShop(t, func(t *testing.T, f *selectiontest.Fixture, random *rand.Rand) {
+	selectiontest.EachShop(t, func(t *testing.T, f *selectiontest.Fixture, random *rand.Rand) {
 		readers := map[string]*selection.Reader{}
 		for _, route := range f.Routes(t) {
 			if route.Engine != selection.EngineSearch {

@@ -64,7 +64,7 @@ func scoresInSQL(t *testing.T, f *selectiontest.Fixture, score *selection.Score)
 }
 
 func TestScoresAgreeWithPercentRankOnEveryEngine(t *testing.T) {
-	selectiontest.EachLiveShop(t, func(t *testing.T, f *selectiontest.Fixture, random *rand.Rand) {
+	selectiontest.EachShop(t, func(t *testing.T, f *selectiontest.Fixture, random *rand.Rand) {
 		routes := f.Routes(t)
 		services, readers := make([]*selection.Service, len(routes)), make([]*selection.Reader, len(routes))
 		for i, route := range routes {

@@ -39,7 +39,7 @@ func TestTagsAndTheirDetail(t *testing.T) {
 }
 
 func TestEachBucketCountsWhatItsRangeSelects(t *testing.T) {
-	selectiontest.EachLiveShop(t, func(t *testing.T, f *selectiontest.Fixture, _ *rand.Rand) {
+	selectiontest.EachShop(t, func(t *testing.T, f *selectiontest.Fixture, _ *rand.Rand) {
 		service := selection.New(f.Deps)
 		for _, tag := range f.Gen.Catalogue.Tags {
 			if !tag.Type.Numeric() && tag.Type != tags.Day {

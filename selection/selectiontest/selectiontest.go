@@ -68,18 +68,9 @@ func (f *Fixture) Routes(t *testing.T) []Route {
 }
 
 // EachShop runs a subtest for each of a few seeded catalogues, with pools, in both engines.
-// The first goes through a real build, onto a cluster of two shards. The flags
-// -shops and -first-shop try others.
+// The first goes through a real build, onto a cluster of two shards. It and every other
+// one after it have live updates. The flags -shops and -first-shop try others.
 func EachShop(t *testing.T, test func(t *testing.T, f *Fixture, random *rand.Rand)) {
-	eachShop(t, false, test)
-}
-
-// EachLiveShop is EachShop with live updates in every other shop, the first included.
-func EachLiveShop(t *testing.T, test func(t *testing.T, f *Fixture, random *rand.Rand)) {
-	eachShop(t, true, test)
-}
-
-func eachShop(t *testing.T, updated bool, test func(t *testing.T, f *Fixture, random *rand.Rand)) {
 	for seed := *firstShop; seed < *firstShop+*shops; seed++ {
 		load := Load
 		if seed == *firstShop {
@@ -89,7 +80,7 @@ func eachShop(t *testing.T, updated bool, test func(t *testing.T, f *Fixture, ra
 			t.Parallel()
 			shop, random := ruletest.Shops().Example(seed), rand.New(rand.NewPCG(uint64(seed), 0))
 			var live []string
-			if updated && (seed-*firstShop)%2 == 0 {
+			if (seed-*firstShop)%2 == 0 {
 				live = chooseLive(shop, random)
 			}
 			f := load(t, shop, live...)
