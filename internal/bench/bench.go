@@ -35,6 +35,7 @@ const (
 	Pools     = "pools"     // membership, snapshots, publishing and export
 	Campaigns = "campaigns" // scores and suggested rules
 	Live      = "live"      // updates, and how soon answers, pools and engines have them
+	Traffic   = "traffic"   // visitors and sales, over a source's events
 	Small     = "small"     // the commands, on 1,000 products
 )
 
