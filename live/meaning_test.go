@@ -117,3 +117,15 @@ func TestUpdatesOutliveAChangeOfTypeOrOfLiveness(t *testing.T) {
 	retype("{type: decimal, live: true}")
 	s.want("x", values{"a": "0.1", "b": "3"})
 }
+
+func TestARegionalTagIsLiveByItsStemOrByItself(t *testing.T) {
+	const config = `
+sources: [{name: regional, path: regions.csv, key: sku, per: region, time: at, drop: [at]}]
+tags: {stock: {live: true}, price.east: {live: true}, worth: {formula: stock * price}}`
+	s := newShop(t, Config{})
+	s.build("2026-03-05", config, "products.csv", "sku\na\n", "regions.csv", "sku,region,at,stock,price\na,east,2026-03-01,1,2.5\na,west,2026-03-03,1,3.5\n")
+	s.send(1, 1, update("a", "2026-03-02", `"stock.east": 4, "price.east": 0.125`), update("a", "2026-03-02", `"stock.west": 4`))
+	s.rejects(update("a", "", `"price.west": 1`), "not a live tag")
+	s.want("worth.east", values{"a": "0.5"})
+	s.want("worth.west", values{"a": "3.5"})
+}
