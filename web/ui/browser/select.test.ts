@@ -192,3 +192,14 @@ test('examples give a rule, and a wanted count gives a threshold', async () => {
   await button(page, 'Use: 10').click()
   await count(page).toBe('10')
 })
+
+test('a live tag is marked, and the count follows it with no edit', async () => {
+  const page = await open('viewer', at({ rule: 'stock > 1000' }))
+  await page.locator('.rule-builder').getByText('Live', { exact: true }).waitFor()
+  await count(page).toBe('0')
+  const setStock = (stock?: number) => admin('POST /live', { updates: [{ key: 'P0007', tags: { stock } }] })
+  await setStock(2000)
+  await count(page).toBe('1')
+  await textOf(page.getByRole('row').nth(1)).toContain('2,000')
+  await setStock(products[7]?.stock)
+})

@@ -67,7 +67,7 @@ export function writeShop(folder: string, engines: object) {
       rating: { label: 'Rating', description: 'The average of its reviews' },
       colours: { label: 'Colours', type: 'list', separator: '|' },
       listed: { label: 'Listed on' },
-      stock: { label: 'In stock', type: 'int' },
+      stock: { label: 'In stock', type: 'int', live: true },
       revenue_30d: { label: 'Revenue, 30 days' },
     },
     ...engines,
