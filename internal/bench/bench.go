@@ -33,6 +33,7 @@ const (
 	Repeat    = "repeat"    // the same selections at fixed rates
 	Busy      = "busy"      // counts during a build
 	Pools     = "pools"     // membership, snapshots, publishing and export
+	Streams   = "streams"   // rows into streams
 	Campaigns = "campaigns" // scores and suggested rules
 	Live      = "live"      // updates, and how soon answers, pools and engines have them
 	Traffic   = "traffic"   // visitors and sales, over a source's events
@@ -40,7 +41,7 @@ const (
 )
 
 // Parts lists every part, in the order of a run.
-var Parts = []string{Load, Build, Queries, Campaigns, Repeat, Busy, First, Pools, Live, Traffic, Small}
+var Parts = []string{Load, Build, Queries, Campaigns, Repeat, Busy, First, Pools, Live, Streams, Traffic, Small}
 
 // sampleSize is how many products the questions take their values from.
 const sampleSize = 1000
@@ -166,6 +167,7 @@ func (r *run) measure(ctx context.Context) error {
 		{r.wants(Pools), "publishing, snapshotting and reading pools", r.measurePools},
 		{r.wants(Live), "updating live tags under published pools", r.measureLive},
 		{r.wants(Traffic), "measuring traffic", r.measureTraffic},
+		{r.wants(Streams), "sending rows to streams", r.measureStreams},
 		{r.wants(Small), "timing the commands on a small catalogue", r.measureSmall},
 	} {
 		if !step.wanted {

@@ -105,6 +105,7 @@ func (r *Report) judge() {
 	r.judgePools()
 	r.judgeTraffic()
 	r.judgeLive()
+	r.judgeStreams()
 	r.add(Figure{Name: "server memory, serving", Unit: "MB", Assort: mb(r.ServingMemory), Floor: 1500, Goal: 1000, AtMost: true})
 	r.add(Figure{Name: "server memory, first build", Unit: "MB", Assort: mb(a.ServerMemory)})
 	r.add(Figure{Name: "ClickHouse memory, build", Unit: "MB", Assort: mb(a.ClickHouseMemory), Baseline: mb(b.ClickHouseMemory)})

@@ -26,6 +26,7 @@ type Report struct {
 	Pools         PoolCosts    `json:"pools,omitzero"`
 	Live          LiveCosts    `json:"live,omitzero"`
 	Traffic       TrafficCosts `json:"traffic,omitzero"`
+	Streams       StreamRates  `json:"streams,omitzero"`
 	WithServer    CommandTimes `json:"small_with_server,omitzero"`
 	WithoutServer CommandTimes `json:"small_without_server,omitzero"`
 }
