@@ -41,6 +41,7 @@ func WithProvider(provider Provider, zone *time.Location) Option {
 func New(deps selection.Deps, options ...Option) *Service {
 	if deps.Reader == nil {
 		deps.Reader = selection.NewReader(deps.DB, deps.Cache)
+		deps.Reader.UseLiveTable(deps.LiveTable)
 	}
 	s := &Service{deps: deps, answers: answers.New(answerBytes, (*Answer).size)}
 	for _, option := range options {
@@ -72,10 +73,7 @@ func (s *Service) Query(ctx context.Context, query Query) (*Answer, error) {
 
 // query answers one that someone asked, or else one that is being warmed.
 func (s *Service) query(ctx context.Context, query Query, asked bool) (*Answer, error) {
-	scope := selection.Scope{Pool: query.Pool, Day: query.Day, Engine: query.Engine, Cache: query.Cache, Rules: []string{query.Rule, query.Where}}
-	for _, measure := range query.Measures {
-		scope.Rules = append(scope.Rules, measure.Where)
-	}
+	scope := query.scope()
 	about, err := s.open(ctx, query, scope)
 	if err != nil {
 		return nil, err

@@ -104,7 +104,7 @@ func (l *eventLoad) oldSQL(days []daystore.Day) string {
 func (l *eventLoad) selectStored(t *table, day, file string, values func(*eventColumn) *column) string {
 	var inner []string
 	outer := []string{
-		l.alias(&inner, "toInt32(assumeNotNull("+day+"))") + " AS " + generation.DayColumn,
+		l.alias(&inner, fmt.Sprintf("toInt32(least(greatest(toInt64(assumeNotNull(%s)), %d), %d))", day, int32(earliest+1), int32(latest))) + " AS " + generation.DayColumn,
 		l.alias(&inner, "toUInt32("+file+")") + " AS " + generation.FileColumn,
 	}
 	for _, c := range l.stored() {

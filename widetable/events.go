@@ -14,8 +14,11 @@ import (
 	"github.com/assort-dev/assort/widetable/daystore"
 )
 
-// earliest, 0000-01-01, is before any day that a row can be of, and can still be written as a date.
-const earliest tags.Date = -719528
+// Rows are kept under the days that have four digits to their year, and earliest is before them all.
+const (
+	earliest tags.Date = -719528 // 0000-01-01
+	latest   tags.Date = 2932896 // 9999-12-31
+)
 
 // eventLoad brings a source with features from what the served generation holds
 // of it to what its files hold now, reading only those that differ.
@@ -244,19 +247,19 @@ func (l *eventLoad) account(ctx context.Context, events *generation.Events) erro
 			return fmt.Errorf("carry rejected rows over: %w", err)
 		}
 	}
-	r, latest := &l.report, generation.Export{}
+	r, newest := &l.report, generation.Export{}
 	for _, file := range l.in.files {
 		events.Loaded.Files = append(events.Loaded.Files, file.EventFile)
 		if r.Rejected += file.Rejected; file.read {
 			r.FilesRead++
 		}
 		if file.changed || file.Export == l.Day {
-			latest.Rows, latest.Rejected = latest.Rows+file.Loaded+file.Rejected, latest.Rejected+file.Rejected
+			newest.Rows, newest.Rejected = newest.Rows+file.Loaded+file.Rejected, newest.Rejected+file.Rejected
 		}
 	}
 	r.Files, r.Loaded, r.Rows = len(l.in.files), events.Rows, events.Rows+r.Rejected
 	if l.source.accumulates() {
-		r.Latest = &latest
+		r.Latest = &newest
 	}
 	if stale := l.in.carried(); stale > 0 && l.before.Loaded.Settings != events.Loaded.Settings {
 		l.warn("%s: the settings have changed, but %d of its files are gone, so their rows stay as they were first read", l.source.Name, stale)

@@ -1,6 +1,7 @@
 package widetable_test
 
 import (
+	"encoding/json"
 	"fmt"
 	"math/rand/v2"
 	"os"
@@ -65,7 +66,14 @@ func (n *nights) build(changes files) {
 	if err != nil {
 		n.Fatal(err)
 	}
-	n.last, n.shop.Previous, n.shop.Day = merge, merge.Generation, n.shop.Day+1
+	n.last, n.shop.Previous, n.shop.Day = merge, &generation.Generation{}, n.shop.Day+1
+	stored, err := json.Marshal(merge.Generation)
+	if err == nil {
+		err = json.Unmarshal(stored, n.shop.Previous)
+	}
+	if err != nil {
+		n.Fatal(err)
+	}
 }
 
 func (n *nights) sales() *generation.Events { return n.last.Generation.Source("sales") }

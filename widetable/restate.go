@@ -50,7 +50,7 @@ func (l *eventLoad) findRestatements(ctx context.Context, load *generation.Event
 
 // restates returns the span that an export covers, if it repeats most of the rows that earlier ones have there.
 func (l *eventLoad) restates(ctx context.Context, export tags.Date, restated []generation.Restatement) (*generation.Restatement, cut, error) {
-	days := cut{math.MaxInt32, earliest}
+	days := cut{latest, earliest}
 	own := l.in.ids(func(f *intakeFile) bool {
 		if f.Export == export && f.Loaded > 0 {
 			days = cut{min(days.first, f.First), max(days.last, f.Last)}
