@@ -3,7 +3,6 @@ package widetable
 import (
 	"context"
 	"fmt"
-	"math"
 	"slices"
 	"strings"
 

@@ -26,12 +26,14 @@ import (
 	"github.com/assort-dev/assort/internal/config"
 	"github.com/assort-dev/assort/internal/embedded"
 	"github.com/assort-dev/assort/internal/fault"
+	"github.com/assort-dev/assort/internal/lanes"
 	"github.com/assort-dev/assort/internal/meta"
 	"github.com/assort-dev/assort/internal/nightly"
 	"github.com/assort-dev/assort/internal/webhook"
 	"github.com/assort-dev/assort/live"
 	"github.com/assort-dev/assort/live/upkeep"
 	"github.com/assort-dev/assort/olap"
+	"github.com/assort-dev/assort/olap/advisor"
 	"github.com/assort-dev/assort/pool"
 	"github.com/assort-dev/assort/pool/proposals"
 	"github.com/assort-dev/assort/selection"
@@ -91,6 +93,7 @@ type App struct {
 	streams *ingest.Service
 	live    *live.Service
 	upkeep  *upkeep.Keeper // nil unless serving
+	olap    *olap.Service
 	pools   *pool.Service
 	search  *searchHost
 	people  *people.Directory
@@ -143,6 +146,7 @@ func (a *App) wire(ctx context.Context, options Options, role Role, home *folder
 	if err != nil {
 		return err
 	}
+	db.Lanes, db.QueryMemory = lanes.New(settings.Queries.Config), int64(settings.Queries.Memory)
 
 	a.live = live.New(live.Deps{Config: settings.Live, Store: store, DB: db, Log: a.log})
 	a.onStop(a.live.Close)
@@ -171,7 +175,7 @@ func (a *App) wire(ctx context.Context, options Options, role Role, home *folder
 	// A command would be gone before its cache had paid for the filling.
 	var cache *columns.Cache
 	if role == Serving && settings.Cache.Size > 0 {
-		cache = columns.New(settings.Cache, db)
+		cache = columns.New(settings.Cache.Config, db)
 		a.onStop(cache.Close)
 		engines.Cache, building.OnPublish = cache, cache.Warm
 		if served, err := store.Current(ctx); err == nil {
@@ -205,11 +209,18 @@ func (a *App) wire(ctx context.Context, options Options, role Role, home *folder
 		return err
 	}
 
+	shared, err := a.shareAnswers(settings.Cache.SharedConfig, store, options.Version)
+	if err != nil {
+		return err
+	}
+	a.olap = olap.New(engines, olap.WithProvider(a.streams, settings.Timezone.Location), olap.WithRollups(rollups), olap.WithSharedAnswers(shared))
+
 	a.handler = api.New(api.Deps{
 		Streams:   a.streams,
 		Upkeep:    a.upkeep,
 		Proposals: &proposals.Service{Source: proposed, Pools: a.pools, Now: time.Now},
-		Store:     store, Builder: a.builder, Selection: selection.New(engines), Olap: olap.New(engines, olap.WithProvider(a.streams, settings.Timezone.Location), olap.WithRollups(rollups)),
+		Store:     store, Builder: a.builder, Selection: selection.New(engines), Olap: a.olap,
+		Advisor: &advisor.Advisor{DB: db, Generations: store, Rollups: a.olap.Rollups, Search: settings.Search}, Lanes: db.Lanes,
 		Pools: a.pools, Snapshots: snapshots, Cache: cache, Webhooks: webhooks, Live: a.live, People: a.people, Ready: a.readiness(db), Version: options.Version, Log: a.log,
 	})
 	return a.admitCommands(home, owner{Role: role, PID: os.Getpid(), Config: filepath.Join(settings.Base, filepath.Base(options.Config))})

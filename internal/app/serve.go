@@ -65,6 +65,7 @@ func (a *App) Serve(ctx context.Context, listener net.Listener) error {
 		a.builder.RunSchedule(ctx)
 	})
 	work.Go(func() { a.pools.Run(ctx) })
+	work.Go(func() { a.olap.KeepWarm(ctx) })
 	work.Go(func() { a.upkeep.Run(ctx) })
 	work.Go(func() { a.streams.Consume(ctx) })
 	work.Go(func() { a.streams.Watch(ctx) })

@@ -22,11 +22,13 @@ import (
 	"github.com/assort-dev/assort/internal/auth/people"
 	"github.com/assort-dev/assort/internal/clickhouse"
 	"github.com/assort-dev/assort/internal/fault"
+	"github.com/assort-dev/assort/internal/lanes"
 	"github.com/assort-dev/assort/internal/nightly"
 	"github.com/assort-dev/assort/internal/search"
 	"github.com/assort-dev/assort/live"
 	"github.com/assort-dev/assort/olap/rollup"
 	"github.com/assort-dev/assort/pool"
+	"github.com/assort-dev/assort/selection"
 	"github.com/assort-dev/assort/selection/columns"
 	"github.com/assort-dev/assort/widetable"
 )
@@ -41,7 +43,8 @@ type Config struct {
 	Nightly    nightly.Config    `yaml:",inline"`
 	ClickHouse clickhouse.Config `yaml:"clickhouse"`
 	Search     search.Config     `yaml:"search"`
-	Cache      columns.Config    `yaml:"cache"`
+	Cache      Cache             `yaml:"cache"`
+	Queries    Queries           `yaml:"queries"`
 	Live       live.Config       `yaml:"live"`
 	Rollups    rollup.Config     `yaml:"rollups"`
 	Access     people.Config     `yaml:"access"`
@@ -72,7 +75,7 @@ func Load(path string) (*Config, error) {
 	if err != nil {
 		return nil, fmt.Errorf("read the config: %w", err)
 	}
-	config := &Config{Timezone: Zone{time.UTC}, Cache: columns.DefaultConfig(), Rollups: rollup.DefaultConfig()}
+	config := &Config{Timezone: Zone{time.UTC}, Cache: Cache{Config: columns.DefaultConfig()}, Queries: Queries{lanes.DefaultConfig(), selection.MaxMemory}, Rollups: rollup.DefaultConfig()}
 	if config.Base, err = filepath.Abs(filepath.Dir(path)); err != nil {
 		return nil, err
 	}
@@ -117,6 +120,7 @@ func (d *document) check(config *Config) {
 	d.reportAll("clickhouse", config.ClickHouse.Validate())
 	d.reportAll("search", config.Search.Validate())
 	d.reportAll("cache", config.Cache.Validate())
+	d.reportAll("queries", config.Queries.Validate())
 	d.reportAll("access", config.Access.Validate())
 	d.reportAll("access.oidc", config.Access.OIDC.Validate())
 	d.reportAll("live", config.Live.Validate())

@@ -21,12 +21,14 @@ import (
 	"github.com/assort-dev/assort/ingest"
 	"github.com/assort-dev/assort/internal/auth"
 	"github.com/assort-dev/assort/internal/auth/people"
+	"github.com/assort-dev/assort/internal/lanes"
 	"github.com/assort-dev/assort/internal/meta"
 	"github.com/assort-dev/assort/internal/nightly"
 	"github.com/assort-dev/assort/internal/webhook"
 	"github.com/assort-dev/assort/live"
 	"github.com/assort-dev/assort/live/upkeep"
 	"github.com/assort-dev/assort/olap"
+	"github.com/assort-dev/assort/olap/advisor"
 	"github.com/assort-dev/assort/pool"
 	"github.com/assort-dev/assort/pool/proposals"
 	"github.com/assort-dev/assort/selection"
@@ -47,6 +49,8 @@ type Deps struct {
 	Builder   *nightly.Builder
 	Selection *selection.Service
 	Olap      *olap.Service
+	Advisor   *advisor.Advisor
+	Lanes     *lanes.Lanes // for metrics
 	Pools     *pool.Service
 	Proposals *proposals.Service
 	Snapshots *snapshot.Store
@@ -99,6 +103,8 @@ func New(deps Deps) http.Handler {
 	s.routeRejects()
 	s.routeTags()
 	s.routeSelections()
+	s.routeSources()
+	s.routeAdvisor()
 	s.routeAnalytics()
 	s.routePools()
 	s.routePins()

@@ -29,6 +29,7 @@ func newMetrics(deps Deps) *metrics {
 	registry := prometheus.NewRegistry()
 	registry.MustRegister(requests, buildCollector{deps.Store},
 		collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
+	registry.MustRegister(deps.queryCollectors()...)
 	if deps.Cache != nil {
 		registry.MustRegister(cacheCollectors(deps.Cache)...)
 	}
