@@ -45,7 +45,7 @@ var whoMayCall = map[string][]string{
 	viewers + "catalogue:read": {
 		"POST select/export", "POST rules/parse", "POST rules/print", "POST rules/complete",
 		"GET rollups", "GET views", "GET views/:id",
-		"POST select", "POST query", "GET sources", "GET advice", "GET tags", "GET tags/:name", "GET tags/:name/values",
+		"POST select", "POST similar", "POST target", "POST query", "GET sources", "GET advice", "GET tags", "GET tags/:name", "GET tags/:name/values",
 		"GET live", "GET live/rejects", "GET streams", "GET streams/:name/rejects", "GET builds", "GET builds/:id", "GET builds/:id/rejects",
 	},
 	viewers + "views:edit": {"POST views", "PUT views/:id", "DELETE views/:id"},

@@ -12,6 +12,7 @@ import (
 )
 
 func (s *server) routeSelections() {
+	s.routeAdvice()
 	s.routeSelectExport()
 	selecting := operation(auth.ReadCatalogue, http.MethodPost, "/select", "select", "Count and list the products that match a rule")
 	hotRoute[selection.Request, selection.Answer](s, selecting, func(ctx context.Context, out []byte, in selection.Request) ([]byte, error) {
