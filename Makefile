@@ -2,6 +2,7 @@ GOLANGCI_VERSION := 2.12.2
 TOOLS := $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/assort-tools
 GOLANGCI_PREFIX := $(TOOLS)/golangci-lint-$(GOLANGCI_VERSION)
 GOLANGCI := "$(GOLANGCI_PREFIX)/bin/golangci-lint"
+REDIS_PREFIX := $(TOOLS)/redis
 
 PACKAGES ?= ./...
 TESTFLAGS ?=
@@ -9,7 +10,7 @@ TESTFLAGS ?=
 export CGO_ENABLED ?= 0
 
 .DEFAULT_GOAL := help
-.PHONY: help build demo ui client test test-go test-ui lint lint-go lint-ui fmt linter
+.PHONY: help build demo ui client test test-go test-ui lint lint-go lint-ui fmt linter redis
 
 help: ## List these commands
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  make %-8s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
@@ -31,8 +32,8 @@ web/ui/node_modules/.package-lock.json: web/ui/package-lock.json
 
 test: test-go test-ui ## Run every test
 
-test-go: ## Test on fresh embedded engines; narrow with PACKAGES=./rule/... TESTFLAGS='-run Parse'
-	go run ./internal/enginetest/with-engines go test -count=1 -timeout 30m $(TESTFLAGS) $(PACKAGES)
+test-go: redis ## Test on fresh embedded engines; narrow with PACKAGES=./rule/... TESTFLAGS='-run Parse'
+	PATH="$$PATH:$(REDIS_PREFIX)/bin" go run ./internal/enginetest/with-engines go test -count=1 -timeout 30m $(TESTFLAGS) $(PACKAGES)
 
 test-ui: client ## Test the UI, and then drive it in chromium on fresh embedded engines
 	cd web/ui && npm test --silent
@@ -62,3 +63,8 @@ linter:
 	else \
 		GOBIN="$(GOLANGCI_PREFIX)/bin" go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v$(GOLANGCI_VERSION); \
 	fi
+
+redis:
+	@command -v redis-server >/dev/null || [ -x "$(REDIS_PREFIX)/bin/redis-server" ] || \
+		micromamba create --yes --quiet --prefix "$(REDIS_PREFIX)" --override-channels --channel conda-forge redis-server || \
+		{ echo "The tests need redis-server; install it, or micromamba." >&2; exit 1; }
