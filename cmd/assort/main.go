@@ -80,7 +80,7 @@ func newRoot(out, progress io.Writer) *cobra.Command {
 	flags.StringVar(&c.options.Data, "data", "", "the `DIR` for assort's own data (default .assort beside the config)")
 	flags.BoolVar(&c.json, "json", false, "print the API's answer")
 	root.AddCommand(c.demoCommand(), c.initCommand(), c.buildCommand(), c.selectCommand(), c.similarCommand(), c.targetCommand(), c.queryCommand(), c.viewsCommand(), c.rollupsCommand(),
-		c.poolsCommand(), c.proposalsCommand(), c.serveCommand(), c.tagsCommand(), c.buildsCommand(), c.tokenCommand(), c.webhooksCommand(), c.benchCommand())
+		c.poolsCommand(), c.proposalsCommand(), c.serveCommand(), c.tagsCommand(), c.liveCommand(), c.buildsCommand(), c.tokenCommand(), c.webhooksCommand(), c.benchCommand())
 	root.AddCommand(c.streamsCommand(), c.usersCommand(), c.teamsCommand(), c.tokensCommand(), c.auditCommand())
 	root.AddCommand(c.sourcesCommand(), c.adviseCommand())
 	return root

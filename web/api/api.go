@@ -147,7 +147,7 @@ func schemaName(t reflect.Type, hint string) string {
 		t = t.Elem()
 	}
 	owner := path.Base(t.PkgPath())
-	vague := name == "Answer" || name == "Request" || owner == "live" || owner == "pool" || owner == "proposals" || owner == "snapshot" || owner == "rollup" || owner == "views"
+	vague := name == "Answer" || name == "Request" || owner == "live" || owner == "kafka" || owner == "pool" || owner == "proposals" || owner == "snapshot" || owner == "rollup" || owner == "views"
 	if owner = strings.ToUpper(owner[:1]) + owner[1:]; !vague || strings.HasPrefix(name, owner) {
 		return name
 	}
