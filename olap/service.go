@@ -94,7 +94,7 @@ func (s *Service) query(ctx context.Context, query Query, asked bool) (*Answer, 
 	if asked {
 		s.habits.note(normal)
 	}
-	return s.answers.Get(ctx, about.view.Gen.Names.Build, about.view.Question([2]any{normal, version}), compute)
+	return s.answers.Get(ctx, about.view.Gen.Names.Build, about.view.QuestionOf([2]any{normal, version}, append(p.fields(), rule.Tags(p.products)...)...), compute)
 }
 
 // compute answers on the forced engine, or else on the fastest that can.
