@@ -92,7 +92,9 @@ func TestViewsFromKafkaSurviveAKillAndMakeProductsTrend(t *testing.T) {
 		topic.Send(t, records...)
 	}
 	view("a", 1000)
-	server.await("the first views are in", func() bool { return fmt.Sprint(server.call("POST /select", object{"rule": "views_1h = 1000"})["count"]) == "1" })
+	server.await("the first views are in", func() bool {
+		return fmt.Sprint(server.call("POST /select", object{"rule": "views_1h = 1000"})["count"]) == "1"
+	})
 	view("a", 2000)
 	server.end(syscall.SIGKILL)
 	view("b", 7)

@@ -74,7 +74,12 @@ func (s *Service) catchUp(ctx context.Context) (*state, error) {
 	}
 	fit := !st.behind && buildOf(gen) == buildOf(st.gen)
 	if fit && (st.cold || st.pending(gen)) {
-		if st, err = s.followLive(ctx, st, gen, false); err != nil {
+		// A server would have to make all its trackers again for a client that hung up.
+		lasting := ctx
+		if s.running.Load() {
+			lasting = context.WithoutCancel(ctx)
+		}
+		if st, err = s.followLive(lasting, st, gen, false); err != nil {
 			return nil, err
 		}
 	}

@@ -1,0 +1,31 @@
+package pool
+
+import (
+	"testing"
+	"time"
+)
+
+func TestOnlyASustainedFlowOfUpdatesIsAFlood(t *testing.T) {
+	for name, test := range map[string]struct {
+		rounds []int // the values of each, in every second
+		floods bool
+	}{
+		"many values in many rounds":   {[]int{1e6, 1e6, 1e6}, true},
+		"one large batch now and then": {[]int{1e6}, false},
+		"a trickle":                    {[]int{1, 1, 1, 1}, false},
+	} {
+		var (
+			g      gauge
+			floods bool
+		)
+		for range 2 {
+			for i, values := range test.rounds {
+				if g.since = time.Now().Add(time.Hour); i == len(test.rounds)-1 {
+					g.since = time.Now().Add(-time.Second)
+				}
+				floods = g.floods(values, 0)
+			}
+		}
+		same(t, name, floods, test.floods)
+	}
+}
