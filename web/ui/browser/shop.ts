@@ -14,7 +14,10 @@ const brands = ['Acme', 'Borg', "O'Neil", '青山', 'Elm'] as const
 const colours = ['red', 'blue', 'green', 'white'] as const
 const pick = <T>(list: readonly T[], i: number) => list[i % list.length] as T
 
-export const daysAgo = (days: number) => new Date(Date.now() - days * 86_400_000).toISOString().slice(0, 10)
+// The tests' processes inherit it, and so agree with the shop's files even past midnight.
+const now = Number((process.env.SHOP_TIME ??= String(Date.now())))
+
+export const daysAgo = (days: number) => new Date(now - days * 86_400_000).toISOString().slice(0, 10)
 
 /** Markup that must show as text. It is the first product's title. */
 export const markup = '<img src=x onerror=alert(1)> & <b>lamp</b>'

@@ -12,7 +12,8 @@ await page.addInitScript((token) => sessionStorage.setItem('assort.token', token
 await page.goto(`${server}/?${new URLSearchParams({ rule })}`)
 const tools = await page.context().newCDPSession(page)
 await tools.send('Performance.enable', { timeDomain: 'threadTicks' })
-const busy = async () => (await tools.send('Performance.getMetrics')).metrics.find(({ name }) => name === 'TaskDuration').value * 1000
+const busy = async () =>
+  (await tools.send('Performance.getMetrics')).metrics.find(({ name }) => name === 'TaskDuration').value * 1000
 
 const inputs = { builder: page.locator('.condition-values input').last(), text: page.locator('.cm-content') }
 for (const [name, input] of Object.entries(inputs)) {
@@ -41,6 +42,8 @@ for (const [name, input] of Object.entries(inputs)) {
     works.push((await busy()) - before)
   }
   const at = (times, share) => times.toSorted((a, b) => a - b)[Math.floor((times.length - 1) * share)].toFixed(0)
-  console.log(`${name}: median ${at(waits, 0.5)} ms, worst ${at(waits, 1)} ms; the page's own processor time ${at(works, 0.5)} ms`)
+  console.log(
+    `${name}: median ${at(waits, 0.5)} ms, worst ${at(waits, 1)} ms; the page's own processor time ${at(works, 0.5)} ms`,
+  )
 }
 await browser.close()

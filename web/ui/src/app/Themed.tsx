@@ -42,6 +42,9 @@ export function Themed({ children }: { children: ReactNode }) {
         colorBorderSecondary: colours.line,
         colorPrimaryBg: colours.wash,
         colorPrimaryBgHover: colours.wash,
+        colorPrimaryBorder: colours.accent,
+        colorPrimaryBorderHover: colours.hover,
+        lineWidthFocus: 2,
         colorPrimaryHover: colours.hover,
         colorPrimaryActive: colours.hover,
         colorLinkHover: colours.hover,
@@ -53,6 +56,7 @@ export function Themed({ children }: { children: ReactNode }) {
       },
       components: {
         Button: { primaryColor: onAccent, dangerColor: onAccent, primaryShadow: 'none', defaultShadow: 'none', fontWeight: 500 },
+        Slider: { railBg: colours.line, railHoverBg: colours.edge },
         Segmented: { trackBg: colours.sunken, itemSelectedBg: isDark ? colours.edge : colours.surface },
         Table: { headerBg: colours.surface, headerColor: colours.muted, rowHoverBg: colours.sunken, cellPaddingBlock: 10 },
       },

@@ -146,7 +146,13 @@ export function ProductTable({ items, columns, sort = [], onSort, onOpen, onEnd,
                 </td>
                 {shown.map(({ name, tag, numeric, places }) => {
                   // A column that was only just chosen is not missing, but on its way.
-                  const text = name in item.tags ? format.value(item.tags[name], tag?.type, places) : ''
+                  const value = item.tags[name]
+                  const text =
+                    value === undefined
+                      ? ''
+                      : name === '_score'
+                        ? Number(value).toFixed(3)
+                        : format.value(value, tag?.type, places)
                   return (
                     <td key={name} className={numeric ? 'clip numeric' : 'clip'} title={text}>
                       {text}

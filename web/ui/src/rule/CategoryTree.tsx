@@ -1,6 +1,6 @@
 import { useQuery } from '@tanstack/react-query'
 import { TreeSelect } from 'antd'
-import { useMemo } from 'react'
+import { useId, useMemo } from 'react'
 import { api, ask } from '../api/client'
 import { useCatalogue } from '../tags/catalogue'
 import { branchesOf } from './categories'
@@ -19,6 +19,7 @@ export default function CategoryTree({
   onChange: (values: Value[]) => void
 }) {
   const t = useRuleMessages()
+  const id = useId()
   const { day } = useCatalogue()
   const { data, error } = useQuery({
     queryKey: ['categories', day, levels],
@@ -40,6 +41,9 @@ export default function CategoryTree({
       className="grow"
       aria-label={t.value}
       placeholder={t.values}
+      id={id}
+      // The input says that it controls this id, which antd gives to nothing.
+      popupRender={(tree) => <div id={`${id}_list`}>{tree}</div>}
       treeCheckable
       maxTagCount={3}
       listHeight={320}

@@ -1,5 +1,6 @@
 import { startTransition, useCallback, useEffect, useEffectEvent, useLayoutEffect, useRef, useState, type ReactNode } from 'react'
 import type { Schemas } from '../api/client'
+import { Loading } from '../kit/states'
 import { draftOf, fresh, treeOf, type Draft } from './draft'
 import { Group } from './Group'
 import { useRuleMessages } from './messages'
@@ -26,7 +27,7 @@ interface Props {
 export function RuleEditor({ value, onChange, onFault, funnel, aside }: Props) {
   const t = useRuleMessages()
   const [text, setText] = useState(value)
-  const [draft, setDraft] = useState(() => fresh({}))
+  const [draft, setDraft] = useState(() => (value ? undefined : fresh({})))
   const [fault, setFault] = useState<Fault>()
   const known = useRef<string>(undefined)
   const turn = useRef(0)
@@ -65,7 +66,7 @@ export function RuleEditor({ value, onChange, onFault, funnel, aside }: Props) {
 
   const edit = useCallback(
     (_: string, change: (draft: Draft) => Draft | undefined) => {
-      const next = (latest.current.draft = change(latest.current.draft) ?? fresh({}))
+      const next = (latest.current.draft = change(latest.current.draft ?? fresh({})) ?? fresh({}))
       void follow(print(treeOf(next) ?? { kind: 'all' }), 'builder')
       setDraft(next)
     },
@@ -76,7 +77,7 @@ export function RuleEditor({ value, onChange, onFault, funnel, aside }: Props) {
     <div className="rule-editor">
       <div className="rule-builder">
         <FunnelContext value={fault ? undefined : funnel}>
-          <Group draft={draft} edit={edit} root />
+          {draft ? <Group draft={draft} edit={edit} root /> : !fault && <Loading rows={3} />}
         </FunnelContext>
       </div>
       <div className="rule-side stack">

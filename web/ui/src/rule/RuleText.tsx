@@ -2,7 +2,7 @@ import { acceptCompletion, autocompletion, startCompletion, type CompletionConte
 import { history, historyKeymap, standardKeymap } from '@codemirror/commands'
 import { Compartment, EditorState, Transaction } from '@codemirror/state'
 import { Decoration, EditorView, keymap, MatchDecorator, placeholder, tooltips, ViewPlugin } from '@codemirror/view'
-import { useEffect, useEffectEvent, useRef } from 'react'
+import { useEffect, useEffectEvent, useLayoutEffect, useRef } from 'react'
 import { api } from '../api/client'
 import { useRuleMessages } from './messages'
 import { indexAt } from './tree'
@@ -22,7 +22,7 @@ export function RuleText({ text, fault, onChange }: Props) {
   const editor = useRef<EditorView>(null)
   const typed = useEffectEvent(onChange)
 
-  useEffect(() => {
+  useLayoutEffect(() => {
     const view = new EditorView({
       parent: box.current ?? undefined,
       extensions: [
@@ -52,7 +52,8 @@ export function RuleText({ text, fault, onChange }: Props) {
     editor.current?.dispatch({ effects: labelling.reconfigure(named) })
   }, [t])
 
-  useEffect(() => {
+  // Any later, and a keystroke could come between the render and this, and be undone.
+  useLayoutEffect(() => {
     const view = editor.current
     if (!view || view.state.doc.toString() === text) return
     view.dispatch({ changes: { from: 0, to: view.state.doc.length, insert: text }, annotations: Transaction.remote.of(true) })
@@ -72,9 +73,9 @@ export function RuleText({ text, fault, onChange }: Props) {
   return <div ref={box} className="rule-text" data-faulty={fault !== undefined} />
 }
 
-async function complete({ state, pos }: CompletionContext) {
+async function complete({ state, pos, explicit }: CompletionContext) {
   const text = state.sliceDoc(0, pos)
-  if (text.length > 20_000) return null
+  if (text.length > 20_000 || (!explicit && text.endsWith(')'))) return null
   const { data } = await api.POST('/api/v1/rules/complete', { body: { text } })
   if (!data) return null
   return {

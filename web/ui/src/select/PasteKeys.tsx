@@ -66,7 +66,7 @@ export default function PasteKeys({ state, change, onClose }: DialogProps) {
           <p className="bad">{keys.length > most ? t.tooMany(format.count(most)) : (applying.error ?? unknown.error)?.message}</p>
         </div>
         <Segmented
-          block
+          className="adding"
           aria-label={t.use}
           value={use}
           options={uses.map((value) => ({ value, label: t.uses[value] }))}

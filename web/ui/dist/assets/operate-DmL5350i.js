@@ -1,1 +1,0 @@
-import{n,tn as t}from"./index-2M3qL8Ne.js";import{r}from"./layout-B6Y0wK3n.js";var e=t();function i(){return e.jsx(r,{title:n().screens.operate})}export{i as default};
