@@ -89,7 +89,7 @@ func (d DayTable) explain(err error) error {
 			return fault.Unavailable("ClickHouse is short of memory; try again later")
 		}
 		return fault.Invalid("the query needs more than the limit of %s of memory (queries.memory); narrow the rule or the days, or use fewer dimensions, distinct counts or percentiles",
-			humanize.IBytes(uint64(d.memory())))
+			strings.Replace(humanize.IBytes(uint64(d.memory())), ".0 ", " ", 1))
 	}
 	return err
 }

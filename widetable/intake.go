@@ -65,7 +65,7 @@ func (b *build) takeIn(ctx context.Context, source Source, before *generation.Ev
 		}
 	}
 	for _, file := range in.files {
-		file.read = file.changed || reload && !restatedAway(file.EventFile, before.Restated)
+		file.read = file.changed || reload && (source.History == historyAdd || !restatedAway(file.EventFile, before.Restated))
 	}
 	for _, file := range before.Files {
 		switch now := seen[file.Name]; {
@@ -156,10 +156,10 @@ func (in *intake) carried() int {
 func (b *build) readingSettings(ctx context.Context, source Source, described *generation.Events) (string, error) {
 	in := source.Input
 	facts := []any{in.Key, in.Where, in.Drop, in.Encoding, in.Delimiter, in.Sheet, source.Time, source.History, b.Zone.String()}
-	columns := map[string]TagConfig{}
+	columns := map[string][5]string{}
 	for name, c := range in.Columns {
-		if c = (TagConfig{Type: c.Type, Separator: c.Separator, Format: c.Format, Default: c.Default, Formula: c.Formula}); c.Formula != "" || c.Default != "" || c.Type != "" || c.Format != "" || c.Separator != "" {
-			columns[name] = c
+		if reading := [5]string{string(c.Type), c.Separator, c.Format, string(c.Default), c.Formula}; reading != [5]string{} {
+			columns[name] = reading
 		}
 	}
 	var hidden []string
