@@ -47,6 +47,8 @@ type Pool struct {
 	UsedBy    []string     `json:"used_by,omitempty" doc:"The pools that name this one."`
 	Unknown   Unknown      `json:"unknown,omitzero" required:"false"`
 	Unfilled  *Unfilled    `json:"unfilled,omitempty" doc:"The places that the published members leave over, under the limit and caps. Only a read of the pool gives it."`
+
+	NeedsApproval bool `json:"needs_approval,omitempty" doc:"Whether a second person has to approve each publish."`
 }
 
 // Unknown is the pinned and blocked keys that are not in the catalogue.
@@ -88,13 +90,16 @@ type Summary struct {
 	Team        string       `json:"team,omitempty"`
 	Version     int          `json:"version" doc:"The latest version."`
 	Published   *Publication `json:"published,omitempty"`
+	Author      string       `json:"author,omitempty" doc:"With overview: who saved the latest version."`
+	Trend       []int        `json:"trend,omitempty" doc:"With overview: its size on each of the last 14 days that has a snapshot, oldest first."`
 }
 
 // ListRequest narrows a list of pools.
 type ListRequest struct {
-	Tag     string // only those whose latest or published version uses this tag
-	Team    string
-	Flagged bool
+	Tag      string // only those whose latest or published version uses this tag
+	Team     string
+	Flagged  bool
+	Overview bool // adds each pool's author and trend
 }
 
 // Comparison is how two versions differ.

@@ -38,7 +38,10 @@ func (s *Service) List(ctx context.Context, request ListRequest) ([]Summary, err
 			list = append(list, Summary{Name: row.Name, Description: row.Description, Team: row.Team, Version: row.Version, Published: published})
 		}
 	}
-	return list, nil
+	if request.Overview {
+		err = s.addOverview(ctx, st.gen, list)
+	}
+	return list, err
 }
 
 // Get returns a pool's latest version, and what is published of it.
@@ -77,6 +80,7 @@ func (s *Service) describe(ctx context.Context, row *poolRow, latest *versionRow
 		return nil, err
 	}
 	pool := &Pool{Version: latest.public(), Published: st.entries[row.Name].publication(s.deps.Now()), Uses: row.Mentions.Pools, UsedBy: g.users(row.Name)}
+	pool.NeedsApproval = s.limits.approval
 	if pending, err := pendingRequest(db, row.Name); err != nil {
 		return nil, err
 	} else if pending != nil {

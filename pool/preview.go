@@ -24,6 +24,7 @@ type proposal struct {
 	*round
 	row     *poolRow
 	preview Preview
+	chosen  *members.List   // the members, or those that it would have at its start; nil once it has ended
 	moves   map[string]move // by pool; what a pool that has yet to start would then do, under ""
 	failing int             // accepted proposals that no longer meet their call
 }
@@ -50,19 +51,23 @@ func (s *Service) Preview(ctx context.Context, name string, limit int) (*Preview
 }
 
 func (s *Service) propose(ctx context.Context, st *state, row *poolRow, named int) (*proposal, error) {
+	version, err := findVersion(s.deps.Store.DB(ctx), row, row.Version)
+	if err != nil {
+		return nil, err
+	}
+	return s.proposeDefinition(ctx, st, row, version.Definition, named)
+}
+
+func (s *Service) proposeDefinition(ctx context.Context, st *state, row *poolRow, d Definition, named int) (*proposal, error) {
 	if st.gen == nil {
 		return nil, fault.Conflict("no build has been published yet, so pool %q has no products to choose from; run `assort build`", row.Name)
 	}
 	db := s.deps.Store.DB(ctx)
-	version, err := findVersion(db, row, row.Version)
-	if err != nil {
-		return nil, err
-	}
 	p := &proposal{round: s.newRound(ctx, st), row: row, moves: map[string]move{}}
 	if err := p.freshen(); err != nil {
 		return nil, err
 	}
-	next := &entry{standing: standing{Mentions: row.Mentions, Types: map[string]tags.Type{}}, record: p.newRecord(row.Name, row.Version, version.Definition)}
+	next := &entry{standing: standing{Mentions: row.Mentions, Types: map[string]tags.Type{}}, record: p.newRecord(row.Name, row.Version, d)}
 	if err := checkCycle(db, row.Name, row.Mentions.Pools); err != nil {
 		return nil, err
 	}
@@ -127,11 +132,11 @@ func (p *proposal) summarise(next *entry, named int) error {
 		return err
 	}
 	if next.good != nil {
-		list := next.good
+		p.chosen = next.good
 		if !next.record.Closed {
-			list = next.served()
+			p.chosen = next.served()
 		}
-		if p.preview.Unfilled, err = p.unfilled(p.ctx, p.gen, &next.record.Definition, list); err != nil {
+		if p.preview.Unfilled, err = p.unfilled(p.ctx, p.gen, &next.record.Definition, p.chosen); err != nil {
 			return err
 		}
 	}

@@ -58,7 +58,7 @@ var whoMayCall = map[string][]string{
 	},
 	operators + "pools:edit": {
 		"PUT pools/:name", "DELETE pools/:name", "POST pools/:name/restore", "POST pools/:name/include", "POST pools/:name/exclude",
-		"POST pools/:name/publish", "POST pools/:name/unpublish", "POST pools/:name/freeze", "POST pools/:name/unfreeze",
+		"POST pools/:name/preview", "POST pools/:name/publish", "POST pools/:name/unpublish", "POST pools/:name/freeze", "POST pools/:name/unfreeze",
 		"POST pools/:name/proposals/accept", "POST pools/:name/proposals/reject",
 	},
 	operators + merchants + "proposals:submit": {

@@ -56,9 +56,10 @@ func versioned(found *pool.Pool, err error) (*versionedPool, error) {
 
 type (
 	listPoolsInput struct {
-		Tag     string `query:"tag" doc:"Only those whose latest or published version uses this tag."`
-		Team    string `query:"team"`
-		Flagged bool   `query:"flagged"`
+		Tag      string `query:"tag" doc:"Only those whose latest or published version uses this tag."`
+		Team     string `query:"team"`
+		Flagged  bool   `query:"flagged"`
+		Overview bool   `query:"overview" doc:"Adds each pool's author and trend."`
 	}
 	savePoolInput struct {
 		Edit

@@ -20,6 +20,11 @@ type (
 		PoolPath
 		Limit int `query:"limit" default:"20" doc:"How many of those who join, and of those who leave, to name: 1,000,000 at most, and 1,000 for each dependant."`
 	}
+	trialInput struct {
+		PoolPath
+		Limit int `query:"limit" default:"20" doc:"How many members, joiners and leavers to name, as in a preview."`
+		Body  pool.Draft
+	}
 	publishInput struct {
 		Edit
 		Body *pool.PublishRequest
@@ -45,6 +50,10 @@ func (s *server) routePublishing() {
 	route(s, operation(auth.ReadPools, http.MethodGet, "/pools/{name}/preview", "preview-pool", "Show who would join and leave at a publish"),
 		func(ctx context.Context, in *previewInput) (*pool.Preview, error) {
 			return s.Pools.Preview(ctx, in.name(), in.Limit)
+		})
+	route(s, operation(auth.EditPools, http.MethodPost, "/pools/{name}/preview", "try-draft", "Preview a draft without saving it"),
+		func(ctx context.Context, in *trialInput) (*pool.Trial, error) {
+			return s.Pools.Try(ctx, in.name(), in.Body, in.Limit)
 		})
 
 	publish := operation(auth.EditPools, http.MethodPost, "/pools/{name}/publish", "publish-pool", "Publish a pool's latest version")
