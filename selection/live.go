@@ -35,17 +35,6 @@ func (r *Reader) From(gen *generation.Generation, cond rule.Cond, more ...*tags.
 	return r.table.From(gen, cond, more...)
 }
 
-// Tags returns the tags that the query groups by or measures.
-func (q GroupQuery) Tags() (read []*tags.Tag) {
-	read = append(read, q.Dimensions...)
-	for _, measure := range q.Measures {
-		if measure.Of != nil {
-			read = append(read, measure.Of)
-		}
-	}
-	return read
-}
-
 func tagsOfOrder(order []Order) (read []*tags.Tag) {
 	for _, level := range order {
 		read = append(read, level.Tag)
@@ -67,12 +56,9 @@ func (p *plan) tags() []*tags.Tag {
 	return slices.Concat(read, tagsOfOrder(p.order), p.columns, p.scorer.Tags())
 }
 
-// Question returns what a request's stored answer goes by within a generation. It
-// changes whenever the members of a pool that the request names do, or any live value.
-func (v *View) Question(request any) any { return v.QuestionOf(request, v.Gen.Catalogue.Tags...) }
-
-// QuestionOf is Question for a request that reads only some tags, so that its
-// answer outlasts the changes of all others.
+// QuestionOf returns what a request's stored answer goes by within a generation. It
+// changes with the members of the pools that the request names, and with the
+// live values of the tags that it reads.
 func (v *View) QuestionOf(request any, read ...*tags.Tag) any {
 	live := v.Gen.Live
 	if live == nil {
