@@ -38,17 +38,18 @@ type appender[In any] func(ctx context.Context, out []byte, in In) ([]byte, erro
 // A well-formed request is answered without huma, which would decode it twice.
 // Any request in doubt goes on to huma untouched, so refusals are worded in one
 // place. In's schema may therefore ask for types and required fields, but for
-// no bounds or defaults.
+// no bounds or defaults. A request with a nested object always goes to huma.
 func hotRoute[In, Out any](s *server, op huma.Operation, answer appender[In]) {
 	op.Responses = map[string]*huma.Response{"200": responseOf[Out](s, "OK")}
-	required := requiredFields(s.huma.OpenAPI().Components.Schemas, reflect.TypeFor[In]())
+	required, nested := fieldsOf(s.huma.OpenAPI().Components.Schemas, reflect.TypeFor[In]())
 	op.Middlewares = huma.Middlewares{func(ctx huma.Context, next func(huma.Context)) {
 		c := humagin.Unwrap(ctx)
 		buffer := buffers.Get().(*[]byte)
 		var in In
 		lacks := func(field []int) bool { return reflect.ValueOf(&in).Elem().FieldByIndex(field).IsZero() }
+		has := func(field []int) bool { return !lacks(field) }
 		accepted := readPlain(c, buffer, func(body []byte) bool {
-			return decodeStrictly(body, &in) && !slices.ContainsFunc(required, lacks)
+			return decodeStrictly(body, &in) && !slices.ContainsFunc(required, lacks) && !slices.ContainsFunc(nested, has)
 		})
 		if accepted {
 			answer.send(s, c, buffer, in)
@@ -76,14 +77,19 @@ func (answer appender[In]) send(s *server, c *gin.Context, buffer *[]byte, in In
 	_, _ = c.Writer.Write(*buffer) // a caller that has left needs no answer
 }
 
-func requiredFields(schemas huma.Registry, request reflect.Type) (fields [][]int) {
-	required := schemas.Schema(request, false, "").Required
+// fieldsOf returns the fields that a request must have, and those with a schema of their own.
+func fieldsOf(schemas huma.Registry, request reflect.Type) (required, nested [][]int) {
+	schema := schemas.Schema(request, false, "")
 	for _, field := range reflect.VisibleFields(request) {
-		if name, _, _ := strings.Cut(field.Tag.Get("json"), ","); slices.Contains(required, name) {
-			fields = append(fields, field.Index)
+		name, _, _ := strings.Cut(field.Tag.Get("json"), ",")
+		if slices.Contains(schema.Required, name) {
+			required = append(required, field.Index)
+		}
+		if property := schema.Properties[name]; property != nil && property.Ref != "" {
+			nested = append(nested, field.Index)
 		}
 	}
-	return fields
+	return required, nested
 }
 
 // readPlain offers the body of a short, ordinary request to accept. One that is

@@ -23,7 +23,7 @@ func TestHotRoutesAnswerAsHumaDoes(t *testing.T) {
 	publishPool(t, handler, "price", `{"rule": "price < 5"}`)
 	values := []string{
 		`null`, `0`, `3`, `-1`, `2.0`, `1e1`, `99999999999999999999`, `true`, `""`, `"price > 3"`, `"clickhouse"`, `"2026-02-30"`,
-		`[]`, `["price"]`, `["k1", "big"]`, `[null]`, `[1]`, `{}`, `{"a": 1}`,
+		`[]`, `["price"]`, `["k1", "big"]`, `[null]`, `[1]`, `{}`, `{"a": 1}`, `{"parts": [{}]}`, `{"parts": [{"tag": "price"}]}`,
 	}
 	bodies := []string{`{}`, `null`, `[]`, `3`, `{} {}`, `{}]`, `{"rule"`, `{"RULE": "price > 3"}`, `{"rule": 1, "rule": ""}`, `{"other": 1}`}
 	var document struct {
@@ -41,7 +41,7 @@ func TestHotRoutesAnswerAsHumaDoes(t *testing.T) {
 		}
 		for name, field := range fields {
 			for keyword := range field {
-				if !slices.Contains([]string{"type", "description", "items", "format", "additionalProperties"}, keyword) {
+				if !slices.Contains([]string{"type", "description", "items", "format", "additionalProperties", "$ref"}, keyword) {
 					t.Errorf("%s.%s has a %s, which a hot route does not apply", schema, name, keyword)
 				}
 			}
