@@ -91,6 +91,7 @@ type Summary struct {
 	Version     int          `json:"version" doc:"The latest version."`
 	Published   *Publication `json:"published,omitempty"`
 	Author      string       `json:"author,omitempty" doc:"With overview: who saved the latest version."`
+	Tags        []string     `json:"tags,omitempty" doc:"With overview: the served tags that its latest or published version uses."`
 	Trend       []int        `json:"trend,omitempty" doc:"With overview: its size on each of the last 14 days that has a snapshot, oldest first."`
 }
 

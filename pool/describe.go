@@ -36,12 +36,26 @@ func (s *Service) List(ctx context.Context, request ListRequest) ([]Summary, err
 		if actor.SeesPool(row.Name) && (tag == "" || slices.Contains(used, tag)) && (request.Team == "" || request.Team == row.Team) &&
 			(!request.Flagged || published != nil && published.Flag != nil) {
 			list = append(list, Summary{Name: row.Name, Description: row.Description, Team: row.Team, Version: row.Version, Published: published})
+			if request.Overview && st.gen != nil {
+				list[len(list)-1].Tags = servedNames(st.gen.Catalogue, used)
+			}
 		}
 	}
 	if request.Overview {
 		err = s.addOverview(ctx, st.gen, list)
 	}
 	return list, err
+}
+
+// servedNames returns, in order and once each, the names of those keys that are tags.
+func servedNames(catalogue *tags.Catalogue, keys []string) (names []string) {
+	for _, key := range keys {
+		if tag := catalogue.Lookup(key); tag != nil {
+			names = append(names, tag.Name)
+		}
+	}
+	slices.Sort(names)
+	return slices.Compact(names)
 }
 
 // Get returns a pool's latest version, and what is published of it.

@@ -1,12 +1,10 @@
 package main
 
 import (
-	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
 	"regexp"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -142,40 +140,12 @@ func parseMeasure(text string) (measure olap.Measure, ok bool) {
 }
 
 func (c *cli) printBreakdown(answer *olap.Answer) {
-	dimensions := answer.Columns[:len(answer.Columns)-len(answer.Total)]
-	measures, headings := answer.Columns[len(dimensions):], slices.Clone(dimensions)
-	periods := []olap.Figures{answer.Figures}
-	if answer.Previous != nil {
-		periods = append(periods, answer.Previous.Figures)
-	}
-	for _, name := range measures {
-		headings = append(headings, []string{name, "(before)"}[:len(periods)]...)
-	}
-	var rows [][]any
-	// add shows a row of each period, with a word for each dimension that it lacks.
-	add := func(lacking string, of func(olap.Figures) map[string]any) {
-		var row []any
-		for _, name := range dimensions {
-			value, has := of(periods[0])[name]
-			if !has {
-				value, lacking = lacking, ""
-			}
-			row = append(row, cmp.Or[any](value, "(missing)"))
+	headings, rows := answer.Table("(missing)")
+	for i, heading := range headings {
+		if strings.HasSuffix(heading, " "+olap.Before) {
+			headings[i] = olap.Before // it stands beside its measure
 		}
-		for _, name := range measures {
-			for _, period := range periods {
-				row = append(row, of(period)[name])
-			}
-		}
-		rows = append(rows, row)
 	}
-	for i := 0; i < len(answer.Rows) && len(dimensions) > 0; i++ {
-		add("", func(f olap.Figures) map[string]any { return f.Rows[i] })
-	}
-	for i := range answer.Other {
-		add("(other)", func(f olap.Figures) map[string]any { return f.Other[i] })
-	}
-	add("(total)", func(f olap.Figures) map[string]any { return f.Total })
 	printTable(c.out, headings, rows)
 	if answer.Previous != nil {
 		say(c.progress, "before is %s to %s", answer.Previous.From, answer.Previous.To)

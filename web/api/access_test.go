@@ -43,7 +43,7 @@ var whoMayCall = map[string][]string{
 	viewers + "members:read summer-token winter-token": {"POST membership"},
 	viewers + "members:read summer-token":              {"GET pools/:name/members", "GET pools/:name/changes", "GET pools/:name/export"},
 	viewers + "catalogue:read": {
-		"POST select/export", "POST rules/parse", "POST rules/print", "POST rules/complete",
+		"POST select/export", "POST query/export", "POST rules/parse", "POST rules/print", "POST rules/complete",
 		"GET rollups", "GET views", "GET views/:id",
 		"POST select", "POST similar", "POST target", "POST query", "GET sources", "GET advice", "GET tags", "GET tags/:name", "GET tags/:name/values",
 		"GET live", "GET live/rejects", "GET streams", "GET streams/:name/rejects", "GET builds", "GET builds/:id", "GET builds/:id/rejects",

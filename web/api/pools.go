@@ -59,7 +59,7 @@ type (
 		Tag      string `query:"tag" doc:"Only those whose latest or published version uses this tag."`
 		Team     string `query:"team"`
 		Flagged  bool   `query:"flagged"`
-		Overview bool   `query:"overview" doc:"Adds each pool's author and trend."`
+		Overview bool   `query:"overview" doc:"Adds each pool's author, tags and trend."`
 	}
 	savePoolInput struct {
 		Edit

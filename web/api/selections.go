@@ -14,6 +14,7 @@ import (
 func (s *server) routeSelections() {
 	s.routeAdvice()
 	s.routeSelectExport()
+	s.routeQueryExport()
 	selecting := operation(auth.ReadCatalogue, http.MethodPost, "/select", "select", "Count and list the products that match a rule")
 	hotRoute[selection.Request, selection.Answer](s, selecting, func(ctx context.Context, out []byte, in selection.Request) ([]byte, error) {
 		answer, err := s.Selection.Select(ctx, in)
