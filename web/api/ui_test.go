@@ -47,7 +47,7 @@ func TestOnlyALinkSignsInAsALink(t *testing.T) {
 		t.Fatal(err)
 	}
 	answer := desk.expect(200, "ann", "POST /auth/link", `{"code": "`+code+`"}`)
-	desk.keeping(answer, sessionCookie).expect(200, `"can":["members:read","catalogue:read","pools:read"`, "GET me", "")
+	desk.keeping(answer, sessionCookie).expect(200, `"name":"ann","role":"viewer","can":["members:read"`, "GET me", "")
 	desk.expect(401, "expired", "POST /auth/link", `{"code": "`+cookieOf(answer, sessionCookie).Value+`"}`)
 	desk.admin().expect(200, "", "PATCH users/ann", `{"disabled": true}`)
 	desk.expect(401, "expired", "POST /auth/link", `{"code": "`+code+`"}`)
@@ -62,7 +62,7 @@ func TestWhatAnEditorAsks(t *testing.T) {
 		`{"kind": "all", "parts": [{"kind": "test", "tag": "km/h + 5%", "op": "=", "values": [{"kind": "text", "text": "O'N"}]}]}`)
 	desk.expect(200, `{"offset":8,"options":[{"text":"'Yacht'","kind":"value","count":1}]}`, "POST rules/complete", `{"text": "title = 'ya"}`)
 
-	file := desk.expect(200, "sku,price\r\nbig,1234567890123456.78\r\nk29,29.25", "POST select/export", `{"columns": ["price"], "sort": ["-price"]}`)
+	file := desk.expect(200, "sku,price\nbig,1234567890123456.78\nk29,29.25", "POST select/export", `{"columns": ["price"], "sort": ["-price"]}`)
 	if lines := strings.Count(file.Body.String(), "\n"); lines != 32 {
 		t.Errorf("the export has %d lines; want a heading and 31 products", lines)
 	}

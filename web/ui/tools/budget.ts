@@ -19,8 +19,8 @@ export function budget(screen: string, limit: number): Plugin {
       for (const name of needed) {
         const file = bundle[name]
         if (file?.type === 'chunk') file.imports.forEach((imported) => needed.add(imported))
-        // Level 3 compresses no better than the server does.
-        if (file) size += gzipSync(file.type === 'chunk' ? file.code : file.source, { level: 3 }).length
+        // The weakest level, since the server compresses for speed too.
+        if (file) size += gzipSync(file.type === 'chunk' ? file.code : file.source, { level: 1 }).length
       }
       const verdict = `the first screen weighs ${Math.ceil(size / 1000)} KB compressed, and may weigh ${limit / 1000}`
       if (size > limit) this.error(verdict)

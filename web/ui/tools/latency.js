@@ -9,7 +9,6 @@ const [server, rule] = process.argv.slice(2)
 const browser = await launch()
 const page = await browser.newPage({ viewport: { width: 1280, height: 800 }, locale: 'en' })
 await page.addInitScript((token) => sessionStorage.setItem('assort.token', token), process.env.ASSORT_TOKEN ?? '')
-await page.goto(`${server}/?${new URLSearchParams({ rule })}`)
 const tools = await page.context().newCDPSession(page)
 await tools.send('Performance.enable', { timeDomain: 'threadTicks' })
 const busy = async () =>
@@ -17,7 +16,8 @@ const busy = async () =>
 
 const inputs = { builder: page.locator('.condition-values input').last(), text: page.locator('.cm-content') }
 for (const [name, input] of Object.entries(inputs)) {
-  await input.press('End')
+  await page.goto(`${server}/?${new URLSearchParams({ rule })}`)
+  await input.press('Control+End')
   const [waits, works] = [[], []]
   for (let i = 0; i < 20; i++) {
     await page.waitForTimeout(1000)

@@ -9,6 +9,7 @@ import { Loaded } from '../kit/states'
 import { narrowed } from '../rule/tree'
 import { isNumeric, labelOf, useCatalogue, type Catalogue, type Tag } from '../tags/catalogue'
 import { LiveMark } from '../tags/LiveMark'
+import { useTagMessages } from '../tags/messages'
 import { TagPicker } from '../tags/TagPicker'
 import { barsOf, type Bar } from './bars'
 import { useSelectMessages } from './messages'
@@ -60,6 +61,7 @@ export const Breakdown = memo(function Breakdown({ rule, state, change }: Props)
 
 const Bars = memo(function Bars({ rule, tag, change }: Omit<Props, 'state'> & { tag: Tag }) {
   const t = useSelectMessages().breakdown
+  const { before, since } = useTagMessages()
   const format = useFormat()
   const { message } = App.useApp()
   const { day, products, tags } = useCatalogue()
@@ -72,6 +74,7 @@ const Bars = memo(function Bars({ rule, tag, change }: Omit<Props, 'state'> & { 
   const nameOf = ({ value, band }: Bar) => {
     if (!band) return value == null ? t.missing : format.value(value, tag.type)
     const [from, to] = [format.value(band.from), format.value(band.to)]
+    if (!isNumeric(tag)) return band.from === undefined ? before(to) : since(from)
     return band.from === undefined ? t.under(to) : band.to === undefined ? t.from(from) : t.range(from, to)
   }
   const narrow = (bar: Bar) =>

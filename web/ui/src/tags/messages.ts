@@ -11,6 +11,8 @@ export const useTagMessages = messages(
     none: 'No tag matches',
     live: 'Live',
     liveMeans: 'Changes between builds',
+    before: (day: string) => `Before ${day}`,
+    since: (day: string) => `From ${day}`,
     filled: (share: string) => `${share} filled`,
     types: {
       bool: 'Yes or no',
@@ -39,6 +41,8 @@ export const useTagMessages = messages(
     none: '没有匹配的标签',
     live: '实时',
     liveMeans: '在两次构建之间也会变化',
+    before: (day) => `${day} 之前`,
+    since: (day) => `${day} 起`,
     filled: (share) => `填充率 ${share}`,
     types: {
       bool: '是否',

@@ -1,1 +1,0 @@
-import{kn as e,n}from"./index-hdP5OtlF.js";import{r}from"./layout-CJQ2RukX.js";var t=e();function i(){return t.jsx(r,{title:n().screens.pools})}export{i as default};
