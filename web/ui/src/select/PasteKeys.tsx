@@ -5,11 +5,12 @@ import { api, ask } from '../api/client'
 import { useCan } from '../app/session'
 import { useFormat } from '../kit/format'
 import { useSettled } from '../kit/settled'
+import { keyIn, keysIn, marked } from '../products/keys'
 import { narrowed } from '../rule/tree'
 import { useCatalogue } from '../tags/catalogue'
 import type { DialogProps } from './Actions'
 import { useSelectMessages } from './messages'
-import { keyIn, keysIn, marked, ruleNow } from './state'
+import { ruleNow } from './state'
 
 /** One page of an answer holds them, and so does an address. */
 const most = 10_000

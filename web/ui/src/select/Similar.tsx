@@ -4,12 +4,12 @@ import { useState } from 'react'
 import { api, ask } from '../api/client'
 import { useFormat } from '../kit/format'
 import { withIdentity } from '../products/pages'
+import { keysIn } from '../products/keys'
+import { MarkBadge, MarkButtons } from '../products/MarkButtons'
 import { ProductTable } from '../products/ProductTable'
 import { useCatalogue } from '../tags/catalogue'
 import type { DialogProps } from './Actions'
-import { MarkBadge, MarkButtons } from './Marks'
 import { useSelectMessages } from './messages'
-import { keysIn } from './state'
 
 /** Finds a rule for what some examples share, and the products most like them. */
 export default function Similar({ state, change, onClose }: DialogProps) {

@@ -2,11 +2,12 @@ import { useQuery } from '@tanstack/react-query'
 import { api, ask } from '../api/client'
 import { Badge } from '../kit/layout'
 import { Loaded } from '../kit/states'
+import { keyIn } from '../products/keys'
+import { MarkBadge, MarkButtons } from '../products/MarkButtons'
 import { parse, print } from '../rule/tree'
 import { useCatalogue } from '../tags/catalogue'
-import { MarkBadge, MarkButtons } from './Marks'
 import { useSelectMessages } from './messages'
-import { keyIn, type Props } from './state'
+import type { Props } from './state'
 
 /** Which of the rule's top-level conditions a product passes. */
 export function Why({ rule, product, state, change }: Props & { product: string }) {

@@ -1,9 +1,10 @@
 import { expect, test } from 'vitest'
 import { formatIn } from '../kit/format'
+import { keysIn, marked } from '../products/keys'
 import { roundEdges } from '../tags/bands'
 import type { Tag } from '../tags/catalogue'
 import { searchTags } from '../tags/search'
-import { keysIn, marked, stateOf } from './state'
+import { stateOf } from './state'
 
 test('a pasted column keeps the spaces and commas in its keys, and one line is split at them', () => {
   expect(keysIn('007\r\nA 1,2\r\n007\r\n')).toEqual(['007', 'A 1,2'])

@@ -1,11 +1,8 @@
 import { useMemo } from 'react'
-import type { Schemas } from '../api/client'
 import { addressNow, useAddress } from '../kit/address'
-import { narrowed, parse, print, test, type Tree } from '../rule/tree'
-
-export type Score = NonNullable<Schemas['SelectionRequest']['score']>
-export const scoreName = '_score'
-export const sortedTag = (entry: string) => entry.replace(/^-/, '')
+import { scoreName, sortedTag, type Score } from '../products/columns'
+import { keyIn } from '../products/keys'
+import { narrowed, parse, print } from '../rule/tree'
 
 /** All that the screen shows, as its address has it. */
 export function stateOf(address: URLSearchParams) {
@@ -42,36 +39,11 @@ export const scoreChange = (score?: Score) => ({
   within: score?.within,
 })
 
-/** Pins or blocks keys, or with 'neither' frees them. A key is never in both lists. */
-export function marked({ pin, block }: Pick<State, 'pin' | 'block'>, keys: string[], as: 'pin' | 'block' | 'neither') {
-  const moved = new Set(keys)
-  const lists = { pin: pin.filter((key) => !moved.has(key)), block: block.filter((key) => !moved.has(key)) }
-  return as === 'neither' ? lists : { ...lists, [as]: [...lists[as], ...moved] }
-}
-
-export const keyIn = (keyTag: string, keys: string[]): Tree => ({
-  ...test(keyTag, 'in'),
-  values: keys.map((text) => ({ kind: 'text', text })),
-})
-
 /** The rule that also takes in the pinned products and leaves out the blocked ones. */
 export async function withMarks(rule: string, keyTag: string, { pin, block }: State): Promise<string> {
   const tree = pin.length ? (await parse(rule)).tree : undefined
   if (tree?.parts?.length) rule = (await print({ kind: 'any', parts: [tree, keyIn(keyTag, pin)] })).text
   return block.length ? narrowed(rule, [{ ...keyIn(keyTag, block), not: true }]) : rule
-}
-
-/** The keys in pasted text: one to a line or cell or, if it is all one line, between commas or spaces. */
-export function keysIn(text: string): string[] {
-  const separator = /[\r\n\t]/.test(text.trim()) ? /[\r\n\t]/ : /[,;，；、\s]/
-  return [
-    ...new Set(
-      text
-        .split(separator)
-        .map((key) => key.trim().normalize('NFC'))
-        .filter(Boolean),
-    ),
-  ]
 }
 
 export interface Props {
