@@ -58,10 +58,10 @@ func trafficQuery(r *rand.Rand) olap.Query {
 	}
 
 	numeric, others := []string{"count:", "count:visitor", "count_distinct:visitor", "count_distinct:visitor", "sum:amount", "avg:amount", "max:amount", "sum:units", "min:units",
-		"count_distinct:" + f.dimensions[1]}, []string{"sum:load", "avg:load", "min:load", "max:at", "min:" + f.dimensions[0], "count:" + f.dimensions[0]}
+		"count_distinct:" + f.dimensions[1]}, []string{"sum:load", "avg:load", "min:load", "min:" + f.dimensions[0], "count:" + f.dimensions[0]}
 	if raw {
 		numeric = append(numeric, "sum:price", "avg:price", "percentile:price", "percentile:amount", "percentile:units", "count_distinct:sku", "count_distinct:colours", "count:price")
-		others = []string{"percentile:load", "max:visitor", "min:brand", "count_distinct:load", "sum:load"}
+		others = []string{"percentile:load", "max:visitor", "max:at", "min:brand", "count_distinct:load", "sum:load"}
 	}
 	names := slices.Clone(q.Dimensions)
 	for i, from := range [][]string{numeric, numeric, others} {

@@ -144,14 +144,14 @@ func (r *Rollup) addStates(field *tags.Tag) bool {
 		states.Count = r.add("UInt64", fmt.Sprintf("countIf(%s != 0)", numbers))
 		states.Set = r.add("AggregateFunction(groupBitmap, UInt32)", fmt.Sprintf("groupBitmapStateIf(%s, %[1]s != 0)", numbers))
 	}
-	if field.Storage.Form == tags.Open && (field.Type.Numeric() && len(r.states) < mostSummed || field.Name == r.source.Time) {
+	if field.Storage.Form == tags.Open && field.Type.Numeric() && len(r.states) < mostSummed {
 		if states.Count == "" {
 			states.Count = r.add("UInt64", "count("+value+")")
 		}
 		states.Min, states.Max = r.add(openKind(field), "min("+value+")"), r.add(openKind(field), "max("+value+")")
 		if field.Type == tags.Float {
 			states.Sum = r.add(floatsum.Type, "sumMap("+strings.Join(floatsum.Terms(value), ", ")+")")
-		} else if field.Type.Numeric() {
+		} else {
 			states.Sum = r.add("Int128", "sum(toInt128(ifNull("+value+", 0)))")
 		}
 	}
