@@ -12,6 +12,7 @@ import (
 
 	"github.com/RoaringBitmap/roaring/v2"
 
+	"github.com/assort-dev/assort/internal/clickhouse"
 	"github.com/assort-dev/assort/internal/fault"
 	"github.com/assort-dev/assort/internal/generation"
 	"github.com/assort-dev/assort/internal/sqltext"
@@ -43,6 +44,9 @@ func (r *run) groupRows(ctx context.Context, q question) (found *grouping, err e
 	rows, err := r.rawRows(ctx, shelf, q)
 	if err != nil {
 		return nil, err
+	}
+	if q.products != nil { // a rule's products are spread over all granules, so filtering first skips nothing
+		ctx = clickhouse.WithSettings(ctx, clickhouse.Settings{"optimize_move_to_prewhere": 0})
 	}
 	return rows.group(ctx, r.deps.DB, q)
 }
