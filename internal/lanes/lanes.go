@@ -80,7 +80,9 @@ func New(config Config) *Lanes {
 type kindKey struct{}
 
 // With returns a context whose queries go in a lane.
-func With(ctx context.Context, kind Kind) context.Context { return context.WithValue(ctx, kindKey{}, kind) }
+func With(ctx context.Context, kind Kind) context.Context {
+	return context.WithValue(ctx, kindKey{}, kind)
+}
 
 // Of returns the lane of a context's queries, or "" for work that no caller waits for.
 func Of(ctx context.Context) Kind {

@@ -30,8 +30,8 @@ const (
 
 // Tuning is what the log suggests.
 type Tuning struct {
-	Queries     int          `json:"queries" doc:"How many were looked at: the slowest 200 that ClickHouse answered in the last 7 days."`
-	Seconds     float64      `json:"seconds" doc:"What those took together."`
+	Queries     int              `json:"queries" doc:"How many were looked at: the slowest 200 that ClickHouse answered in the last 7 days."`
+	Seconds     float64          `json:"seconds" doc:"What those took together."`
 	Suggestions []Recommendation `json:"suggestions" doc:"The one that bears on most time first."`
 }
 
