@@ -110,7 +110,7 @@ func (a aggregator) distinct() measureSQL {
 	}
 	function := "uniqExact"
 	if a.question.approximate && a.rollup == nil {
-		function, a.statement.approximate = "uniqCombined64", true
+		function, a.approximate = "uniqCombined64", true
 	}
 	if a.field.Type == tags.List {
 		function += "Array"
