@@ -32,8 +32,9 @@ func (c *cli) buildCommand() *cobra.Command {
 	}
 	day := cmd.Flags().String("day", "", "the business `DAY` to build, as YYYY-MM-DD (default today)")
 	force := cmd.Flags().Bool("force", false, "publish even if a check would hold the build")
+	skipSearch := cmd.Flags().Bool("skip-search", false, "make no search indices, as for a past day that a later build will replace")
 	cmd.RunE = c.calling(app.Building, func(ctx context.Context, api *client.Client, _ []string) error {
-		request := nightly.Request{Force: *force}
+		request := nightly.Request{Force: *force, SkipSearch: *skipSearch}
 		if cmd.Flags().Changed("day") {
 			request.Day = new(tags.Date)
 			if err := request.Day.UnmarshalText([]byte(*day)); err != nil {

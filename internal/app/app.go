@@ -34,6 +34,7 @@ import (
 	"github.com/assort-dev/assort/live/upkeep"
 	"github.com/assort-dev/assort/olap"
 	"github.com/assort-dev/assort/olap/advisor"
+	"github.com/assort-dev/assort/olap/rollup"
 	"github.com/assort-dev/assort/pool"
 	"github.com/assort-dev/assort/pool/proposals"
 	"github.com/assort-dev/assort/selection"
@@ -94,6 +95,7 @@ type App struct {
 	live    *live.Service
 	upkeep  *upkeep.Keeper // nil unless serving
 	olap    *olap.Service
+	rollups *rollup.Store // nil unless serving
 	pools   *pool.Service
 	search  *searchHost
 	people  *people.Directory

@@ -17,7 +17,7 @@ func (a *App) openRollups(ctx context.Context, config rollup.Config, role Role, 
 	rollups := rollup.New(config, building.DB, building.Store, a.log)
 	switch role {
 	case Serving:
-		a.onStop(rollups.Follow())
+		a.rollups = rollups
 		warm := building.OnPublish
 		building.OnPublish = func(gen *generation.Generation) {
 			if rollups.Wake(); warm != nil {

@@ -57,6 +57,8 @@ func OpenServer(ctx context.Context, options Options) (*App, error) {
 func (a *App) Serve(ctx context.Context, listener net.Listener) error {
 	ctx, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
+	stopRollups := a.rollups.Follow()
+	defer stopRollups()
 	var work sync.WaitGroup
 	work.Go(func() {
 		// The first sweep needs the search engine, to drop a killed build's indices.

@@ -62,6 +62,8 @@ type Deps struct {
 type Request struct {
 	Day   *tags.Date `json:"day,omitempty" format:"date" doc:"The business day to build; by default today."`
 	Force bool       `json:"force,omitempty" doc:"Publish even if a check would hold the build."`
+
+	SkipSearch bool `json:"skip_search,omitempty" doc:"Make no search indices, as for a past day that a later build will replace. ClickHouse answers in their place."`
 }
 
 // pace is how often the builder's background work happens.
@@ -146,7 +148,7 @@ func (b *Builder) start(ctx context.Context, request Request, report meta.Report
 	}
 	life, cancel := context.WithCancelCause(b.life)
 	r := &run{
-		Builder: b, lease: lease, day: day, force: request.Force, cancel: cancel, done: make(chan struct{}),
+		Builder: b, lease: lease, day: day, force: request.Force, skipSearch: request.SkipSearch, cancel: cancel, done: make(chan struct{}),
 		names:   generation.Names{Instance: b.deps.Store.Instance(), Build: lease.Build},
 		journal: journal{report: report},
 	}

@@ -18,7 +18,7 @@ import (
 // table as it loads.
 func (r *run) push(ctx context.Context, merge *widetable.Merge) ([]meta.Category, error) {
 	gen, db := merge.Generation, r.deps.DB
-	enabled := r.deps.Search != nil && r.deps.SearchConfig.On()
+	enabled := r.deps.Search != nil && r.deps.SearchConfig.On() && !r.skipSearch
 	err := r.stage("create tables", func() error {
 		if enabled {
 			for _, warning := range espush.Plan(gen, r.deps.SearchConfig) {

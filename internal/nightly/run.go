@@ -21,7 +21,8 @@ type run struct {
 	lease *meta.Lease
 	names generation.Names
 	day   tags.Date
-	force bool
+
+	force, skipSearch bool
 
 	cancel context.CancelCauseFunc
 	done   chan struct{} // closed once the build has been swept up after
