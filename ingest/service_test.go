@@ -75,7 +75,9 @@ func TestRejectsAreCountedOnceAndListed(t *testing.T) {
 func TestOldDaysExpire(t *testing.T) {
 	s := newSite(t, "keep: 3d")
 	s.now = time.Now()
-	ago := func(days int) string { return fmt.Sprintf("a,%s,%d", s.now.AddDate(0, 0, -days).Format(time.RFC3339), days) }
+	ago := func(days int) string {
+		return fmt.Sprintf("a,%s,%d", s.now.AddDate(0, 0, -days).Format(time.RFC3339), days)
+	}
 	if got := s.send("key,at,n", ago(4), ago(3), ago(0)); got.Rejected != 1 {
 		t.Errorf("got %+v, want the oldest rejected", got)
 	}

@@ -2,6 +2,7 @@ package pool
 
 import (
 	"context"
+	"slices"
 
 	"github.com/assort-dev/assort/snapshot"
 )
@@ -35,7 +36,7 @@ func (s *Service) reconsider(ctx context.Context, st *state, e *entry) (*snapsho
 	now := &entry{record: e.view(r.gen, e.served())}
 	now.record.Cut, now.record.Uses = snapshot.Cut{}, req.uses
 	if p != nil {
-		now.record.Uses = append(p.uses, req.uses...)
+		now.record.Uses = slices.Concat(p.uses, req.uses)
 	}
 	switch {
 	case e.Flag != nil || flag != nil && !e.keeps():

@@ -11,8 +11,8 @@ import (
 
 const shelf = "sku,rank,stock a,1,5 b,2,5 c,3,5 d,4,5"
 
-func (s *shop) cause(name, key string) snapshot.Cause {
-	return must(s.deps.Snapshots.Explain(s.ctx, must(s.Snapshot(s.ctx, name, "", 0)), key)).Cause
+func (s *shop) cause(key string) snapshot.Cause {
+	return must(s.deps.Snapshots.Explain(s.ctx, must(s.Snapshot(s.ctx, "p", "", 0)), key)).Cause
 }
 
 func TestAFrozenPoolLosesOnlyThoseThatFailRequire(t *testing.T) {
@@ -28,14 +28,14 @@ func TestAFrozenPoolLosesOnlyThoseThatFailRequire(t *testing.T) {
 
 	s.build("sku,rank,stock a,99,5 b,2,0 c,3,5 d,1,5")
 	s.holds("p", "a c")
-	same(t, "causes", []snapshot.Cause{s.cause("p", "a"), s.cause("p", "b"), s.cause("p", "d")}, []snapshot.Cause{snapshot.ByFreeze, snapshot.ByRequire, snapshot.ByFreeze})
+	same(t, "causes", []snapshot.Cause{s.cause("a"), s.cause("b"), s.cause("d")}, []snapshot.Cause{snapshot.ByFreeze, snapshot.ByRequire, snapshot.ByFreeze})
 
 	// The tag of its rule and order is gone, and b is back in stock.
 	s.restart()
 	s.build("sku,stock a,5 b,5 c,5 d,5")
 	s.holds("p", "a b c")
 	s.flagged("p", "", "")
-	same(t, "the cause", s.cause("p", "b"), snapshot.ByFreeze)
+	same(t, "the cause", s.cause("b"), snapshot.ByFreeze)
 
 	s.build("sku,rank,stock a,4,5 b,3,5 c,2,5 d,1,5")
 	d.Frozen, d.Exclude, d.Ends = true, []string{"b"}, hours(5)
@@ -63,7 +63,7 @@ func TestAPoolFrozenBeforeItsStartOpensWithThatListAfterARestart(t *testing.T) {
 	s.holds("p", "")
 	s.events()
 	for _, step := range []struct {
-		hours   time.Duration
+		hours   int64
 		members string
 		events  []string
 	}{
@@ -71,7 +71,7 @@ func TestAPoolFrozenBeforeItsStartOpensWithThatListAfterARestart(t *testing.T) {
 		{6, "", []string{"ended missed", "ended p", "members_changed p"}},
 		{7, "", nil},
 	} {
-		s.ahead.Store(int64(step.hours * time.Hour))
+		s.ahead.Store(step.hours * int64(time.Hour))
 		s.restart()
 		s.holds("p", step.members)
 		same(t, "events", slices.Sorted(slices.Values(s.events())), step.events)

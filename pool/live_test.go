@@ -144,11 +144,12 @@ func TestAfterAnyUpdatesMembersAreThoseOfAFreshChoiceAndTheFeedReplaysToThem(t *
 			}
 			products[at][name] = oneValue
 			update := live.Update{Key: keys[at], Tags: map[string]any{name: oneValue}}
-			if oneValue == "" {
+			switch {
+			case oneValue == "":
 				update.Tags[name] = nil
-			} else if name == "colours" {
+			case name == "colours":
 				update.Tags[name] = strings.Split(oneValue, "|")
-			} else if name != "brand" {
+			case name != "brand":
 				update.Tags[name] = json.RawMessage(oneValue)
 			}
 			updates = append(updates, update)

@@ -88,7 +88,7 @@ func (p *proposal) offerEffect(table *keys.Table, after *snapshot.Offers, named 
 			altered = append(altered, number)
 		}
 	}
-	changed, zone := append(altered, added...), p.gen.Zone.Location
+	changed, zone := slices.Concat(altered, added), p.gen.Zone.Location
 	effect := &OfferEffect{Count: after.Set().Len(), Failing: p.failing, Changed: len(changed), Changes: []OfferChange{}, Digest: after.Hash()}
 	for _, number := range changed[:min(named, len(changed))] {
 		effect.Changes = append(effect.Changes, OfferChange{table.Key(number), before.Proposed(number, zone), after.Proposed(number, zone)})

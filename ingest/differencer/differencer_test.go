@@ -73,11 +73,11 @@ func TestLaterReadingsNeedOnlyWhatIsUnsettled(t *testing.T) {
 		cut := rapid.IntRange(1, len(readings)).Draw(t, "cut")
 		whole, head := Increases(readings), Increases(readings[:cut])
 		anchor, plain := Settled(readings[:cut])
-		if got := append(head[:anchor+1:anchor+1], Increases(readings[anchor:])[1:]...); !slices.Equal(got, whole) || slices.Min(whole) < 0 {
+		if got := slices.Concat(head[:anchor+1], Increases(readings[anchor:])[1:]); !slices.Equal(got, whole) || slices.Min(whole) < 0 {
 			t.Fatalf("from reading %d on, got %v; want %v", anchor, got, whole)
 		}
 		if cut < len(readings) && plain >= Calm && Plain(readings[cut-1].Value, readings[cut].Value) {
-			if got := append(head, readings[cut].Value-readings[cut-1].Value); !slices.Equal(got, Increases(readings[:cut+1])) {
+			if !slices.Equal(append(head, readings[cut].Value-readings[cut-1].Value), Increases(readings[:cut+1])) {
 				t.Fatalf("a plain step after a calm altered more than itself")
 			}
 		}

@@ -6,9 +6,9 @@ import (
 
 	"github.com/assort-dev/assort/chpush"
 	"github.com/assort-dev/assort/espush"
-	"github.com/assort-dev/assort/live/upkeep"
 	"github.com/assort-dev/assort/selection"
 	"github.com/assort-dev/assort/selection/columns"
+	"github.com/assort-dev/assort/selection/upkeep"
 )
 
 // dropGrace bounds the dropping of live tables. A sweep finds those that are left.

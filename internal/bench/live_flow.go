@@ -14,7 +14,7 @@ import (
 	"github.com/assort-dev/assort/internal/bench/synthetic"
 	"github.com/assort-dev/assort/internal/bench/workload"
 	"github.com/assort-dev/assort/live"
-	"github.com/assort-dev/assort/live/upkeep"
+	"github.com/assort-dev/assort/selection/upkeep"
 )
 
 // updateFlow gives any product, in any live tag, the value of a sampled one.

@@ -68,7 +68,8 @@ func New(config Config, group string, handle Handler, log *slog.Logger) (*Consum
 		return nil, fmt.Errorf("kafka topic %s: %w", config.Topic, err)
 	}
 	c := &Consumer{handle: handle, log: log, status: Status{Topic: config.Topic, Group: config.Group}, behind: map[int32]int64{}}
-	c.options = append(options, kgo.DisableAutoCommit(), kgo.BlockRebalanceOnPoll(), kgo.OnPartitionsRevoked(c.forget), kgo.OnPartitionsLost(c.forget),
+	c.options = options
+	c.options = append(c.options, kgo.DisableAutoCommit(), kgo.BlockRebalanceOnPoll(), kgo.OnPartitionsRevoked(c.forget), kgo.OnPartitionsLost(c.forget),
 		kgo.SessionTimeout(sessionTimeout), kgo.HeartbeatInterval(sessionTimeout/5))
 	return c, nil
 }

@@ -26,13 +26,13 @@ import (
 	"github.com/assort-dev/assort/internal/nightly"
 	"github.com/assort-dev/assort/internal/webhook"
 	"github.com/assort-dev/assort/live"
-	"github.com/assort-dev/assort/live/upkeep"
 	"github.com/assort-dev/assort/olap"
 	"github.com/assort-dev/assort/olap/advisor"
 	"github.com/assort-dev/assort/pool"
 	"github.com/assort-dev/assort/pool/proposals"
 	"github.com/assort-dev/assort/selection"
 	"github.com/assort-dev/assort/selection/columns"
+	"github.com/assort-dev/assort/selection/upkeep"
 	"github.com/assort-dev/assort/snapshot"
 )
 

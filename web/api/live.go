@@ -9,7 +9,7 @@ import (
 
 	"github.com/assort-dev/assort/internal/auth"
 	"github.com/assort-dev/assort/live"
-	"github.com/assort-dev/assort/live/upkeep"
+	"github.com/assort-dev/assort/selection/upkeep"
 )
 
 // LiveStatus is how live updates are doing, and how far each engine is behind them.

@@ -72,7 +72,7 @@ func (s *server) checkRule(ctx context.Context, text string) (CheckedRule, error
 		checked.Tree, err = &tree, s.Selection.Check(ctx, text)
 	}
 	if checked.Fault, _ = errors.AsType[*rule.Error](err); checked.Fault != nil {
-		return checked, nil
+		err = nil // finding it is the answer
 	}
 	return checked, err
 }

@@ -5,7 +5,7 @@ import (
 
 	"github.com/prometheus/client_golang/prometheus"
 
-	"github.com/assort-dev/assort/live/upkeep"
+	"github.com/assort-dev/assort/selection/upkeep"
 )
 
 var (

@@ -130,7 +130,7 @@ func (t *Tracker) choose() []uint32 {
 			t.extend(reached - len(t.first) + reserve(reached))
 		}
 		reached = min(reached, len(t.first))
-		chosen = append(pins[:len(pins):len(pins)], t.first[:reached]...)
+		chosen = slices.Concat(pins, t.first[:reached])
 	} else {
 		chosen, reached = t.chooseCapped(pins)
 	}
