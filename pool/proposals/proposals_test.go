@@ -47,7 +47,7 @@ type fair struct {
 	build             func(csv string)
 }
 
-func newFair(t testing.TB, csv string) *fair {
+func newFair(t testing.TB) *fair {
 	merchant := func(name string) context.Context {
 		return auth.With(t.Context(), auth.Actor{Name: name, Merchant: name, Role: auth.Merchant})
 	}
@@ -72,7 +72,7 @@ func newFair(t testing.TB, csv string) *fair {
 		f.same(must(builder.Wait(f.staff, must(builder.Start(f.staff, nightly.Request{Day: new(day), Force: true})))).Error, "")
 		day++
 	}
-	f.build(csv)
+	f.build(products)
 	f.definition = pool.Definition{Rule: "secret = 1", Proposals: &snapshot.Call{
 		Deadline:   time.Now().Add(time.Hour),
 		Fields:     []snapshot.Field{{Name: "promo", Type: tags.Decimal, Required: true}, {Name: "ships", Type: tags.Day}},
@@ -148,7 +148,7 @@ func (f *fair) served(day string) (offers []string) {
 
 func TestEachProposalIsToldWhatItFailed(t *testing.T) {
 	t.Parallel()
-	f := newFair(t, products)
+	f := newFair(t)
 	f.same(f.send(f.acme, `007=8 008=10.000000001 009=1 010=9 7=1`), "pending | failed cheap | failed cheap | failed rule,cheap | failed catalogue")
 	f.same(f.send(f.borg, `007=null 008="x" 009=[1] =1 010=1 010=2`), `refused promo is required | refused promo: "x" is not a number | `+
 		"refused promo: give one value, not a list or an object | refused the key is empty | refused the key comes again further on, and the last counts | failed rule")
@@ -167,7 +167,7 @@ func TestEachProposalIsToldWhatItFailed(t *testing.T) {
 
 func TestWhatAMerchantCanLearnIsBounded(t *testing.T) {
 	t.Parallel()
-	f := newFair(t, products)
+	f := newFair(t)
 	must(0, f.edit(func(c *snapshot.Call) { c.MaxTries, c.MaxKeys, c.Merchants = new(2), new(2), []string{"Acme"} }))
 	f.same(f.send(f.acme, "007=1"), "pending")
 	f.same(f.send(f.acme, "007=1.0"), "pending")
@@ -186,7 +186,7 @@ func TestWhatAMerchantCanLearnIsBounded(t *testing.T) {
 
 func TestOnlyAPublishChangesWhatConsumersPay(t *testing.T) {
 	t.Parallel()
-	f := newFair(t, products)
+	f := newFair(t)
 	f.send(f.acme, "007=8 008=9")
 	f.send(f.borg, "007=7")
 	rivals := f.list(Filter{Key: "007"}).Proposals
@@ -223,7 +223,7 @@ func TestOnlyAPublishChangesWhatConsumersPay(t *testing.T) {
 
 func TestFilesAreReadAsPeopleSaveThem(t *testing.T) {
 	t.Parallel()
-	f := newFair(t, products)
+	f := newFair(t)
 	upload := func(text string) (*Receipt, error) {
 		return f.Upload(f.acme, "p", "", strings.NewReader(text), FileOptions{})
 	}
@@ -246,7 +246,7 @@ func TestFilesAreReadAsPeopleSaveThem(t *testing.T) {
 
 func TestAFaultyCallIsNotSaved(t *testing.T) {
 	t.Parallel()
-	f := newFair(t, products)
+	f := newFair(t)
 	for words, spoil := range map[string]func(*snapshot.Call){
 		"deadline needs":             func(c *snapshot.Call) { c.Deadline = time.Time{} },
 		"is the name of a tag":       func(c *snapshot.Call) { c.Fields = []snapshot.Field{{Name: "Price", Type: tags.Int}} },

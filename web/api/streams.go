@@ -22,7 +22,7 @@ type StreamPath struct {
 	Escaped string `path:"name"`
 }
 
-func (p StreamPath) name() string { return PoolPath{p.Escaped}.name() }
+func (p StreamPath) name() string { return PoolPath(p).name() }
 
 type streamRowsInput struct {
 	StreamPath
