@@ -4,8 +4,10 @@
 
 -- One row. The name is part of every table and index that this store owns.
 CREATE TABLE instances (
-    id   INTEGER PRIMARY KEY CHECK (id = 1),
-    name TEXT NOT NULL
+    id      INTEGER PRIMARY KEY CHECK (id = 1),
+    name    TEXT NOT NULL,
+    history TEXT NOT NULL, -- random after each restore
+    owner   TEXT NOT NULL  -- on PostgreSQL, the process that answers from it; '' once that has left in order
 );
 
 CREATE TABLE builds (

@@ -1,6 +1,7 @@
 package clickhouse
 
 import (
+	"cmp"
 	"crypto/tls"
 	"errors"
 	"net"
@@ -25,6 +26,12 @@ type Config struct {
 	// SharesFiles says that the server can read this machine's files, so that
 	// they need not be sent to it.
 	SharesFiles bool `yaml:"shares_files"`
+}
+
+// WithDefaults fills in what is left out.
+func (c Config) WithDefaults() Config {
+	c.Database, c.User = cmp.Or(c.Database, "assort"), cmp.Or(c.User, "default")
+	return c
 }
 
 // Validate reports every fault in the settings.

@@ -4,7 +4,6 @@
 package clickhouse
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -62,7 +61,7 @@ type DB struct {
 
 // Open connects, and creates the database if it is not there.
 func Open(ctx context.Context, config Config) (*DB, error) {
-	config.Database, config.User = cmp.Or(config.Database, "assort"), cmp.Or(config.User, "default")
+	config = config.WithDefaults()
 	db, err := Dial(ctx, config)
 	if err != nil {
 		return nil, err
@@ -102,8 +101,7 @@ func Dial(ctx context.Context, config Config) (*DB, error) {
 }
 
 func (db *DB) ensureDatabase(ctx context.Context) error {
-	const unknownDatabase = 81
-	if err := db.Exec(ctx, "SELECT 1"); Code(err) != unknownDatabase {
+	if err := db.Exec(ctx, "SELECT 1"); Code(err) != UnknownDatabase {
 		return err
 	}
 	outside := db.config
@@ -188,6 +186,9 @@ func (db *DB) queryContext(ctx context.Context) context.Context {
 	maps.DeleteFunc(settings, func(name string, _ any) bool { return db.known != nil && !db.known[name] })
 	return chgo.Context(ctx, chgo.WithSettings(settings))
 }
+
+// UnknownDatabase is the Code of a connection to a database that is not there.
+const UnknownDatabase = 81
 
 // Code returns the server's code for an error, or 0 if it is not the server's.
 func Code(err error) int {

@@ -34,10 +34,9 @@ func installClickHouse(ctx context.Context, log *slog.Logger) (string, error) {
 	}
 	library := filepath.Join(in.dir, "node_modules", pkg, "libchdb.so")
 	return library, in.ensure(ctx, func() error {
-		npm, err := exec.LookPath("npm")
+		npm, err := findNPM()
 		if err != nil {
-			return errors.New("it is downloaded with npm, which is not on the PATH; " +
-				"install Node.js, which includes npm, or configure the address of a ClickHouse server")
+			return err
 		}
 		err = in.run(ctx, nil, npm, "install", "--prefix", in.dir, "--cache", in.scratch(),
 			"--ignore-scripts", "--no-audit", "--no-fund", "--no-update-notifier", pkg+"@"+chdbVersion)
@@ -47,4 +46,13 @@ func installClickHouse(ctx context.Context, log *slog.Logger) (string, error) {
 		_, err = os.Stat(library)
 		return err
 	})
+}
+
+func findNPM() (string, error) {
+	npm, err := exec.LookPath("npm")
+	if err != nil {
+		return "", errors.New("it is downloaded with npm, which is not on the PATH; " +
+			"install Node.js, which includes npm, or configure the address of a ClickHouse server")
+	}
+	return npm, nil
 }

@@ -12,7 +12,7 @@ import (
 // Opening it creates it, and it is dropped when the test ends.
 func ClickHouse(t testing.TB) clickhouse.Config {
 	t.Helper()
-	server, err := url.Parse(require(t, ClickHouseVariable, "run make test"))
+	server, err := url.Parse(Require(t, ClickHouseVariable, "run make test"))
 	if err != nil {
 		t.Fatalf("%s is not of the form clickhouse://user:password@host:port", ClickHouseVariable)
 	}

@@ -25,7 +25,7 @@ const (
 // Data returns the absolute path of a data set, or of a file in one.
 func Data(t testing.TB, name string) string {
 	t.Helper()
-	root := require(t, DataVariable, "set it to the folder that holds "+name)
+	root := Require(t, DataVariable, "set it to the folder that holds "+name)
 	path, err := filepath.Abs(filepath.Join(root, name))
 	if err == nil {
 		_, err = os.Stat(path)
@@ -36,8 +36,8 @@ func Data(t testing.TB, name string) string {
 	return path
 }
 
-// require returns the variable's value, or ends the test if it has none.
-func require(t testing.TB, variable, wayOut string) string {
+// Require returns the variable's value, or ends the test if it has none.
+func Require(t testing.TB, variable, wayOut string) string {
 	t.Helper()
 	value := os.Getenv(variable)
 	if value != "" {

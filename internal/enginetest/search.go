@@ -14,7 +14,7 @@ import (
 // test uses. Indices whose names start with it are deleted when the test ends.
 func Search(t testing.TB) (url, prefix string) {
 	t.Helper()
-	url = strings.TrimSuffix(require(t, SearchVariable, "run make test"), "/")
+	url = strings.TrimSuffix(Require(t, SearchVariable, "run make test"), "/")
 	prefix = freshName()
 	t.Cleanup(func() {
 		if err := deleteIndices(context.Background(), url, prefix); err != nil {

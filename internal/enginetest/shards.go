@@ -11,7 +11,7 @@ import (
 // returns the settings of a fresh database on it, through the first shard.
 func Shards(t testing.TB, n int) clickhouse.Config {
 	t.Helper()
-	require(t, ClickHouseVariable, "run make test")
+	Require(t, ClickHouseVariable, "run make test")
 	shards, err := embedded.StartShards(t.Context(), embedded.Options{Dir: t.TempDir()}, n)
 	if err != nil {
 		t.Fatal(err)

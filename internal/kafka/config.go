@@ -78,12 +78,16 @@ func (c Config) options() ([]kgo.Opt, error) {
 	if c.Start == "latest" {
 		start = kgo.NewOffset().AtEnd()
 	}
-	options := []kgo.Opt{
-		kgo.SeedBrokers(c.Brokers...), kgo.ClientID("assort"),
+	options, err := c.connection()
+	return append(options,
 		kgo.ConsumeTopics(c.Topic), kgo.ConsumerGroup(c.Group), kgo.ConsumeStartOffset(start),
 		kgo.ConsumeResetOffset(kgo.NewOffset().AtStart()), // past retention, whatever is left is still wanted
 		kgo.FetchIsolationLevel(kgo.ReadCommitted()),
-	}
+	), err
+}
+
+func (c Config) connection() ([]kgo.Opt, error) {
+	options := []kgo.Opt{kgo.SeedBrokers(c.Brokers...), kgo.ClientID("assort")}
 	if mechanism := c.mechanism(); mechanism != nil {
 		options = append(options, kgo.SASL(mechanism))
 	}

@@ -8,6 +8,7 @@ import (
 
 	"gorm.io/gorm"
 
+	"github.com/assort-dev/assort/internal/fault"
 	"github.com/assort-dev/assort/internal/generation"
 )
 
@@ -31,6 +32,9 @@ type Kept struct {
 func (l *Lease) Prune(ctx context.Context, maxHeld int, grace time.Duration) (Kept, error) {
 	kept := Kept{Generations: map[int64]bool{}, Archives: map[int64]bool{}, Newest: l.Build - 1}
 	err := l.store.change(ctx, func(tx *gorm.DB) (err error) {
+		if l.store.pins.Load() > 0 {
+			return fault.Conflict("a backup is being taken")
+		}
 		if err := l.extend(tx); err != nil {
 			return err
 		}

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/assort-dev/assort/internal/generation"
+	"github.com/assort-dev/assort/internal/meta/metatest"
 	"github.com/assort-dev/assort/tags"
 )
 
@@ -35,7 +36,9 @@ func wantFault(t *testing.T, err, kind error, words string) {
 	}
 }
 
-func newPath(t *testing.T) string { return filepath.Join(t.TempDir(), "meta.db") }
+func newPath(t *testing.T) string { return metatest.Location(t, t.TempDir()) }
+
+func sqlitePath(t *testing.T) string { return filepath.Join(t.TempDir(), "meta.db") }
 
 func open(t *testing.T, path string) *Store {
 	t.Helper()
@@ -111,7 +114,7 @@ func TestStoreReopensWithItsNameAndGeneration(t *testing.T) {
 }
 
 func TestCommitsAreDurable(t *testing.T) {
-	s := open(t, newPath(t))
+	s := open(t, sqlitePath(t))
 	for pragma, want := range map[string]string{"journal_mode": "wal", "synchronous": "2"} {
 		var got string
 		check(t, s.pool.QueryRow("PRAGMA "+pragma).Scan(&got))
@@ -130,7 +133,7 @@ func TestStoreOfANewerVersionIsRefused(t *testing.T) {
 }
 
 func TestOtherFileIsRefusedAndLeftAlone(t *testing.T) {
-	path, text := newPath(t), strings.Repeat("id,price\n", 100)
+	path, text := sqlitePath(t), strings.Repeat("id,price\n", 100)
 	check(t, os.WriteFile(path, []byte(text), 0o600))
 	if _, err := Open(t.Context(), path); err == nil || !strings.Contains(err.Error(), path) {
 		t.Errorf("got %v", err)

@@ -19,6 +19,7 @@ import (
 
 	"github.com/assort-dev/assort/internal/embedded"
 	"github.com/assort-dev/assort/internal/enginetest"
+	"github.com/assort-dev/assort/internal/meta/metatest"
 )
 
 func main() {
@@ -56,6 +57,12 @@ func run(program string, args []string) (err error) {
 		return err
 	}
 	defer func() { err = errors.Join(err, clickHouse.Stop()) }()
+	postgres, stopPostgres, err := metatest.Start(ctx)
+	if err == nil {
+		defer stopPostgres()
+	} else if !errors.Is(err, metatest.ErrNotInstalled) { // the tests that need it say so
+		return err
+	}
 	if err := search.Ready(ctx); err != nil {
 		return err
 	}
@@ -64,6 +71,7 @@ func run(program string, args []string) (err error) {
 	cmd := exec.CommandContext(ctx, program, args...)
 	cmd.Cancel = func() error { return cmd.Process.Signal(syscall.SIGTERM) }
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = os.Stdin, os.Stdout, os.Stderr
-	cmd.Env = append(os.Environ(), enginetest.ClickHouseVariable+"="+server.String(), enginetest.SearchVariable+"="+search.URL)
+	cmd.Env = append(os.Environ(), enginetest.ClickHouseVariable+"="+server.String(), enginetest.SearchVariable+"="+search.URL,
+		metatest.ServerVariable+"="+postgres)
 	return cmd.Run()
 }

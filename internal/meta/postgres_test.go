@@ -1,0 +1,123 @@
+package meta
+
+import (
+	"errors"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/google/go-cmp/cmp"
+	"gorm.io/gorm"
+
+	"github.com/assort-dev/assort/internal/fault"
+	"github.com/assort-dev/assort/internal/meta/metatest"
+)
+
+func openAlone(t *testing.T, url string) *Store {
+	t.Helper()
+	s, err := OpenAlone(t.Context(), url)
+	check(t, err)
+	t.Cleanup(func() { s.Close() })
+	return s
+}
+
+func addTeam(t *testing.T, s *Store, name string) error {
+	return s.Write(t.Context(), func(tx *gorm.DB) error { return tx.Exec("INSERT INTO teams VALUES (?)", name).Error })
+}
+
+func TestADatabaseHasOneProcessAtATime(t *testing.T) {
+	t.Parallel()
+	url := metatest.Postgres(t, t.TempDir())
+	first := openAlone(t, url)
+	_, err := OpenAlone(t.Context(), url)
+	wantFault(t, err, fault.ErrConflict, "another assort process")
+	check(t, addTeam(t, first, "toys"))
+	check(t, first.Close())
+	check(t, addTeam(t, openAlone(t, url), "games"))
+}
+
+func TestAProcessKeepsItsDatabaseThroughLostConnections(t *testing.T) {
+	t.Parallel()
+	url := metatest.Postgres(t, t.TempDir())
+	first := openAlone(t, url)
+	metatest.Disconnect(t, url)
+	first.claim.trusted.Store(new(time.Time))
+	check(t, first.Confirm(t.Context()))
+	_, err := OpenAlone(t.Context(), url)
+	wantFault(t, err, fault.ErrConflict, "another assort process")
+}
+
+func TestASupersededProcessNeitherAnswersNorWrites(t *testing.T) {
+	t.Parallel()
+	url := metatest.Postgres(t, t.TempDir())
+	first := openAlone(t, url)
+	check(t, first.Confirm(t.Context()))
+	first.claim.mu.Lock() // it is cut off, and cannot take its lock again
+	first.claim.unlock(t.Context())
+	second := openAlone(t, url)
+	trusted := time.Now().Before(*first.claim.trusted.Load())
+	err := addTeam(t, first, "toys")
+	first.claim.mu.Unlock()
+	if trusted {
+		t.Error("the second began while the first still trusted its claim")
+	}
+	wantFault(t, err, fault.ErrUnavailable, "taken over")
+	wantFault(t, first.Confirm(t.Context()), fault.ErrUnavailable, "taken over")
+	check(t, first.Close())
+	check(t, addTeam(t, second, "toys"))
+}
+
+func TestACommitThatGetsNoAnswerIsLookedUp(t *testing.T) {
+	url := metatest.Postgres(t, t.TempDir())
+	s := open(t, url)
+	for _, committed := range []bool{false, true} {
+		err := s.Write(t.Context(), func(tx *gorm.DB) error {
+			check(t, tx.Exec("INSERT INTO teams VALUES ('toys')").Error)
+			if committed {
+				check(t, tx.Exec("COMMIT AND CHAIN").Error)
+			}
+			metatest.Disconnect(t, url)
+			return nil
+		})
+		if (err == nil) != committed {
+			t.Errorf("committed is %v, and the result %v", committed, err)
+		}
+	}
+}
+
+func TestTextSortsByItsBytes(t *testing.T) {
+	s, want := open(t, newPath(t)), []string{"B", "_", "a", "é"}
+	for _, name := range want {
+		check(t, addTeam(t, s, name))
+	}
+	var got []string
+	check(t, s.DB(t.Context()).Table("teams").Order("name").Pluck("name", &got).Error)
+	if diff := cmp.Diff(want, got); diff != "" {
+		t.Error(diff)
+	}
+}
+
+func TestAReadSeesOneMomentAndHoldsUpNoWriter(t *testing.T) {
+	s := open(t, newPath(t))
+	check(t, s.Read(t.Context(), func(tx *gorm.DB) error {
+		var before, after int64
+		err := errors.Join(tx.Table("teams").Count(&before).Error, addTeam(t, s, "toys"), tx.Table("teams").Count(&after).Error)
+		if after != before {
+			t.Errorf("it saw %d teams, and then %d", before, after)
+		}
+		return err
+	}))
+}
+
+func TestTextThatPostgreSQLCannotHoldIsTheCallersFault(t *testing.T) {
+	wantFault(t, addTeam(t, open(t, metatest.Postgres(t, t.TempDir())), "a\x00"), fault.ErrInvalid, "NUL")
+}
+
+func TestNoErrorHoldsThePassword(t *testing.T) {
+	_, server, _ := strings.Cut(metatest.Postgres(t, t.TempDir()), "@")
+	for _, password := range []string{"hunter2", "x@hunter2", "12/hunter2", "hunter2%zz", "12?hunter2", "12#hunter2"} {
+		if _, err := Open(t.Context(), "postgres://assort:"+password+"@"+server); err == nil || strings.Contains(err.Error(), "hunter2") {
+			t.Errorf("%s: got %v", password, err)
+		}
+	}
+}
