@@ -21,7 +21,7 @@ func (a *App) shareAnswers(config answers.SharedConfig, store *meta.Store, versi
 			}
 			last.Store(build)
 		}
-		return fmt.Sprint(version, store.Instance(), build.Started.UnixMilli()), nil
+		return fmt.Sprint(version, store.Instance(), store.History(), build.Started.UnixMilli()), nil
 	}, a.log)
 	if shared != nil {
 		a.onClose(shared.Close)

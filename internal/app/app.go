@@ -24,6 +24,7 @@ import (
 	"github.com/assort-dev/assort/internal/clickhouse"
 	"github.com/assort-dev/assort/internal/client"
 	"github.com/assort-dev/assort/internal/config"
+	"github.com/assort-dev/assort/internal/doctor"
 	"github.com/assort-dev/assort/internal/embedded"
 	"github.com/assort-dev/assort/internal/fault"
 	"github.com/assort-dev/assort/internal/lanes"
@@ -45,10 +46,7 @@ import (
 	"github.com/assort-dev/assort/widetable/locate"
 )
 
-const (
-	defaultData = ".assort"
-	storeFile   = "meta.db"
-)
+const defaultData = ".assort"
 
 // Options says where assort's files are.
 type Options struct {
@@ -90,6 +88,7 @@ type App struct {
 
 	log     *slog.Logger
 	handler http.Handler
+	store   *meta.Store
 	builder *nightly.Builder
 	streams *ingest.Service
 	live    *live.Service
@@ -120,10 +119,11 @@ func (a *App) wire(ctx context.Context, options Options, role Role, home *folder
 	}
 	a.onStop(paceCollector())
 
-	store, err := meta.Open(ctx, home.file(storeFile))
+	store, err := openStore(ctx, settings, home)
 	if err != nil {
 		return err
 	}
+	a.store = store
 	a.onClose(store.Close)
 	if err := a.openPeople(ctx, settings.Access, store); err != nil {
 		return err
@@ -218,6 +218,9 @@ func (a *App) wire(ctx context.Context, options Options, role Role, home *folder
 	a.olap = olap.New(engines, olap.WithProvider(a.streams, settings.Timezone.Location), olap.WithRollups(rollups), olap.WithSharedAnswers(shared))
 
 	a.handler = api.New(api.Deps{
+		Doctor: options.subject(&doctor.Running{
+			Settings: settings, Store: store, DB: db, Search: a.search.Client, Live: a.live, Upkeep: a.upkeep, Streams: a.streams,
+		}),
 		Streams:   a.streams,
 		Upkeep:    a.upkeep,
 		Proposals: &proposals.Service{Source: proposed, Pools: a.pools, Now: time.Now},
@@ -251,6 +254,9 @@ func (a *App) openClickHouse(ctx context.Context, settings clickhouse.Config, di
 // readiness names no address, since anyone may ask.
 func (a *App) readiness(db *clickhouse.DB) func(context.Context) error {
 	return func(ctx context.Context) error {
+		if a.store.Confirm(ctx) != nil {
+			return errors.New("the metadata database does not answer")
+		}
 		if db.Ping(ctx) != nil {
 			return errors.New("ClickHouse does not answer")
 		}

@@ -116,9 +116,3 @@ func (f *folder) announce(self owner) error {
 // withdraw takes the announcement back. A note that stays does no harm, since
 // only a locked folder's is read.
 func (f *folder) withdraw() { _ = os.Remove(f.file(ownerFile)) }
-
-// HoldsData reports whether assort has ever run in a data folder.
-func HoldsData(dir string) bool {
-	_, err := os.Stat(filepath.Join(dir, storeFile))
-	return err == nil
-}

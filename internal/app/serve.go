@@ -59,6 +59,7 @@ func (a *App) Serve(ctx context.Context, listener net.Listener) error {
 	defer cancel(nil)
 	stopRollups := a.rollups.Follow()
 	defer stopRollups()
+	defer context.AfterFunc(a.store.Claimed(), func() { cancel(nil) })()
 	var work sync.WaitGroup
 	work.Go(func() {
 		// The first sweep needs the search engine, to drop a killed build's indices.
@@ -83,7 +84,7 @@ func (a *App) Serve(ctx context.Context, listener net.Listener) error {
 	drain(server, requestGrace)
 	a.builder.Close() // the schedule waits for a sweep that only this cuts short
 	work.Wait()
-	return failure
+	return errors.Join(failure, context.Cause(a.store.Claimed()))
 }
 
 func (a *App) newServer() *http.Server {

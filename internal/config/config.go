@@ -23,6 +23,7 @@ import (
 	"github.com/assort-dev/assort/internal/clickhouse"
 	"github.com/assort-dev/assort/internal/fault"
 	"github.com/assort-dev/assort/internal/lanes"
+	"github.com/assort-dev/assort/internal/meta"
 	"github.com/assort-dev/assort/internal/nightly"
 	"github.com/assort-dev/assort/internal/search"
 	"github.com/assort-dev/assort/live"
@@ -41,6 +42,7 @@ type Config struct {
 	Require    string            `yaml:"require"` // a rule that binds the members of pools
 	Pools      pool.Config       `yaml:"pools"`
 	Nightly    nightly.Config    `yaml:",inline"`
+	Metadata   meta.Config       `yaml:"metadata"`
 	ClickHouse clickhouse.Config `yaml:"clickhouse"`
 	Search     search.Config     `yaml:"search"`
 	Cache      Cache             `yaml:"cache"`
@@ -117,6 +119,7 @@ func (d *document) check(config *Config) {
 	d.reportAll("", ingest.Validate(config.Streams, config.Table))
 	ingest.DeclareFeatures(config.Streams, &config.Table)
 	d.reportAll("", config.Nightly.Validate())
+	d.reportAll("metadata", config.Metadata.Validate())
 	d.reportAll("clickhouse", config.ClickHouse.Validate())
 	d.reportAll("search", config.Search.Validate())
 	d.reportAll("cache", config.Cache.Validate())

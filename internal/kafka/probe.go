@@ -13,18 +13,37 @@ import (
 func (c *Consumer) probe(ctx context.Context, client *kgo.Client) error {
 	ctx, cancel := context.WithTimeout(ctx, quietSpell)
 	defer cancel()
+	_, err := findTopic(ctx, client, c.Status().Topic)
+	return err
+}
+
+// Probe returns how many partitions the topic has. It joins no group, and creates nothing.
+func (c Config) Probe(ctx context.Context) (partitions int, err error) {
+	options, err := c.connection()
+	if err != nil {
+		return 0, err
+	}
+	client, err := kgo.NewClient(options...)
+	if err != nil {
+		return 0, err
+	}
+	defer client.Close()
+	return findTopic(ctx, client, c.Topic)
+}
+
+func findTopic(ctx context.Context, client *kgo.Client, name string) (partitions int, err error) {
 	if err := client.Ping(ctx); err != nil {
-		return fmt.Errorf("reach the brokers: %w", err)
+		return 0, fmt.Errorf("reach the brokers: %w", err)
 	}
 	request, topic := kmsg.NewPtrMetadataRequest(), kmsg.NewMetadataRequestTopic()
-	topic.Topic = new(c.Status().Topic)
+	topic.Topic = &name
 	request.Topics = append(request.Topics, topic)
 	answer, err := request.RequestWith(ctx, client)
 	if err == nil && len(answer.Topics) > 0 {
-		err = kerr.ErrorForCode(answer.Topics[0].ErrorCode)
+		partitions, err = len(answer.Topics[0].Partitions), kerr.ErrorForCode(answer.Topics[0].ErrorCode)
 	}
 	if err != nil {
-		return fmt.Errorf("find the topic %s: %w", *topic.Topic, err)
+		return 0, fmt.Errorf("find the topic %s: %w", name, err)
 	}
-	return nil
+	return partitions, nil
 }

@@ -21,6 +21,7 @@ import (
 	"github.com/assort-dev/assort/ingest"
 	"github.com/assort-dev/assort/internal/auth"
 	"github.com/assort-dev/assort/internal/auth/people"
+	"github.com/assort-dev/assort/internal/doctor"
 	"github.com/assort-dev/assort/internal/lanes"
 	"github.com/assort-dev/assort/internal/meta"
 	"github.com/assort-dev/assort/internal/nightly"
@@ -60,6 +61,7 @@ type Deps struct {
 	Cache     *columns.Cache // for metrics; nil if there is none
 	Upkeep    *upkeep.Keeper // nil in a command, which keeps no engine up with live values
 	People    *people.Directory
+	Doctor    *doctor.Subject
 	// Ready returns nil once the engines answer.
 	Ready   func(context.Context) error
 	Version string
@@ -91,7 +93,7 @@ func New(deps Deps) http.Handler {
 	// A tag's name may hold a slash, and gin's own unescaping takes + for a space.
 	router.UseEscapedPath, router.UnescapePathValues = true, false
 	s.trust(router, deps.People.Config)
-	router.Use(s.metrics.observe, s.survivePanic, s.guard)
+	router.Use(s.metrics.observe, s.survivePanic, s.confirmStore, s.guard)
 	router.NoRoute(noRoute)
 	router.NoMethod(noMethod)
 
@@ -105,6 +107,7 @@ func New(deps Deps) http.Handler {
 	s.routeSelections()
 	s.routeSources()
 	s.routeAdvisor()
+	s.routeDoctor()
 	s.routeAnalytics()
 	s.routePools()
 	s.routePins()

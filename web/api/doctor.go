@@ -1,0 +1,29 @@
+package api
+
+import (
+	"context"
+	"net/http"
+
+	"github.com/gin-gonic/gin"
+
+	"github.com/assort-dev/assort/internal/auth"
+	"github.com/assort-dev/assort/internal/doctor"
+)
+
+const doctorPath = "/doctor"
+
+func (s *server) routeDoctor() {
+	route(s, operation(auth.RunBuilds, http.MethodGet, doctorPath, "doctor", "Examine the config, stores, engines, disk and inputs"),
+		func(ctx context.Context, _ *struct{}) (*doctor.Diagnosis, error) { return s.Doctor.Examine(ctx), nil })
+}
+
+// confirmStore answers nothing from memory that another process may have outdated.
+func (s *server) confirmStore(c *gin.Context) {
+	if s.Store == nil || !guarded(c.Request.URL.Path) || c.FullPath() == prefix+doctorPath {
+		return
+	}
+	if err := s.Store.Confirm(c.Request.Context()); err != nil {
+		// Its cause names the database, and nobody is signed in yet.
+		newProblem(http.StatusServiceUnavailable, "the metadata database does not answer this server; `assort doctor` says why").send(c)
+	}
+}
