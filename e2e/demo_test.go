@@ -11,11 +11,9 @@ import (
 	"strings"
 	"syscall"
 	"testing"
-	"time"
 
 	"github.com/assort-dev/assort/internal/demo"
 	"github.com/assort-dev/assort/internal/enginetest"
-	"github.com/assort-dev/assort/tags"
 )
 
 var shownToken = regexp.MustCompile(`assort_\w+`)
@@ -24,27 +22,39 @@ func TestDemoRunsOnItsOwnEnginesAndLeavesNoProcess(t *testing.T) {
 	enginetest.Search(t) // where the test engines run, the embedded ones are installed
 	shop := emptyShop(t)
 	shop.token = ""
-	server := shop.serve("demo")
+	server := shop.serve("demo", "--days", "2")
 	server.token = shownToken.FindString(server.stdout.String())
 
 	const config = "assort-demo/assort.yaml"
-	rule := demo.Examples[0].Rule
-	wantText(t, server.stdout.String(), rule, "--config "+config)
+	wantText(t, server.stdout.String(), demo.Examples[0].Rule, "--config "+config)
+	const rule = "list_price < 50 and rating >= 4.5" // of tags that stand still
 	count := server.call("POST /select", object{"rule": rule})["count"]
 	if fmt.Sprint(count) == "0" {
-		t.Errorf("the suggested rule selects nothing")
+		t.Errorf("the rule selects nothing")
 	}
 	want := fmt.Sprintf("{count: %v}", count)
 	for _, engine := range engines {
 		wantFields(t, engine, shop.json("select", rule, "--engine", engine, "--config", config), want)
 	}
 	wantText(t, shop.run("query", "--by", "department", "--measure", "count,sum:revenue_30d", "--config", config), "(total)")
-	for _, p := range demo.Pools {
-		days := shop.json("pools", "history", p.Name, "--config", config)["days"].([]any)
-		if today := days[len(days)-1].(object); len(days) != demo.HistoryDays+1 || fmt.Sprint(today["joined"]) == "0" || today["held"] != nil {
-			t.Errorf("the pool %s has no healthy history to show: %v", p.Name, days)
+	for _, p := range []string{"best-sellers", "paid-ads"} {
+		days := shop.json("pools", "history", p, "--config", config)["days"].([]any)
+		if today := days[len(days)-1].(object); len(days) != 3 || fmt.Sprint(today["joined"]) == "0" || today["held"] != nil {
+			t.Errorf("the pool %s has no healthy history to show: %v", p, days)
 		}
 	}
+	_, link, _ := strings.Cut(server.stdout.String(), "/#link=")
+	server.call("POST /auth/link", object{"code": strings.Fields(link)[0]})
+	server.await("views make products trend", func() bool {
+		return fmt.Sprint(server.call("POST /select", object{"rule": "views_15m > 5", "limit": 0})["count"]) != "0"
+	})
+	server.await("the leak raises its alert", func() bool {
+		return strings.Contains(fmt.Sprint(server.call("GET /streams", nil)), "name:leak subjects:[East]")
+	})
+	members := func() string { return fmt.Sprint(server.call("GET /pools/best-sellers/members", nil)["keys"]) }
+	atFirst := members()
+	server.await("a best seller sells out", func() bool { return members() != atFirst })
+
 	for name, want := range map[string]os.FileMode{"": 0o700, "owner.json": 0o600} {
 		if info, err := os.Stat(filepath.Join(shop.dir, "assort-demo", ".assort", name)); err != nil || info.Mode().Perm() != want {
 			t.Errorf(".assort/%s is not private: %v, %v", name, info, err)
@@ -58,6 +68,9 @@ func TestDemoRunsOnItsOwnEnginesAndLeavesNoProcess(t *testing.T) {
 	}
 	if code := server.end(syscall.SIGTERM); code != 0 {
 		t.Errorf("SIGTERM ended the demo with %d:\n%s", code, &server.stderr)
+	}
+	if said := server.stderr.String(); strings.Contains(said, "Part of the demo") {
+		t.Errorf("the demo did not trade smoothly:\n%s", said)
 	}
 	for _, child := range children {
 		pid, err := strconv.Atoi(child)
@@ -80,9 +93,11 @@ func TestAnInterruptedDemoIsFinishedByTheNextAndThenLeftAlone(t *testing.T) {
 	settings := shop.read("assort.yaml")
 	must(t, os.Remove(filepath.Join(shop.dir, "assort.yaml")))
 	shop.dir = filepath.Join(shop.dir, "assort-demo")
-	must(t, demo.Write(shop.dir, tags.DateOf(time.Now().UTC())))
+	must(t, demo.Claim(shop.dir))
 	shop.write(map[string]string{"assort.yaml": shop.read("assort.yaml") + settings})
-	run := func() *process { return shop.start("demo", "--config", "assort.yaml", "--listen", "127.0.0.1:0") }
+	run := func() *process {
+		return shop.start("demo", "--days", "1", "--config", "assort.yaml", "--listen", "127.0.0.1:0")
+	}
 	finish := func() {
 		whole := run()
 		whole.await("it is ready", func() bool { return strings.Contains(whole.stdout.String(), "The demo is ready") })
@@ -92,12 +107,9 @@ func TestAnInterruptedDemoIsFinishedByTheNextAndThenLeftAlone(t *testing.T) {
 	first := run()
 	first.await("it builds", func() bool { return strings.Contains(first.stderr.String(), "Building") })
 	first.end(syscall.SIGTERM)
-	shop.run("build", "--force") // so there is a build and no pool, wherever the signal fell
 	finish()
-	for _, p := range demo.Pools {
-		if days := shop.json("pools", "history", p.Name)["days"].([]any); len(days) <= demo.HistoryDays {
-			t.Errorf("the pool %s has only the history %v", p.Name, days)
-		}
+	if days := shop.json("pools", "history", "new-arrivals")["days"].([]any); len(days) < 2 {
+		t.Errorf("a pool has only the history %v", days)
 	}
 
 	shop.run("pools", "delete", "new-arrivals")

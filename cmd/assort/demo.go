@@ -5,11 +5,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
-	"net/http"
 	"os"
 	"path/filepath"
-	"slices"
+	"sync"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -17,18 +15,15 @@ import (
 	"github.com/assort-dev/assort/internal/app"
 	"github.com/assort-dev/assort/internal/client"
 	"github.com/assort-dev/assort/internal/demo"
-	"github.com/assort-dev/assort/internal/nightly"
-	"github.com/assort-dev/assort/pool"
 	"github.com/assort-dev/assort/tags"
-	webapi "github.com/assort-dev/assort/web/api"
 )
 
 const (
 	demoFolder = "assort-demo"
 	// demoMark, in a data folder, says that a demo may publish there.
 	demoMark = "demo"
-	// demoPastMark says that the demo's pools and their history are complete.
-	demoPastMark = "demo-history"
+	// demoUser is the admin who signs in, and the author of what the demo saves.
+	demoUser = "demo"
 )
 
 func (c *cli) demoCommand() *cobra.Command {
@@ -39,85 +34,50 @@ func (c *cli) demoCommand() *cobra.Command {
 		Args:    cobra.NoArgs,
 	}
 	address := listenFlag(cmd)
+	days := cmd.Flags().Int("days", demo.HistoryDays, "build this many `DAYS` before today, as the pools' history")
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
+		if *days < 0 || *days > demo.MostDays {
+			return fmt.Errorf("--days is %d; use 0 to %d", *days, demo.MostDays)
+		}
 		listener, err := app.Listen(*address)
 		if err != nil {
 			return err
 		}
 		defer listener.Close()
-		today := tags.DateOf(time.Now().UTC())
-		if err := c.writeDemo(today, cmd.Flags().Changed("config")); err != nil {
+		if err := c.placeDemo(cmd.Flags().Changed("config")); err != nil {
 			return err
 		}
-		return c.serve(cmd.Context(), listener, func(ctx context.Context, server *app.App) error {
-			api := client.New(func(context.Context) (client.Endpoint, error) { return server.Endpoint, nil })
-			if err := c.buildDemoPast(ctx, api, today); err != nil {
-				return err
+		var trading sync.WaitGroup
+		ctx, stop := context.WithCancel(cmd.Context())
+		defer trading.Wait()
+		defer stop()
+		return c.serve(ctx, listener, func(ctx context.Context, server *app.App) error {
+			shop := &demo.Keeper{
+				API: client.New(func(context.Context) (client.Endpoint, error) { return server.EndpointAs(demoUser), nil }),
+				Dir: filepath.Dir(c.options.Config), Data: c.options.DataDir(), Days: *days,
+				Say: func(format string, args ...any) { say(c.progress, format, args...) },
 			}
-			if err := c.build(ctx, api, nightly.Request{Day: &today, Force: true}); err != nil {
+			if err := shop.Open(ctx, tags.DateOf(time.Now().UTC())); err != nil {
 				return err
 			}
 			token, err := server.Token(ctx, true)
 			if err != nil {
 				return err
 			}
-			path, err := server.SignInPath(ctx, "demo")
-			if err == nil {
-				c.welcome(app.URL(listener)+path, token)
+			path, err := server.SignInPath(ctx, demoUser)
+			if err != nil {
+				return err
 			}
-			return err
+			trading.Go(func() { shop.Trade(ctx) })
+			c.welcome(app.URL(listener)+path, token)
+			return nil
 		})
 	}
 	return cmd
 }
 
-// buildDemoPast gives a demo its pools and their last few days. Once that has
-// run to its end, the demo is left as its user has made it.
-func (c *cli) buildDemoPast(ctx context.Context, api *client.Client, today tags.Date) error {
-	mark := filepath.Join(c.options.DataDir(), demoPastMark)
-	if _, err := os.Stat(mark); !errors.Is(err, os.ErrNotExist) {
-		return err
-	}
-	quiet := *c
-	quiet.out, quiet.progress = io.Discard, io.Discard
-	first := today - demo.HistoryDays
-	for day := first; day < today; day++ {
-		say(c.progress, "Building %s, so that the pools have a history...", day)
-		if err := quiet.build(ctx, api, nightly.Request{Day: &day, Force: true}); err != nil {
-			return err
-		}
-		if day == first {
-			if err := publishDemoPools(ctx, api); err != nil {
-				return err
-			}
-		}
-	}
-	return os.WriteFile(mark, nil, 0o600)
-}
-
-// publishDemoPools passes over those that an interrupted run has published.
-func publishDemoPools(ctx context.Context, api *client.Client) error {
-	var list webapi.PoolList
-	if err := api.Get(ctx, "/pools", &list); err != nil {
-		return err
-	}
-	for _, p := range demo.Pools {
-		if slices.ContainsFunc(list.Pools, func(had pool.Summary) bool { return had.Name == p.Name && had.Published != nil }) {
-			continue
-		}
-		err := api.Send(ctx, http.MethodPut, poolPath(p.Name), p.Draft, nil)
-		if err == nil {
-			err = api.Do(ctx, poolPath(p.Name)+"/publish", nil, nil)
-		}
-		if err != nil {
-			return fmt.Errorf("publish the demo's pool %s: %w", p.Name, err)
-		}
-	}
-	return nil
-}
-
-// writeDemo writes the shop, and points the options at it.
-func (c *cli) writeDemo(today tags.Date, configGiven bool) error {
+// placeDemo finds the shop a folder, and points the options at it.
+func (c *cli) placeDemo(configGiven bool) error {
 	beside := filepath.Dir(filepath.Clean(c.options.Data))
 	if configGiven {
 		beside = filepath.Dir(c.options.Config)
@@ -127,9 +87,9 @@ func (c *cli) writeDemo(today tags.Date, configGiven bool) error {
 	}
 	// The place that --config names is used only if the shop may have it.
 	asked := configGiven && filepath.Base(c.options.Config) == defaultConfig
-	if !asked || demo.Write(beside, today) != nil {
+	if !asked || demo.Claim(beside) != nil {
 		c.options.Config = filepath.Join(beside, demoFolder, defaultConfig)
-		if err := demo.Write(filepath.Dir(c.options.Config), today); err != nil {
+		if err := demo.Claim(filepath.Dir(c.options.Config)); err != nil {
 			return err
 		}
 	}
@@ -150,7 +110,7 @@ func checkDemoData(dir string) error {
 
 func (c *cli) welcome(url, token string) {
 	say(c.out, `
-The demo is ready. Ctrl-C stops it.
+The demo is ready, and its stock, prices, views and meters are moving. Ctrl-C stops it.
 
   Open   %s
   Token  %s
@@ -161,5 +121,6 @@ Try these in another terminal:
   assort query --by department --measure count,sum:revenue_30d%[4]s
   assort pools%[4]s
   assort pools diff best-sellers%[4]s
+  assort query --source meters --by time:day --measure sum:kwh,sum:litres%[4]s
 `, url, cmp.Or(token, "as set in "+app.TokenVariable), demo.Examples[0].Rule, c.placeFlags())
 }

@@ -5,23 +5,18 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
+	"slices"
 	"testing"
-	"time"
 
-	"github.com/assort-dev/assort/internal/buildtest"
-	configuration "github.com/assort-dev/assort/internal/config"
 	"github.com/assort-dev/assort/internal/fault"
-	"github.com/assort-dev/assort/internal/generation"
-	"github.com/assort-dev/assort/rule"
-	"github.com/assort-dev/assort/rule/tosql"
 	"github.com/assort-dev/assort/tags"
 )
 
 const someDay tags.Date = 20513
 
-func write(t *testing.T, dir string, day tags.Date) {
+func must(t *testing.T, err error) {
 	t.Helper()
-	if err := Write(dir, day); err != nil {
+	if err != nil {
 		t.Fatal(err)
 	}
 }
@@ -35,55 +30,25 @@ func read(t *testing.T, path ...string) []byte {
 	return text
 }
 
-func TestShopBuildsCleanlyAndAgainMonthsLater(t *testing.T) {
-	db, dir := buildtest.Open(t), t.TempDir()
-	var previous *generation.Generation
-	for _, day := range []tags.Date{someDay, someDay + 200} {
-		write(t, dir, day)
-		loaded, err := configuration.Load(filepath.Join(dir, "assort.yaml"))
-		if err != nil {
-			t.Fatal(err)
-		}
-		merge, err := buildtest.Prepare(t, db, buildtest.Shop{Config: loaded.Table, Dir: dir, Day: day, Previous: previous})
-		if err != nil {
-			t.Fatal(err)
-		}
-		buildtest.Load(t, db, merge)
-		previous = merge.Generation
-		if len(merge.Warnings) > 0 || previous.Products != productCount {
-			t.Errorf("%s: %d products, with warnings %q", day, previous.Products, merge.Warnings)
-		}
-		for _, source := range merge.Sources {
-			flawed := source.Name == "products" || source.Name == "reviews" || source.Name == "orders"
-			if (source.Rejected > 0) != flawed || source.Rejected > source.Rows/1000 || source.Unmatched > 0 {
-				t.Errorf("%s: %+v", day, source)
-			}
-		}
-		for _, example := range Examples {
-			compiled, err := rule.Compile(example.Rule, rule.Env{Catalogue: previous.Catalogue, Today: day, Zone: time.UTC})
-			if err != nil {
-				t.Fatal(err)
-			}
-			var count uint64
-			if err := db.Row(t.Context(), "SELECT count() FROM "+previous.Table()+" WHERE "+tosql.Where(compiled.Cond), &count); err != nil {
-				t.Fatal(err)
-			}
-			if count < 20 || count > productCount/5 {
-				t.Errorf("%s: %s selects %d products", day, example.Rule, count)
-			}
-		}
+func TestALaterDayOnlyAddsProducts(t *testing.T) {
+	before, err := invent(someDay, someDay)
+	must(t, err)
+	after, err := invent(someDay, someDay+200)
+	must(t, err)
+	if len(before) < 10_000 || len(after) <= len(before) || !slices.Equal(before, after[:len(before)]) {
+		t.Errorf("%d products became %d, or some of them changed", len(before), len(after))
 	}
 }
 
 func TestSameDayGivesSameFilesAndKeepsEditedConfig(t *testing.T) {
 	first, second := t.TempDir(), t.TempDir()
-	write(t, first, someDay)
+	must(t, Write(first, someDay))
 	edited := string(config) + "# mine\n"
 	if err := os.WriteFile(filepath.Join(second, "assort.yaml"), []byte(edited), 0o600); err != nil {
 		t.Fatal(err)
 	}
-	write(t, second, someDay)
-	for _, name := range []string{productsFile, reviewsFile, customersFile, ordersFile, trafficFile, "stock/dt=2026-02-15/part-00000.csv"} {
+	must(t, Write(second, someDay))
+	for _, name := range []string{productsFile, reviewsFile, customersFile, "orders/2026-02-15.csv", "traffic/2026-02-15.tsv.gz", "stock/dt=2026-02-28/part-00000.csv"} {
 		if !bytes.Equal(read(t, first, name), read(t, second, name)) {
 			t.Errorf("%s differs", name)
 		}

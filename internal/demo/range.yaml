@@ -1,7 +1,10 @@
 # What the demo shop sells. Brands are invented, and run from budget to premium.
-# A type is [its name in the tree, its name in a title, a usual price].
+# A type is [its name in the tree, its name in a title, a usual price]. An outline is an SVG path, 24 units square.
 - name: Women
   code: WO
+  merchant: clothing-merchant
+  sizes: [S, M, L, XL]
+  outline: M9 3h2l1 2 1-2h2v5l-1 2 5 11H5l5-11-1-2z
   returns: 0.2
   brands: [Pennywhistle, Daisy Row, Marlowe Lane, Ottoline, Juniper & Wren, Selvique, Maison Orvelle]
   categories:
@@ -13,6 +16,9 @@
        types: [[Trench Coats, Trench Coat, 135], [Parkas, Parka, 150], [Quilted Jackets, Quilted Jacket, 89]]}
 - name: Men
   code: ME
+  merchant: clothing-merchant
+  sizes: [S, M, L, XL]
+  outline: M9 4l3 2 3-2 6 4-2 3-2-1v10H7V10l-2 1-2-3z
   returns: 0.14
   brands: [Plainsman Goods, Tolliver, Brackwater, Corwin & Pike, Ashgarth, Hallam Forge, Lucan Verdi]
   categories:
@@ -24,15 +30,18 @@
        types: [[Bomber Jackets, Bomber Jacket, 95], [Field Jackets, Field Jacket, 120], [Blazers, Blazer, 140]]}
 - name: Shoes & Bags
   code: SB
+  outline: M5 9h3a4 5 0 018 0h3l1 12H4zm5 0h4a2 3 0 00-4 0z
   returns: 0.17
   brands: [Stridelark, Cobble Yard, Wendover Last, Tamsin Roe, Fellgait, Calzavera]
   categories:
-    - {name: Shoes, materials: [Leather, Suede, Canvas], details: [Women's, Men's, Unisex, Wide Fit],
+    - {name: Shoes, sizes: [EU38, EU40, EU42, EU44], materials: [Leather, Suede, Canvas], details: [Women's, Men's, Unisex, Wide Fit],
        types: [[Sneakers, Sneakers, 68], [Ankle Boots, Ankle Boots, 110], [Loafers, Loafers, 85], [Sandals, Sandals, 42]]}
     - {name: Bags, materials: [Leather, Canvas, Recycled Nylon], details: [Small, Medium, Large, with Laptop Sleeve],
        types: [[Backpacks, Backpack, 62], [Totes, Tote Bag, 48], [Weekend Bags, Weekend Bag, 98]]}
 - name: Home
   code: HO
+  merchant: home-merchant
+  outline: M9 3h6l4 9h-6v7h3v2H8v-2h3v-7H5z
   returns: 0.06
   brands: [Nookwise, Homely Acre, Fernhollow, Linden & Loam, Sorrelby, Atelier Vessa]
   categories:
@@ -44,6 +53,8 @@
        types: [[Coffee Tables, Coffee Table, 220], [Bookcases, Bookcase, 180], [Desks, Desk, 290], [Dining Chairs, Dining Chair, 115]]}
 - name: Kitchen
   code: KI
+  merchant: home-merchant
+  outline: M11 5h2v2h5v2H6V7h5zM2 10h20v2h-3v7H5v-7H2z
   returns: 0.05
   brands: [Pantrymate, Simmerly, Oaken Ladle, Brindlecook, Ferrovane, Cuivrelle]
   categories:
@@ -55,6 +66,7 @@
        types: [[Kettles, Kettle, 46], [Coffee Presses, Coffee Press, 31], [Teapots, Teapot, 27]]}
 - name: Electronics
   code: EL
+  outline: M5 5h14v11H5zm2 2v7h10V7zM2 17h20v2H2z
   returns: 0.09
   brands: [Voltling, Pixelbrook, Ohmward, Kestrion, Tonehaven, Aurelic Labs]
   categories:
@@ -66,6 +78,7 @@
        types: [[Power Banks, Power Bank, 35], [Chargers, Wall Charger, 22], [Cables, Braided Cable, 11]]}
 - name: Outdoors
   code: OU
+  outline: M12 4l10 16h-7l-3-7-3 7H2z
   returns: 0.07
   brands: [Trailpenny, Campwick, Larchridge, Scree & Tarn, Norrfjord, Altavento]
   categories:
@@ -77,6 +90,7 @@
        types: [[Planters, Planter, 26], [Watering Cans, Watering Can, 24], [Lanterns, Solar Lantern, 29]]}
 - name: Kids
   code: KD
+  outline: M8 4h8v7H8zM3 12h8v8H3zm10 0h8v8h-8z
   returns: 0.05
   brands: [Tumblepip, Little Otter Co, Wobbleton, Acorn Attic, Petit Minou]
   categories:
@@ -86,6 +100,7 @@
        types: [[Pyjamas, Pyjamas, 21], [Hoodies, Hoodie, 26], [Leggings, Leggings, 13]]}
 - name: Beauty
   code: BE
+  outline: M9 3h7v2h-3v2h1v2l3 2v10H7V11l3-2V7h1V5H9z
   returns: 0.02
   colourless: true
   brands: [Dewdrop Daily, Mossmilk, Saltfern, Verbena Hall, Éclavie]
