@@ -28,9 +28,9 @@ type server struct {
 	url, token string
 }
 
-func (s *shop) serve(command string) *server {
+func (s *shop) serve(command string, flags ...string) *server {
 	s.t.Helper()
-	srv := &server{process: s.start(command, "--listen", "127.0.0.1:0"), token: s.token}
+	srv := &server{process: s.start(append([]string{command, "--listen", "127.0.0.1:0"}, flags...)...), token: s.token}
 	srv.await("it is ready", func() bool {
 		found := servedAt.FindStringSubmatch(srv.stdout.String() + srv.stderr.String())
 		if found == nil {

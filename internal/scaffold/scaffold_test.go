@@ -165,12 +165,12 @@ func TestDemoShopIsUnderstood(t *testing.T) {
 		t.Fatal(err)
 	}
 	var paths []string
-	for _, name := range []string{"customers.csv", "orders.csv.gz", "products.csv", "reviews.jsonl", "stock/dt=2026-02-28"} {
+	for _, name := range []string{"customers.csv", "orders", "products.csv", "reviews.jsonl", "stock/dt=2026-02-28"} {
 		paths = append(paths, filepath.Join(dir, name))
 	}
 	check(t, buildtest.Open(t), dir, paths, []string{
 		"products.csv by sku split colours at |: tree [department category product_type], title title",
-		"orders.csv.gz by sku at ordered_at: amount amount_30d distinct_customers orders_count orders_count_30d orders_latest quantity quantity_30d",
+		"orders by sku at ordered_at: amount amount_30d distinct_customers orders_count orders_count_30d orders_latest quantity quantity_30d",
 		"  customers.csv by customer_id",
 		"reviews.jsonl by sku",
 		"dt=2026-02-28 by sku",
