@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"maps"
 	"reflect"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -23,9 +22,6 @@ const (
 	// mostNodes stops aliases that multiply without end.
 	mostNodes = 200_000
 )
-
-// planned matches the settings that are reserved for features yet to come.
-var planned = regexp.MustCompile(`^streams$`)
 
 // decode fills target from node. Unlike yaml's own decoder it goes on after any
 // fault, knows the keys that it could have taken, and never quotes a value.
@@ -103,10 +99,6 @@ func (d *document) decodeStruct(node *yaml.Node, target reflect.Value, path stri
 		name, at := entry.key.Value, join(path, entry.key.Value)
 		if field, ok := fields[name]; ok {
 			d.decode(entry.value, field, at)
-			continue
-		}
-		if planned.MatchString(at) {
-			d.refuse(at, "not supported yet")
 			continue
 		}
 		hint := suggest.Hint(name, known)
