@@ -57,6 +57,13 @@ func TestEachBadRowIsKeptWithItsFirstReason(t *testing.T) {
 	s.want("site", "north")
 }
 
+func TestARejectedRowSettlesNoType(t *testing.T) {
+	s := newSite(t, "")
+	s.send("key,at,paid", ",2026-03-01,none", "key,at,paid")
+	s.send("key,at,paid", "a,2026-03-01,1.5", "b,2026-03-01,2.25")
+	s.want("paid", "150 225")
+}
+
 func TestRejectsAreCountedOnceAndListed(t *testing.T) {
 	s := newSite(t, `checks: {small: "n < 10"}`)
 	s.now = time.Now() // the engine expires rejects by its own clock

@@ -29,7 +29,9 @@ func (b *batch) decide(name string, settings widetable.TagConfig, known cells.Re
 		if cell == "" {
 			column[row] = string(settings.Default)
 		}
-		census.Add(column[row], cells.Place{File: "the rows", Line: b.rows[row].line})
+		if b.rows[row].problem == "" { // a rejected row must not settle a type for good
+			census.Add(column[row], cells.Place{File: "the rows", Line: b.rows[row].line})
+		}
 	}
 	declared := cells.Reading{Type: settings.Type, Layout: settings.Format, Separator: settings.Separator}
 	return census.Decide(cells.Hints{Declared: declared, Published: known, Delimiter: b.delimiter})

@@ -100,23 +100,29 @@ func (w *watcher) look(ctx context.Context) error {
 
 // setFeatures sends the features that have changed as live updates.
 func (w *watcher) setFeatures(ctx context.Context, events *generation.Events, watched, now time.Time) error {
-	names := slices.Sorted(maps.Keys(w.Features))
-	if len(names) == 0 {
-		return nil
-	}
-	var err error
-	figures, since := make([]string, len(names)), now
-	for i, name := range names {
-		if figures[i], err = w.measureSQL(w.Features[name], events.Columns, now); err != nil {
-			return fmt.Errorf("feature %s: %w", name, err)
+	var (
+		names, figures []string
+		unready        error
+	)
+	since := now
+	for _, name := range slices.Sorted(maps.Keys(w.Features)) {
+		// One that lacks a column, as before the first order, must not hold up the others.
+		figure, err := w.measureSQL(w.Features[name], events.Columns, now)
+		if err != nil {
+			unready = errors.Join(unready, fmt.Errorf("feature %s: %w", name, err))
+			continue
 		}
+		names, figures = append(names, name), append(figures, figure)
 		if start := w.Features[name].Window.start(watched, w.zone); start.Before(since) {
 			since = start
 		}
 	}
+	if len(names) == 0 {
+		return unready
+	}
 	var updates []live.Update
 	sent := make(map[string]string, len(w.sent))
-	err = w.grouped(ctx, events, keyColumn, "arrayStringConcat(["+strings.Join(figures, ", ")+"], ' ')", since, now, func(block []vector.Vector, row int) {
+	err := w.grouped(ctx, events, keyColumn, "arrayStringConcat(["+strings.Join(figures, ", ")+"], ' ')", since, now, func(block []vector.Vector, row int) {
 		key, all := string(block[0].Text(row)), string(block[1].Text(row))
 		before, known := w.sent[key]
 		if sent[key] = all; known && before == all {
@@ -146,5 +152,5 @@ func (w *watcher) setFeatures(ctx context.Context, events *generation.Events, wa
 		}
 	}
 	w.sent = sent
-	return refused
+	return errors.Join(unready, refused)
 }

@@ -51,6 +51,17 @@ func TestFeaturesFollowTheirWindows(t *testing.T) {
 	}
 }
 
+func TestAFeatureThatLacksItsColumnHoldsUpNoOther(t *testing.T) {
+	s := newSite(t, `features: {views: {fn: count, window: 1h}, orders: {fn: count_distinct, of: order, window: today}}`)
+	s.send("key,at", "a,2026-03-10 11:30")
+	if err := (&watcher{stream: s.streams[0]}).look(t.Context()); err == nil || !strings.Contains(err.Error(), "feature orders") {
+		t.Errorf("the missing column gave %v", err)
+	}
+	if len(s.set) != 1 || fmt.Sprint(s.set[0].Tags) != "map[views:1]" {
+		t.Errorf("set %v", s.set)
+	}
+}
+
 func TestAlertsFireAndClear(t *testing.T) {
 	s := newSite(t, `{cumulative: [litres], alerts: {
 		leak: {fn: sum, of: litres, window: 1h, per: key, above: 100},

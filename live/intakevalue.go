@@ -81,7 +81,7 @@ func numberFor(raw []byte, tag *tags.Tag) (value, error) {
 	v, ok := readNumber(raw)
 	switch places := int(v.kind - kindNumber); {
 	case ok && places > 0 && tag.Type == tags.Int:
-		return v, errType
+		return v, errors.New("it is of type int, and takes a whole number; for fractions, give the tag `type: decimal` and build")
 	case ok && places > tag.Scale:
 		return v, fmt.Errorf("it keeps %d decimal places; round the value, or give the tag `type: float`", tag.Scale)
 	case !ok || v.numberCode(tag) == 0:

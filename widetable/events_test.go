@@ -197,6 +197,17 @@ func TestAnExportThatRepeatsEarlierOnesTakesTheirPlace(t *testing.T) {
 	n.holds("n", "2 3 3 5 7")
 }
 
+func TestAnExportWithLateRowsThatIsSentAgainNeitherDoublesNorDropsAny(t *testing.T) {
+	const late = "a,2026-03-09 06:00,3\na,2026-03-10 09:00,4\n"
+	for want, again := range map[string]string{"1 2 3 4": late, "1 2 3 4 5": late + "a,2026-03-10 10:00,5\n"} {
+		n := newNights(t, "path: 'sales/{day}.csv', "+total)
+		n.build(files{"sales/2026-03-10.csv": header + "a,2026-03-09 09:00,1\na,2026-03-09 10:00,2\n"})
+		n.build(files{"sales/2026-03-11.csv": header + again})
+		n.build(files{"sales/2026-03-12.csv": header + again})
+		n.holds("n", want)
+	}
+}
+
 func TestColumnsComeAndWidenWithoutReadingOldFiles(t *testing.T) {
 	n := newNights(t, "path: sales, time: at, visitors: [who], order_by: [note], skip_index: [n], features: {total: {fn: sum, of: n}}")
 	n.build(files{"sales/1.csv": "sku,at,n,who,note\na,2026-03-08,1,zoe,\n"})

@@ -3,10 +3,12 @@ package widetable
 import (
 	"context"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
 	"github.com/assort-dev/assort/internal/generation"
+	"github.com/assort-dev/assort/internal/vector"
 	"github.com/assort-dev/assort/tags"
 	"github.com/assort-dev/assort/widetable/daystore"
 )
@@ -39,7 +41,7 @@ func (l *eventLoad) findRestatements(ctx context.Context, load *generation.Event
 		}
 		if span != nil {
 			covered := func(r generation.Restatement) bool {
-				return r.Export <= export && r.From >= span.From && r.To <= span.To
+				return r.Export <= export && r.Since >= span.Since && r.From >= span.From && r.To <= span.To
 			}
 			load.Restated, cuts = append(slices.DeleteFunc(load.Restated, covered), *span), append(cuts, days)
 		}
@@ -47,7 +49,7 @@ func (l *eventLoad) findRestatements(ctx context.Context, load *generation.Event
 	return cuts, nil
 }
 
-// restates returns the span that an export covers, if it repeats most of the rows that earlier ones have there.
+// restates returns the span that an export covers, if it repeats most of the rows that the latest earlier ones have there.
 func (l *eventLoad) restates(ctx context.Context, export tags.Date, restated []generation.Restatement) (*generation.Restatement, cut, error) {
 	days := cut{latest, earliest}
 	own := l.in.ids(func(f *intakeFile) bool {
@@ -73,17 +75,64 @@ func (l *eventLoad) restates(ctx context.Context, export tags.Date, restated []g
 	if err := l.db.Row(ctx, query, &span.From, &span.To); err != nil {
 		return nil, days, err
 	}
-	var had, repeated uint64
-	values := slices.DeleteFunc(l.stored(), func(c *eventColumn) bool { return c.Folder && c != l.dated() })
-	query = fmt.Sprintf("SELECT sum(had), sum(least(had, has)) FROM (SELECT countIf(%s) AS had, countIf(%s) AS has FROM %s WHERE %s BETWEEN %d AND %d GROUP BY %s)",
-		isEarlier, isOwn, rows, l.momentSQL(), span.From, span.To, hashSQL(values))
-	if err := l.db.Row(ctx, query, &had, &repeated); err != nil || repeated*2 > had {
-		return span, days, err
+	overlaps, err := l.overlaps(ctx, rows, isOwn, isEarlier, span)
+	if err != nil {
+		return nil, days, err
 	}
-	if repeated > 0 {
+	// An export that is sent again may hold late rows of days whose other rows it never had.
+	first := slices.IndexFunc(overlaps, overlap.restated)
+	if first < 0 || !sumOf(overlaps[first:]).restated() {
+		span, first = nil, len(overlaps)
+	} else if first > 0 {
+		span.Since = overlaps[first].export
+	}
+	if repeated := sumOf(overlaps[:first]).repeated; repeated > 0 {
 		l.warn("%s: the export for %s was added to the earlier ones, though %d of its rows are in them too; set `history` to add or replace", l.source.Name, export, repeated)
 	}
-	return nil, days, nil
+	return span, days, nil
+}
+
+// overlap is the rows that an earlier export has in a new one's span, and how many of them the new one repeats.
+type overlap struct {
+	export        tags.Date
+	had, repeated uint64
+}
+
+func (o overlap) restated() bool { return o.repeated*2 > o.had }
+
+func sumOf(overlaps []overlap) (sum overlap) {
+	for _, o := range overlaps {
+		sum.had, sum.repeated = sum.had+o.had, sum.repeated+o.repeated
+	}
+	return sum
+}
+
+// overlaps compares a new export with each earlier one that has rows in its span, oldest first.
+func (l *eventLoad) overlaps(ctx context.Context, rows, isOwn, isEarlier string, span *generation.Restatement) ([]overlap, error) {
+	values := slices.DeleteFunc(l.stored(), func(c *eventColumn) bool { return c.Folder && c != l.dated() })
+	query := fmt.Sprintf(`SELECT toUInt64(holder), count(), countIf(nth <= has)
+		FROM (SELECT groupArrayIf(%s, %s) AS holders, countIf(%s) AS has FROM %s WHERE %s BETWEEN %d AND %d GROUP BY %s)
+		ARRAY JOIN holders AS holder, arrayEnumerateUniq(holders) AS nth GROUP BY holder`,
+		generation.FileColumn, isEarlier, isOwn, rows, l.momentSQL(), span.From, span.To, hashSQL(values))
+	byFile := map[uint64]overlap{}
+	err := l.db.Read(ctx, query, func(block []vector.Vector) error {
+		for row, file := range block[0].U64 {
+			byFile[file] = overlap{had: block[1].U64[row], repeated: block[2].U64[row]}
+		}
+		return nil
+	})
+	byExport := map[tags.Date][]overlap{}
+	for _, file := range l.in.files {
+		if found, ok := byFile[uint64(file.ID)]; ok {
+			byExport[file.Export] = append(byExport[file.Export], found)
+		}
+	}
+	var overlaps []overlap
+	for _, export := range slices.Sorted(maps.Keys(byExport)) {
+		sum := sumOf(byExport[export])
+		overlaps = append(overlaps, overlap{export, sum.had, sum.repeated})
+	}
+	return overlaps, err
 }
 
 // momentSQL is what a restatement's span is of.
@@ -106,7 +155,7 @@ func (l *eventLoad) restatedSQL(restated []generation.Restatement) string {
 	conditions := []string{"0"}
 	for _, r := range restated {
 		applied := slices.Contains(l.before.Loaded.Restated, r)
-		earlier := l.in.ids(func(f *intakeFile) bool { return f.Export < r.Export && (f.read || f.Kept > 0 && !applied) })
+		earlier := l.in.ids(func(f *intakeFile) bool { return r.Since <= f.Export && f.Export < r.Export && (f.read || f.Kept > 0 && !applied) })
 		if len(earlier) > 0 {
 			conditions = append(conditions, fmt.Sprintf("%s AND ifNull(%s BETWEEN %d AND %d, 0)", among(generation.FileColumn, earlier), l.momentSQL(), r.From, r.To))
 		}

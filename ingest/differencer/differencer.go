@@ -88,13 +88,14 @@ func (s series) excursion(next series) int {
 		return 0
 	}
 	last, ahead := len(s)-1, next[:min(len(next), patience+1)]
-	switch {
-	case next[0].Value < s[last].Value:
-		return ahead.dip(s.value(last))
-	case last == 0:
-		return ahead.spike(s.value(last), 0)
+	pace := 0.0
+	if last > 0 {
+		pace = math.Abs(s.step(last))
 	}
-	return ahead.spike(s.value(last), math.Abs(s.step(last)))
+	if next[0].Value < s[last].Value {
+		return ahead.dip(s.value(last), pace)
+	}
+	return ahead.spike(s.value(last), pace)
 }
 
 // spike returns the length of a jump from level that the counter falls back from.
@@ -116,13 +117,13 @@ func (s series) spike(level, pace float64) int {
 }
 
 // dip returns the length of a fall from level that is slight, or that the counter jumps back from.
-func (s series) dip(level float64) int {
+func (s series) dip(level, pace float64) int {
 	fall, least := level-s.value(0), s.value(0)
 	back := fall < level/10
 	for end := 1; end < len(s); end++ {
 		if !back && s.value(end) >= level-fall/10 {
-			if s.value(end-1)-least > fall/2 {
-				return 0 // it was reset, and has counted its way up again
+			if s.countsUp(end, level, least, pace) {
+				return 0
 			}
 			back = true
 		}
@@ -136,6 +137,28 @@ func (s series) dip(level float64) int {
 		return len(s)
 	}
 	return 0
+}
+
+// countsUp reports whether a counter that fell from level, and is back at end,
+// was reset and has counted its way up again. Over a few readings, two faulty
+// ones could look the same, so the steps must then be at its usual pace.
+func (s series) countsUp(end int, level, least, pace float64) bool {
+	climb := s.value(end-1) - least
+	far := climb > (level-s.value(0))/2
+	switch {
+	case end > paceSpan:
+		return far
+	case end+1 < len(s):
+		pace = max(pace, s.step(end+1))
+	case far && s.value(0) <= level/10:
+		return true // no later pace is known yet
+	}
+	for i := 1; i <= end; i++ {
+		if s.step(i) > 3*pace {
+			return false
+		}
+	}
+	return climb > 0 && s.value(0) <= 2*pace
 }
 
 func (s series) increase(i int) int64 {

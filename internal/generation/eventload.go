@@ -49,6 +49,7 @@ type EventFile struct {
 // span of the time column's units, both ends included.
 type Restatement struct {
 	Export tags.Date `json:"export"`
+	Since  tags.Date `json:"since,omitempty"` // exports before this one keep their rows
 	From   int64     `json:"from"`
 	To     int64     `json:"to"`
 }
