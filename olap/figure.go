@@ -3,11 +3,11 @@ package olap
 import (
 	"math"
 	"math/big"
-	"strconv"
 
 	"github.com/shopspring/decimal"
 
 	"github.com/assort-dev/assort/internal/fault"
+	"github.com/assort-dev/assort/olap/internal/opentext"
 	"github.com/assort-dev/assort/selection"
 	"github.com/assort-dev/assort/tags"
 )
@@ -123,28 +123,14 @@ func binary(field *tags.Tag) bool {
 // readable returns a field's value as a code or text, which decode reads.
 func readable(field *tags.Tag) string {
 	if field.Storage.Form == tags.Open {
-		return "ifNull(toString(" + field.Storage.Column + "), '')"
+		return opentext.SQL(field.Storage.Column)
 	}
 	return field.Storage.Column
 }
 
 func decode(field *tags.Tag, stored selection.Stored) tags.Value {
-	switch {
-	case field.Storage.Form != tags.Open:
-		return stored.Decode(field)
-	case stored.Missing():
-		return nil
-	case field.Type == tags.Float:
-		value, _ := strconv.ParseFloat(stored.Text, 64)
-		return value
+	if field.Storage.Form == tags.Open {
+		return opentext.Value(field, stored.Text)
 	}
-	return field.FromUnits(parseInt([]byte(stored.Text)))
-}
-
-func parseInt(digits []byte) *big.Int {
-	if small, err := strconv.ParseInt(string(digits), 10, 64); err == nil {
-		return big.NewInt(small)
-	}
-	number, _ := new(big.Int).SetString(string(digits), 10)
-	return number
+	return stored.Decode(field)
 }

@@ -2,12 +2,12 @@ package olap
 
 import (
 	"fmt"
-	"math/big"
 	"strings"
 
 	"github.com/assort-dev/assort/internal/generation"
 	"github.com/assort-dev/assort/internal/vector"
 	"github.com/assort-dev/assort/olap/internal/floatsum"
+	"github.com/assort-dev/assort/olap/internal/opentext"
 	"github.com/assort-dev/assort/olap/rollup"
 	"github.com/assort-dev/assort/selection"
 	"github.com/assort-dev/assort/tags"
@@ -98,13 +98,6 @@ func (a aggregator) counted(count string) measureSQL {
 }
 
 func (a aggregator) distinct() measureSQL {
-	if sets := a.sets[a.Of]; sets != nil {
-		at := a.output(a.call("groupArray", rollup.CellSQL))
-		return measureSQL{read: func(block []vector.Vector, row int) selection.Cell {
-			first, end := block[at].Items(row)
-			return selection.Cell{Count: sets.Count(block[at].U64[first:end])}
-		}}
-	}
 	if a.states.Set != "" {
 		return a.counted(a.call("groupBitmapMerge", a.states.Set))
 	}
@@ -169,7 +162,7 @@ func (a aggregator) wholeSum() (m measureSQL) {
 	count, sum := a.count(), a.call("sum", terms)
 	countAt, sumAt := a.output(count), a.output("toString("+sum+")")
 	m.read = func(block []vector.Vector, row int) selection.Cell {
-		return selection.Cell{Count: block[countAt].Uint(row), Sum: parseInt(block[sumAt].Text(row))}
+		return selection.Cell{Count: block[countAt].Uint(row), Sum: opentext.Int(block[sumAt].Text(row))}
 	}
 	units := unitsSQL(a.field, count, sum)
 	if m.value, m.estimated = a.wholeValue(units, 0); a.Fn == selection.Sum {
@@ -193,7 +186,8 @@ func (a aggregator) floatSum() measureSQL {
 		terms = []string{a.states.Sum + ".1", a.states.Sum + ".2"}
 	}
 	count, bands := a.count(), a.call("sumMap", terms...)
-	countAt, bandsAt, sumsAt := a.output(count), a.output("("+bands+").1"), a.output("arrayMap(sum -> toString(sum), ("+bands+").2)")
+	parts := floatsum.Readable(bands)
+	countAt, bandsAt, sumsAt := a.output(count), a.output(parts[0]), a.output(parts[1])
 	estimate := func(divisor string) string {
 		return fmt.Sprintf("arraySum((band, sum) -> toFloat64(sum) / %s * exp2(band * %d + (%d)), (%s).1, (%[4]s).2)", divisor, floatsum.Band, selection.FloatUnit, bands)
 	}
@@ -202,12 +196,7 @@ func (a aggregator) floatSum() measureSQL {
 		value = unlessEmpty(count, estimate("greatest("+count+", 1)"))
 	}
 	return measureSQL{value: value, estimated: true, read: func(block []vector.Vector, row int) selection.Cell {
-		cell := selection.Cell{Count: block[countAt].Uint(row), Sum: new(big.Int)}
-		for i, end := block[bandsAt].Items(row); i < end; i++ {
-			part := parseInt(block[sumsAt].Text(i))
-			cell.Sum.Add(cell.Sum, part.Lsh(part, uint(block[bandsAt].Uint(i))*floatsum.Band))
-		}
-		return cell
+		return selection.Cell{Count: block[countAt].Uint(row), Sum: floatsum.Read(&block[bandsAt], &block[sumsAt], row)}
 	}}
 }
 

@@ -2,6 +2,7 @@ package olap
 
 import (
 	"context"
+	"errors"
 	"slices"
 
 	"github.com/assort-dev/assort/olap/rollup"
@@ -13,10 +14,11 @@ import (
 // summingCost is how many rows can be read raw in the time that it takes to sum one up for a rollup.
 const summingCost = 3
 
+func cost(reading *rollup.Reading) uint64 { return reading.Cells + summingCost*reading.Unread }
+
 // groupRolled answers from the rollup that has least to read, or declines.
 func (r *run) groupRolled(ctx context.Context, shelf *rollup.Shelf, q question) (*grouping, error) {
 	var best *rollup.Reading
-	cost := func(reading *rollup.Reading) uint64 { return reading.Cells + summingCost*reading.Unread }
 	for _, candidate := range shelf.Of(r.source) {
 		if !suits(candidate, q) {
 			continue
@@ -29,31 +31,31 @@ func (r *run) groupRolled(ctx context.Context, shelf *rollup.Shelf, q question) 
 	if best == nil || q.products != nil && r.view.Gen.Catalogue != r.owner.Catalogue {
 		return nil, selection.ErrUnsupported
 	}
-	cells := &relation{
-		from: best.From(), where: q.days.sql(), size: cost(best),
-		stored: map[*tags.Tag]*tags.Tag{}, rollup: best.Rollup, sets: map[*tags.Tag]*rollup.Sets{},
+	found, err := r.groupCells(ctx, *best, q)
+	if err == nil {
+		found.rollup = best.Name
+	}
+	return found, err
+}
+
+// groupCells answers from this process's copy of a rollup, and else from ClickHouse's.
+func (r *run) groupCells(ctx context.Context, reading rollup.Reading, q question) (*grouping, error) {
+	cells := &relation{from: reading.From(), where: q.days.sql(), size: cost(&reading), stored: map[*tags.Tag]*tags.Tag{}, rollup: reading.Rollup}
+	visitors := slices.ContainsFunc(q.measures, func(m measure) bool { return m.Fn == selection.CountDistinct })
+	if held := r.rollups.Copy(reading, visitors); held != nil {
+		if found, err := groupCopied(cells.inLane(ctx), r.deps.DB.Lanes, held, q); !errors.Is(err, selection.ErrUnsupported) {
+			return found, err
+		}
 	}
 	for _, field := range slices.Concat(q.fields(), rule.Tags(q.products)) {
-		if cells.stored[field] = best.Dimension(field); cells.stored[field] == nil && !isGrain(field) {
+		if cells.stored[field] = reading.Dimension(field); cells.stored[field] == nil && !isGrain(field) {
 			cells.stored[field] = at(field, "") // only its states are read
 		}
 	}
 	if q.products != nil {
 		cells.where += " AND " + rollup.PlaceColumn + " != 0 AND " + cells.test(q.products)
 	}
-	for _, m := range q.measures {
-		if m.Fn == selection.CountDistinct && q.having == nil && cells.sets[m.Of] == nil {
-			var err error
-			if cells.sets[m.Of], err = r.rollups.Sets(ctx, *best, m.Of); err != nil {
-				return nil, err
-			}
-		}
-	}
-	found, err := cells.group(ctx, r.deps.DB, q)
-	if err == nil {
-		found.rollup = best.Name
-	}
-	return found, err
+	return cells.group(ctx, r.deps.DB, q)
 }
 
 // suits reports whether a rollup gives the same answer to a question as the raw rows.

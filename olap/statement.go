@@ -33,8 +33,6 @@ type relation struct {
 
 	// In a rollup, each row stands for many, and has states for some fields.
 	rollup *rollup.Rollup
-	// sets has the rollup's visitors, for the fields that are counted in this process.
-	sets map[*tags.Tag]*rollup.Sets
 }
 
 func (r *relation) bind(field *tags.Tag) *tags.Tag {

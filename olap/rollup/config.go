@@ -13,7 +13,7 @@ type Config struct {
 	MinRows uint64 `yaml:"min_rows"`
 	// Mapped names the tags to keep in dictionaries, besides those of the category tree and of rollups.
 	Mapped []string `yaml:"mapped"`
-	// Memory bounds the rollups' visitors that a server keeps at hand. With 0, ClickHouse counts them.
+	// Memory bounds a server's copy of the rollups. With 0, ClickHouse answers from them.
 	Memory columns.Bytes `yaml:"memory"`
 }
 

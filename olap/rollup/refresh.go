@@ -95,9 +95,7 @@ func (s *Store) Refresh(ctx context.Context, gen *generation.Generation) (work W
 		s.Forget()
 		s.last.Store(outcome)
 	}()
-	if s.sets != nil {
-		s.sets.InvalidateAll() // they are of other builds, which are seldom read again
-	}
+	s.dropCopies() // they are of other builds, which are seldom read again
 	ctx = clickhouse.WithSettings(ctx, refreshSettings)
 	earlier, err := s.earlier(ctx, gen)
 	if err != nil {

@@ -58,6 +58,7 @@ type Rollup struct {
 	shape, table string // rollups of two builds with the same shape have the same columns
 	columns      []column
 	keys         []string // what the source's rows are grouped by
+	by           []*tags.Tag
 	dimensions   map[*tags.Tag]*tags.Tag
 	states       map[*tags.Tag]States
 
@@ -134,7 +135,7 @@ func (r *Rollup) addDimension(field, read *tags.Tag) {
 	if field.Type == tags.String {
 		kept.Storage.Form = tags.Text
 	}
-	r.dimensions[field], r.keys = &kept, append(r.keys, read.Storage.Column)
+	r.dimensions[field], r.by, r.keys = &kept, append(r.by, field), append(r.keys, read.Storage.Column)
 }
 
 func (r *Rollup) addStates(field *tags.Tag) bool {

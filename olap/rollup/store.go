@@ -34,15 +34,16 @@ type Store struct {
 	stocking sync.Mutex
 	shelf    atomic.Pointer[Shelf] // of the generation last asked about
 
-	loading chan struct{} // held while visitors are read
-	sets    *otter.Cache[dayKey, *daySets]
+	loading chan struct{} // held while a copy's column is read
+	held    *otter.Cache[heldKey, heldColumn]
+	kinds   sync.Map // of *kinds, by table
 }
 
 // New returns a Store, which does nothing unasked until Follow.
 func New(config Config, db *clickhouse.DB, generations selection.Generations, log *slog.Logger) *Store {
 	s := &Store{config: config, db: db, generations: generations, log: log, wake: make(chan struct{}, 1), loading: make(chan struct{}, 1)}
 	if config.Memory > 0 {
-		s.sets = otter.Must(&otter.Options[dayKey, *daySets]{MaximumWeight: uint64(config.Memory), Weigher: func(_ dayKey, day *daySets) uint32 { return day.bytes() }})
+		s.held = otter.Must(&otter.Options[heldKey, heldColumn]{MaximumWeight: uint64(config.Memory), Weigher: func(_ heldKey, c heldColumn) uint32 { return c.weight() }})
 	}
 	return s
 }

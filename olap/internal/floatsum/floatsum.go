@@ -5,7 +5,13 @@
 // in one band are added as 128-bit integers. Rounding the sum is the caller's job.
 package floatsum
 
-import "fmt"
+import (
+	"fmt"
+	"math/big"
+
+	"github.com/assort-dev/assort/internal/vector"
+	"github.com/assort-dev/assort/olap/internal/opentext"
+)
 
 // Band is how many powers of two share a sum.
 const Band = 32
@@ -23,4 +29,19 @@ func Terms(value string) []string {
 		fmt.Sprintf("[intDiv(%s, %d)]", power, Band),
 		fmt.Sprintf("[toInt128(%s) * bitShiftLeft(toInt64(1), %s %% %d)]", whole, power, Band),
 	}
+}
+
+// Readable returns the bands of a sum, and their sums, as Read takes them.
+func Readable(sum string) []string {
+	return []string{"(" + sum + ").1", "arrayMap(sum -> toString(sum), (" + sum + ").2)"}
+}
+
+// Read returns one row's sum, in units of the least float.
+func Read(bands, sums *vector.Vector, row int) *big.Int {
+	sum := new(big.Int)
+	for i, end := bands.Items(row); i < end; i++ {
+		part := opentext.Int(sums.Text(i))
+		sum.Add(sum, part.Lsh(part, uint(bands.Uint(i))*Band))
+	}
+	return sum
 }
