@@ -26,7 +26,7 @@ var trafficQueries = flag.Int("traffic-queries", 20, "how many random queries to
 func trafficQuery(r *rand.Rand) olap.Query {
 	type fields struct{ dimensions, rules, wheres []string }
 	f := oneOf(r,
-		fields{[]string{"department", "event"}, []string{"department = 'Food'", "department != 'Sky'"}, []string{"event = 'buy'", "event != 'view'"}},
+		fields{[]string{"department", "event"}, []string{"department = 'Food'", "department != 'Sky'", "department < 'G' or department is missing"}, []string{"event = 'buy'", "event != 'view'", "event contains 'IE'"}},
 		fields{[]string{"department", "category"}, []string{"department = 'Food'", "category != 'a'"}, []string{""}},
 		fields{[]string{"brand", "region"}, []string{"brand is missing"}, []string{"region = 'east'"}},
 		fields{[]string{"colours", "flags", "sku", "price", "category", "units", "region"}, []string{"price > 2", "category != 'a'"}, []string{"amount > 40", "region = 'east'"}},
@@ -122,6 +122,7 @@ func TestRollupsAndRawRowsAgreeWithTheReference(t *testing.T) {
 				used[got.Rollup]++
 				if got.Rollup != "" {
 					used[stage]++
+					used[route+", "+got.Engine]++
 				}
 			}
 		}
@@ -184,7 +185,8 @@ func TestRollupsAndRawRowsAgreeWithTheReference(t *testing.T) {
 		t.Errorf("a rollback cost %+v", work)
 	}
 
-	for _, name := range []string{byDepartment, byCategory, byRegion, byDay, "built", "reloaded", "reorganised", "half refreshed", "rolled back"} {
+	for _, name := range []string{byDepartment, byCategory, byRegion, byDay, "built", "reloaded", "reorganised", "half refreshed", "rolled back",
+		"rollups, cache", "rollups merged in ClickHouse, clickhouse"} {
 		if used[name] == 0 {
 			t.Errorf("no rollup answered for %q: %v", name, used)
 		}
