@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"strings"
 
+	"golang.org/x/sync/errgroup"
+
 	"github.com/assort-dev/assort/internal/clickhouse"
 	"github.com/assort-dev/assort/internal/generation"
 )
@@ -16,26 +18,39 @@ func Sweep(ctx context.Context, db *clickhouse.DB, instance string, keep func(bu
 	return db.EachNode(ctx, func(node clickhouse.Node) error {
 		var (
 			table, kind string
-			doomed      []string
+			doomed      = map[string][]string{}
 		)
-		// A dictionary goes before the table that it reads.
-		const query = "SELECT name, if(engine = 'Dictionary', 'DICTIONARY', 'TABLE') AS kind FROM system.tables WHERE database = currentDatabase() ORDER BY kind"
+		const query = "SELECT name, if(engine = 'Dictionary', 'DICTIONARY', 'TABLE') AS kind FROM system.tables WHERE database = currentDatabase()"
 		err := node.Each(ctx, query, func() error {
 			build, role, ours := generation.ParseTable(instance, table)
 			if strings.HasPrefix(role, liveRole) {
 				role = generation.DayRole
 			}
 			if ours && !keep(build, strings.TrimSuffix(role, shardSuffix)) {
-				doomed = append(doomed, kind+" IF EXISTS "+table)
+				doomed[kind] = append(doomed[kind], table)
 			}
 			return nil
 		}, &table, &kind)
-		for i := 0; i < len(doomed) && err == nil; i++ {
-			err = node.Exec(ctx, "DROP "+doomed[i]+" SYNC")
+		// A dictionary goes before the table that it reads.
+		for _, kind := range []string{"DICTIONARY", "TABLE"} {
+			if err == nil {
+				err = dropAll(ctx, node, kind, doomed[kind])
+			}
 		}
 		if err != nil {
 			return fmt.Errorf("drop old tables: %w", err)
 		}
 		return nil
 	})
+}
+
+// dropAll has several drops under way, as each mostly waits for the server's background work and the disk.
+func dropAll(ctx context.Context, node clickhouse.Node, kind string, names []string) error {
+	const atOnce = 6
+	var group errgroup.Group
+	group.SetLimit(atOnce)
+	for _, name := range names {
+		group.Go(func() error { return node.Exec(ctx, "DROP "+kind+" IF EXISTS "+name+" SYNC") })
+	}
+	return group.Wait()
 }

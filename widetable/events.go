@@ -4,8 +4,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"runtime"
 	"slices"
 	"time"
+
+	"golang.org/x/sync/errgroup"
 
 	"github.com/assort-dev/assort/internal/fault"
 	"github.com/assort-dev/assort/internal/generation"
@@ -20,6 +23,10 @@ const (
 	latest   tags.Date = 2932896 // 9999-12-31
 )
 
+// smallSource is the most rows, stored and fresh, at which a source's statements
+// are too short to use a second processor or much memory.
+const smallSource = 2_000_000
+
 // eventLoad brings a source with features from what the served generation holds
 // of it to what its files hold now, reading only those that differ.
 type eventLoad struct {
@@ -28,6 +35,7 @@ type eventLoad struct {
 	before *generation.Events // an empty one if nothing can be carried on from
 	reload bool               // every file that is still there is read
 	since  tags.Date          // earlier days have expired
+	small  bool
 
 	in           *intake
 	fresh        *table // the rows of the files that are read
@@ -69,9 +77,11 @@ func (b *build) readEvents(ctx context.Context, source Source) (*part, error) {
 	if err := l.fresh.useTime(source.Time, true); err != nil {
 		return nil, err
 	}
-	if _, err = b.sift(ctx, l.fresh, source.Input, false); err != nil {
+	sifted, err := b.sift(ctx, l.fresh, source.Input, false)
+	if err != nil {
 		return nil, err
 	}
+	l.small = sifted.Rows+l.before.Rows <= smallSource
 	for _, c := range l.fresh.columns {
 		if slices.Contains(joined, c) { // what is left is the formulas
 			continue
@@ -138,8 +148,8 @@ func (l *eventLoad) addDictionary(ctx context.Context, input Input) (generation.
 	return report, err
 }
 
-// storeEvents stores the rows that were read, and computes the features. It runs
-// for one source at a time, as each may number new keys.
+// storeEvents stores the rows that were read, and computes the features. Small
+// sources go side by side, and large ones one at a time.
 func (b *build) storeEvents(ctx context.Context, parts []*part) error {
 	if !slices.ContainsFunc(parts, func(p *part) bool { return p.events != nil }) {
 		return nil
@@ -151,15 +161,23 @@ func (b *build) storeEvents(ctx context.Context, parts []*part) error {
 	if err := b.number(ctx, b.Names.NumbersTable(), listed); err != nil {
 		return fmt.Errorf("number the products: %w", products.readError(err))
 	}
+	group, ctx := errgroup.WithContext(ctx)
+	group.SetLimit(min(runtime.GOMAXPROCS(0), 4))
+	if slices.ContainsFunc(parts, func(p *part) bool { return p.events != nil && !p.events.small }) {
+		group.SetLimit(1)
+	}
 	for _, p := range parts {
 		if l := p.events; l != nil {
-			b.step("storing %s", l.source.Name)
-			if err := l.complete(ctx, p); err != nil {
-				return fmt.Errorf("source %s: %w", l.source.Name, l.fresh.readError(err))
-			}
+			group.Go(func() error {
+				b.step("storing %s", l.source.Name)
+				if err := l.complete(ctx, p); err != nil {
+					return fmt.Errorf("source %s: %w", l.source.Name, l.fresh.readError(err))
+				}
+				return nil
+			})
 		}
 	}
-	return nil
+	return group.Wait()
 }
 
 func (l *eventLoad) complete(ctx context.Context, p *part) error {

@@ -80,6 +80,8 @@ func (b *build) tallyLeaves(ctx context.Context, listed string, levels []string)
 // number gives each listed key that is new to a table of numbers the next one, for good.
 // Products get theirs in the file's order, so that the merge comes out nearly sorted.
 func (b *build) number(ctx context.Context, numbers, listed string) error {
+	b.numbering.Lock()
+	defer b.numbering.Unlock()
 	err := b.db.Exec(ctx, "CREATE TABLE IF NOT EXISTS "+numbers+` (key String CODEC(ZSTD), number UInt32 CODEC(Delta, ZSTD))
 		ENGINE = MergeTree ORDER BY number SETTINGS fsync_after_insert = 1, fsync_part_directory = 1`)
 	if err != nil {

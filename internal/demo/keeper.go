@@ -25,7 +25,7 @@ const (
 	MostDays = 90
 
 	progressFile = "demo-progress.json"
-	buildPoll    = 40 * time.Millisecond
+	buildPoll    = 60 * time.Millisecond
 )
 
 // Keeper runs the shop on a server whose config is the one in Dir.

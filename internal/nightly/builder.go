@@ -12,6 +12,7 @@ import (
 	"errors"
 	"log/slog"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/assort-dev/assort/internal/clickhouse"
@@ -87,6 +88,8 @@ type Builder struct {
 	abandon   context.CancelFunc
 	work      sync.WaitGroup
 	sweeping  sync.Mutex
+
+	sourcesKept atomic.Value // by build: the sources of the generations that the last sweep kept
 
 	mu      sync.Mutex
 	running map[int64]*run

@@ -4,8 +4,10 @@ import (
 	"context"
 	"errors"
 	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"time"
 
@@ -85,15 +87,21 @@ func (b *Builder) sweepUnder(ctx context.Context, lease *meta.Lease) (due []int6
 func (b *Builder) sweepEvents(ctx context.Context, kept meta.Kept) error {
 	ctx, cancel := context.WithTimeout(ctx, sweepTimeout)
 	defer cancel()
-	var generations []*generation.Generation
+	// A generation never changes, so only one that the last sweep did not keep is read.
+	known, _ := b.sourcesKept.Load().(map[int64]*generation.Generation)
+	generations := map[int64]*generation.Generation{}
 	for build := range kept.Generations {
+		if generations[build] = known[build]; known[build] != nil {
+			continue
+		}
 		gen, err := b.deps.Store.Stored(ctx, build)
 		if err != nil || gen == nil { // another sweep has taken over
 			return err
 		}
-		generations = append(generations, gen)
+		generations[build] = &generation.Generation{Sources: gen.Sources}
 	}
-	return daystore.Sweep(ctx, b.deps.DB, b.deps.Store.Instance(), generations, kept.Newest)
+	b.sourcesKept.Store(generations)
+	return daystore.Sweep(ctx, b.deps.DB, b.deps.Store.Instance(), slices.Collect(maps.Values(generations)), kept.Newest)
 }
 
 // discard drops what one failed build made, but for its rejects. That needs no
