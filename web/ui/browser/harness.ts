@@ -2,7 +2,7 @@ import axe from 'axe-core'
 import type { Browser, BrowserContextOptions, Locator, Page } from 'playwright-core'
 import { afterAll, beforeAll, expect, inject, onTestFinished } from 'vitest'
 import { launch } from '../tools/chromium.js'
-import { call } from './server.ts'
+import { call, type Server } from './server.ts'
 
 export const server = inject('server')
 
@@ -44,9 +44,13 @@ export async function newPage({ refusals, ...options }: Options = {}): Promise<P
 }
 
 /** Opens a path as the user viewer, operator, approver or admin, or as one whom the test added with server.password. */
-export async function open(user: string, path: string, options?: Options): Promise<Page> {
-  const page = await newPage(options)
-  const answer = await page.request.post('/auth/sign-in', { data: { name: user, password: server.password } })
+export async function open(
+  user: string,
+  path: string,
+  { server: { url, password } = server, ...options }: Options & { server?: Server } = {},
+): Promise<Page> {
+  const page = await newPage({ baseURL: url, ...options })
+  const answer = await page.request.post('/auth/sign-in', { data: { name: user, password } })
   expect(answer.status(), `signing in as ${user}`).toBe(200)
   await page.goto(path)
   return page

@@ -1,103 +1,11 @@
-import { readFileSync } from 'node:fs'
 import type { Page } from 'playwright-core'
 import { expect, test } from 'vitest'
+import { button, pickTag, ruleText } from './controls.ts'
 import { admin, check, open, textOf } from './harness.ts'
-import { daysAgo, markup, products } from './shop.ts'
+import { products } from './shop.ts'
 
-const button = (page: Page, name: string | RegExp) => page.getByRole('button', { name, exact: true })
 const count = (page: Page) => textOf(page.locator('.count b'))
-const ruleText = (page: Page) => page.getByRole('textbox', { name: 'Rule as text' })
 const at = (state: Record<string, string>) => `/?${new URLSearchParams(state)}`
-const choose = (page: Page, text: string) => page.locator('.ant-select-dropdown:visible').getByText(text, { exact: true }).click()
-
-async function pickTag(page: Page, label: string) {
-  await page.locator('.tag-options').getByText(label, { exact: true }).last().click()
-}
-
-async function addCondition(page: Page, label: string) {
-  await button(page, 'Add condition').last().click()
-  await pickTag(page, label)
-  return page.locator('.rule-builder').getByRole('group', { name: label })
-}
-
-test('an operator builds a rule by mouse, reads its funnel, pins, blocks, exports and saves it', async () => {
-  const page = await open('operator', '/')
-  await count(page).toBe('600')
-  await page.getByRole('button', { name: markup }).waitFor()
-  await check(page, 'select-start')
-
-  await addCondition(page, 'Category')
-  await page.getByRole('group', { name: 'Category' }).getByRole('combobox', { name: 'Value' }).click()
-  await choose(page, 'Home')
-  await check(page, 'select-category-tree')
-  await page.getByRole('heading', { name: 'Select' }).click()
-
-  const brand = await addCondition(page, 'Brand')
-  await brand.getByRole('combobox', { name: 'Operator' }).click()
-  await choose(page, 'is none of')
-  await brand.getByRole('combobox', { name: 'Value' }).click()
-  await choose(page, "O'Neil")
-  await check(page, 'select-values')
-  await page.getByRole('heading', { name: 'Select' }).click()
-
-  const price = await addCondition(page, 'Price')
-  await price.getByRole('combobox', { name: 'Operator' }).click()
-  await choose(page, 'is less than')
-  await price.getByRole('textbox').fill('80')
-  const rating = await addCondition(page, 'Rating')
-  await rating.getByRole('textbox').fill('2.5')
-  await (await addCondition(page, 'Listed on')).getByRole('textbox').fill('60')
-
-  const rule =
-    "category in ('Lamps', 'Mugs', 'Rugs') and brand != 'O''Neil' and price < 80 and rating >= 2.5 and listed within 60 days"
-  await textOf(ruleText(page)).toBe(rule)
-  const steps: ((product: (typeof products)[number]) => boolean)[] = [
-    (p) => p.department === 'Home',
-    (p) => p.brand !== "O'Neil",
-    (p) => p.price < 80,
-    (p) => (p.rating ?? 0) >= 2.5,
-    (p) => p.listed >= daysAgo(60),
-  ]
-  let matches = products
-  const funnel = steps.map((step) => `${(matches = matches.filter(step)).length} left`)
-  await expect.poll(() => page.locator('.remaining b').allInnerTexts()).toEqual(funnel)
-  await count(page).toBe(String(matches.length))
-  await rating.getByText(`Missing on ${products.filter((p) => !p.rating).length} · left out`).waitFor()
-
-  await page.getByRole('columnheader').getByRole('button', { name: 'Price' }).click()
-  const dearest = matches.toSorted((a, b) => b.price - a.price).map((p) => p.sku)
-  const [blocked = '', pinned = ''] = dearest
-  await textOf(page.getByRole('row').nth(1)).toContain(blocked)
-  await button(page, `Block ${blocked}`).click()
-  await button(page, `Pin ${pinned}`).click()
-  await button(page, 'Paste keys').click()
-  await page.getByRole('dialog').getByRole('textbox').fill('P0003\nnone-such')
-  await page.getByText('Not found: none-such').waitFor()
-  await check(page, 'select-paste')
-  await page.getByRole('dialog').getByRole('textbox').fill('P0003')
-  await page.getByRole('dialog').getByText('Pin', { exact: true }).click()
-  await button(page, 'Apply').click()
-  await page.getByText(`${matches.length} with pins and blocks`).waitFor()
-  await check(page, 'select')
-
-  await button(page, 'Export').click()
-  const [download] = await Promise.all([page.waitForEvent('download'), page.getByRole('menuitem', { name: 'CSV' }).click()])
-  const exported = readFileSync(await download.path(), 'utf8').match(/^P\d+/gm) ?? []
-  expect(exported.filter((key) => key !== 'P0003')).toEqual(dearest.slice(1))
-  expect(exported).toContain('P0003')
-
-  await button(page, 'Save as pool').click()
-  await page.getByLabel('Name').fill('home picks')
-  await check(page, 'select-save')
-  await button(page, 'Save').click()
-  await page.waitForURL('**/pools/home%20picks**')
-  expect(await admin('GET /pools/home%20picks')).toMatchObject({
-    rule,
-    sort: ['-price'],
-    include: [pinned, 'P0003'],
-    exclude: [blocked],
-  })
-})
 
 test('typed text completes, shows its faults, moves the builder, and names what emptied it', async () => {
   const page = await open('viewer', '/', { colorScheme: 'dark' })

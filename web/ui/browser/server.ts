@@ -32,12 +32,12 @@ function engines(name: string) {
   }
 }
 
-/** Serves the shop, not yet built. */
-export async function serve(program: string) {
+/** Serves the shop, not yet built, with these settings besides. */
+export async function serve(program: string, settings = {}) {
   const folder = mkdtempSync(join(tmpdir(), 'assort-browser-'))
   const secret = () => randomBytes(16).toString('hex')
   const token = secret()
-  writeShop(folder, engines(`browser_${secret().slice(0, 8)}`))
+  writeShop(folder, { ...engines(`browser_${secret().slice(0, 8)}`), ...settings })
   const child = spawn(program, ['serve', '--listen', '127.0.0.1:0'], {
     cwd: folder,
     env: { ...process.env, ASSORT_ADMIN_TOKEN: token },
@@ -69,6 +69,16 @@ export async function call<T = unknown>(server: Server, route: string, body?: un
   return JSON.parse(text || 'null') as T
 }
 
+/** Adds a user named after each role. */
+export async function addUsers(server: Server) {
+  for (const role of ['viewer', 'operator', 'approver', 'admin'])
+    await call(server, 'POST /users', { name: role, role, password: server.password })
+}
+
+export function build(program: string, server: Server, day: string) {
+  execFileSync(program, ['build', '--day', day], { cwd: server.folder, stdio: 'pipe' })
+}
+
 /** Gives every test one server, with yesterday's and today's builds and a user named after each role. */
 export default async function setup(project: TestProject) {
   const folder = mkdtempSync(join(tmpdir(), 'assort-program-'))
@@ -77,13 +87,11 @@ export default async function setup(project: TestProject) {
   const { server, stop } = await serve(program)
   const teardown = () => stop().then(() => rmSync(folder, { recursive: true }))
   try {
-    for (const role of ['viewer', 'operator', 'approver', 'admin'])
-      await call(server, 'POST /users', { name: role, role, password: server.password })
-    const run = (...args: string[]) => execFileSync(program, args, { cwd: server.folder, stdio: 'pipe' })
-    run('build', '--day', daysAgo(1))
+    await addUsers(server)
+    build(program, server, daysAgo(1))
     await call(server, 'PUT /pools/new-in', { rule: 'listed within 30 days', sort: ['-listed'] })
     await call(server, 'POST /pools/new-in/publish', {})
-    run('build', '--day', daysAgo(0))
+    build(program, server, daysAgo(0))
   } catch (error) {
     await teardown()
     throw error

@@ -18,6 +18,8 @@ export function formatIn(locale: Language) {
     compact: numbers({ notation: 'compact', maximumFractionDigits: 1 }),
     /** Never rounds some down to none, or most up to all. */
     percent: (share: number) => (share > 0 && share < 0.001 ? '<0.1%' : share < 1 && share > 0.999 ? '>99.9%' : percent(share)),
+    /** For a share that may be tiny, such as a conversion rate. */
+    rate: numbers({ style: 'percent', maximumSignificantDigits: 3 }),
     /** When something happened, in the browser's time zone. */
     moment: (time: string) => moments.format(new Date(time)),
     /** A tag's value. Times stay in the shop's zone, as rules read them. */

@@ -4,6 +4,7 @@ export const useProductMessages = messages(
   {
     products: 'Products',
     product: 'Product',
+    columns: 'Columns',
     actions: 'Actions',
     score: 'Score',
     sortBy: (tag: string) => `Sort by ${tag}`,
@@ -38,6 +39,7 @@ export const useProductMessages = messages(
   {
     products: '商品',
     product: '商品',
+    columns: '列',
     actions: '操作',
     score: '得分',
     sortBy: (tag) => `按${tag}排序`,

@@ -18,6 +18,9 @@ export const test = (tag: string, op: string, ...values: unknown[]): Tree => ({
   values: values.map(valueOf),
 })
 
+/** Holds for a pool's members, now or on a day. */
+export const inPool = (pool: string, day?: string): Tree => ({ kind: 'pool', values: (day ? [pool, day] : [pool]).map(valueOf) })
+
 /** Holds for the products in one group of a breakdown; null is the group that lacks the tag. */
 export function having(tag: { name: string; type: string }, value: unknown): Tree {
   return value == null ? test(tag.name, 'is missing') : test(tag.name, tag.type === 'list' ? 'has any' : '=', value)

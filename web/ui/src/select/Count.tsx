@@ -1,7 +1,7 @@
 import type { ReactNode } from 'react'
 import { useFormat } from '../kit/format'
+import type { useCount } from '../products/count'
 import { useCatalogue } from '../tags/catalogue'
-import type { useCount } from './answers'
 import { useSelectMessages } from './messages'
 
 export function Count({ query, faulty, children }: { query: ReturnType<typeof useCount>; faulty: boolean; children: ReactNode }) {

@@ -1,4 +1,4 @@
-import { FilterOutlined, TableOutlined } from '@ant-design/icons'
+import { FilterOutlined } from '@ant-design/icons'
 import { useMutation } from '@tanstack/react-query'
 import { Button } from 'antd'
 import { memo } from 'react'
@@ -6,44 +6,32 @@ import { useCan } from '../app/session'
 import { useFormat } from '../kit/format'
 import { Card } from '../kit/layout'
 import { Empty, Loaded } from '../kit/states'
-import { scoreName, sortedTag, useColumns } from '../products/columns'
+import { ColumnPicker } from '../products/ColumnPicker'
+import { sortedTag, useColumns } from '../products/columns'
+import { useCount } from '../products/count'
 import { MarkBadge, MarkButtons } from '../products/MarkButtons'
 import { useProducts } from '../products/pages'
 import { ProductTable } from '../products/ProductTable'
 import { parse, print } from '../rule/tree'
 import { useCatalogue } from '../tags/catalogue'
-import { TagPicker } from '../tags/TagPicker'
-import { useCount } from './answers'
 import { useSelectMessages } from './messages'
 import { Sort } from './Sort'
 import type { Props } from './state'
 
 export const Results = memo(function Results({ rule, state, change }: Props) {
   const t = useSelectMessages()
-  const catalogue = useCatalogue()
   const canMark = useCan('pools:edit')
   const { sort, score } = state
   const columns = useColumns(rule, state)
   const { query, onEnd } = useProducts({ rule, columns, sort, score })
 
-  const toggle = (name: string) => {
-    const tags = columns.filter((column) => column !== scoreName && column !== name)
-    // The key always shows, so it can stand for a choice of none.
-    if (columns.includes(name))
-      change({ column: tags.length ? tags : catalogue.key, sort: sort.filter((entry) => sortedTag(entry) !== name) })
-    else change({ column: [...tags, name] })
-  }
   const actions = (
     <>
       <Sort state={state} change={change} />
-      <TagPicker
-        ticked={columns}
-        only={(tag) => tag.name !== catalogue.key && tag.name !== catalogue.title}
-        onPick={(tag) => toggle(tag.name)}
-        button={{ type: 'text', icon: <TableOutlined aria-hidden /> }}
-      >
-        {t.columns}
-      </TagPicker>
+      <ColumnPicker
+        columns={columns}
+        onChange={(column, hidden) => change({ column, sort: sort.filter((entry) => sortedTag(entry) !== hidden) })}
+      />
     </>
   )
   return (
@@ -77,7 +65,7 @@ function Nothing({ rule, change }: Omit<Props, 'state'>) {
   const t = useSelectMessages()
   const format = useFormat()
   const { products } = useCatalogue()
-  const { data, isPlaceholderData } = useCount(rule)
+  const { data, isPlaceholderData } = useCount({ rule })
   const funnel = (!isPlaceholderData && data?.funnel) || []
   const step = funnel.findIndex(({ count }) => count === 0)
   const removal = useMutation({

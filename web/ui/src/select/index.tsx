@@ -1,6 +1,7 @@
 import { useCallback, useState } from 'react'
 import { Card, Page } from '../kit/layout'
 import { useSettled } from '../kit/settled'
+import { useCount } from '../products/count'
 import { ProductDrawer } from '../products/ProductDrawer'
 import { RuleEditor } from '../rule/RuleEditor'
 import { useCatalogue } from '../tags/catalogue'
@@ -8,7 +9,6 @@ import { WithCatalogue } from '../tags/WithCatalogue'
 import { Actions } from './Actions'
 import { Breakdown } from './Breakdown'
 import { Count } from './Count'
-import { useCount } from './answers'
 import { Marks } from './Marks'
 import { useSelectMessages } from './messages'
 import { Results } from './Results'
@@ -30,7 +30,7 @@ function Selection() {
   const catalogue = useCatalogue()
   const { rule, product, state, change } = useSelectState()
   const [faulty, setFaulty] = useState(false)
-  const count = useCount(rule)
+  const count = useCount({ rule })
   // The count comes first. Everything else follows when typing pauses.
   const settled = useSettled(rule)
   const close = useCallback(() => change({ product: undefined }), [change])

@@ -3,11 +3,11 @@ import { api, ask } from '../api/client'
 import { useCatalogue } from '../tags/catalogue'
 
 /** A rule's count and funnel, asked for at once. The last stays on screen until the next has come. */
-export function useCount(rule: string) {
+export function useCount(asked: { rule: string; pool?: string; day?: string }) {
   const { day, tags } = useCatalogue()
   return useQuery({
-    queryKey: ['count', day, rule],
-    queryFn: ({ signal }) => ask(api.POST('/api/v1/select', { body: { rule, limit: 0, funnel: true }, signal })),
+    queryKey: ['count', day, asked],
+    queryFn: ({ signal }) => ask(api.POST('/api/v1/select', { body: { ...asked, limit: 0, funnel: true }, signal })),
     placeholderData: keepPreviousData,
     refetchInterval: (query) => !query.state.error && tags.some((tag) => tag.live) && 2000,
   })

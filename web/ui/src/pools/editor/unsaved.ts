@@ -1,0 +1,25 @@
+import { useSyncExternalStore } from 'react'
+import { useMe } from '../../app/session'
+import type { Edit } from './edits'
+
+const edits = new Map<string, Edit>()
+const listeners = new Set<() => void>()
+
+function subscribe(listener: () => void) {
+  listeners.add(listener)
+  return () => listeners.delete(listener)
+}
+
+addEventListener('beforeunload', (event) => edits.size > 0 && event.preventDefault())
+
+/** The user's unsaved edit of a pool. It outlasts a visit to another screen, and the browser asks before dropping it. */
+export function useUnsaved(pool: string) {
+  const key = `${useMe().name}/${pool}`
+  const set = (next: Edit | undefined | ((now?: Edit) => Edit | undefined)) => {
+    const edit = typeof next === 'function' ? next(edits.get(key)) : next
+    if (edit) edits.set(key, edit)
+    else edits.delete(key)
+    listeners.forEach((listener) => listener())
+  }
+  return [useSyncExternalStore(subscribe, () => edits.get(key)), set] as const
+}

@@ -1,0 +1,44 @@
+import { useQuery } from '@tanstack/react-query'
+import { Table } from 'antd'
+import { api, ask } from '../../api/client'
+import { useFormat } from '../../kit/format'
+import { Badge, Card } from '../../kit/layout'
+import { Failure } from '../../kit/states'
+import { Turnover } from '../parts'
+import { about, type Pool } from '../pool'
+import { useReviewMessages } from './messages'
+
+const tones = { pending: 'warn', approved: 'good', rejected: 'bad', lapsed: undefined } as const
+
+/** What became of a pool's earlier requests to publish. */
+export function Requests({ pool }: { pool: Pool }) {
+  const t = useReviewMessages()
+  const format = useFormat()
+  const { data, error, refetch } = useQuery({
+    queryKey: ['pools', 'requests', pool.name, pool.request?.id, pool.published?.at],
+    staleTime: 0,
+    queryFn: async () => (await ask(api.GET('/api/v1/pools/{name}/approvals', about(pool.name)))).approvals,
+  })
+  if (error) return <Failure error={error} retry={refetch} />
+  const decided = data?.filter(({ state }) => state !== 'pending')
+  if (!decided?.length) return null
+  return (
+    <Card flush title={t.requests}>
+      <Table
+        className="pool-table"
+        rowKey="id"
+        dataSource={decided}
+        pagination={{ pageSize: 10, hideOnSinglePage: true, showSizeChanger: false }}
+        columns={[
+          { title: t.version, width: 90, render: (_, { preview }) => preview.version },
+          { title: t.outcome, width: 120, render: (_, { state }) => <Badge tone={tones[state]}>{t.states[state]}</Badge> },
+          { title: t.members, width: 130, render: (_, { preview }) => <Turnover joined={preview.join} left={preview.leave} /> },
+          { title: t.askedBy, width: 150, dataIndex: 'requester' },
+          { title: t.decidedBy, width: 150, render: (_, { state, decider }) => (state === 'lapsed' ? '—' : decider) },
+          { title: t.when, width: 190, render: (_, { decided, requested }) => format.moment(decided ?? requested) },
+          { title: t.note, dataIndex: 'note' },
+        ]}
+      />
+    </Card>
+  )
+}
