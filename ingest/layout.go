@@ -19,6 +19,9 @@ const (
 // increaseSuffix names the column that holds a counter's increases, beside its readings.
 const increaseSuffix = "_increase"
 
+// storedDigits is how many digits always fit a slot of numbers.
+const storedDigits = 18
+
 // layout is what a stream has learnt of its columns. It is stored as JSON.
 type layout struct {
 	Columns []column      `json:"columns"`
@@ -32,6 +35,7 @@ type layout struct {
 type column struct {
 	Name    string        `json:"name"`
 	Reading cells.Reading `json:"reading"`
+	Digits  int           `json:"digits,omitempty"` // the most that a number has had before its point
 	// Slots are where its values lie, newest first. A column that changes its type
 	// or gains decimal places gets a new one, so that no row is ever rewritten.
 	Slots []slot `json:"slots"`
@@ -62,6 +66,8 @@ func (l *layout) place(name string, decision cells.Decision, counter bool) (colu
 	}
 	c, want := &l.Columns[at], slot{Type: decision.Type, Scale: decision.Scale, Counter: counter}
 	c.Reading = decision.Reading
+	// More places must not push earlier numbers out of range. The rows that need them are rejected.
+	want.Scale = min(want.Scale, max(0, storedDigits-c.Digits))
 	if len(c.Slots) > 0 {
 		if has := c.Slots[0]; has.Type == want.Type && has.Scale >= want.Scale && has.Counter == counter {
 			return *c, nil

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/ClickHouse/ch-go/proto"
@@ -15,6 +16,7 @@ import (
 	"github.com/assort-dev/assort/internal/generation"
 	"github.com/assort-dev/assort/tags"
 	"github.com/assort-dev/assort/widetable/cells"
+	"github.com/assort-dev/assort/widetable/records"
 )
 
 const (
@@ -45,6 +47,8 @@ func (s *stream) typed(b *batch, l *layout) (*typedRows, error) {
 	for row, cell := range b.column(s.Key) {
 		if r.keys[row] = tags.Clean(cell); r.keys[row] == "" {
 			b.reject(row, fmt.Sprintf("%s is missing", s.Key))
+		} else if strings.HasPrefix(cell, records.ListMark) {
+			b.reject(row, fmt.Sprintf("%s is a list, and a row has one key", s.Key))
 		}
 	}
 	if err := s.date(r, l); err != nil {

@@ -135,7 +135,7 @@ func (v *Service) Send(ctx context.Context, name string, delivery Delivery) (Rec
 	// The same body sent again holds the same rows. Like rows within it are several.
 	digest, arrived := xxhash.New(), s.now()
 	delivery.Body = io.TeeReader(delivery.Body, digest)
-	b, err := s.frame(delivery, s.Key, func(line int) (uint64, time.Time) { return digest.Sum64() + uint64(line), arrived })
+	b, err := s.frame(delivery, func(line int) (uint64, time.Time) { return digest.Sum64() + uint64(line), arrived })
 	if err != nil {
 		return Receipt{}, err
 	}
@@ -154,13 +154,13 @@ func (v *Service) Send(ctx context.Context, name string, delivery Delivery) (Rec
 }
 
 // frame reads a body by way of a file, since its format is found as a source's is.
-func (s *stream) frame(delivery Delivery, key string, place func(line int) (uint64, time.Time)) (*batch, error) {
+func (s *stream) frame(delivery Delivery, place func(line int) (uint64, time.Time)) (*batch, error) {
 	if err := os.MkdirAll(s.finder.Scratch, 0o700); err != nil {
 		return nil, err
 	}
 	pattern := "rows-*"
 	if delivery.JSON {
-		pattern += ".json"
+		pattern += ".jsonl"
 	}
 	file, err := os.CreateTemp(s.finder.Scratch, pattern)
 	if err != nil {
@@ -174,7 +174,12 @@ func (s *stream) frame(delivery Delivery, key string, place func(line int) (uint
 	if size > MaxBody {
 		return nil, fault.Invalid("the body is over %d MiB; send the rows in parts", MaxBody>>20)
 	}
-	return readBatch(file.Name(), records.Options{Key: key, Encoding: delivery.Encoding}, place)
+	options := records.Options{Key: s.Key, Encoding: delivery.Encoding}
+	// An object without the key is one bad row, whatever else came with it.
+	if format, err := records.Detect(file.Name()); err == nil && (format == records.JSONLines || format == records.JSONArray) {
+		options.Key = ""
+	}
+	return readBatch(file.Name(), options, place)
 }
 
 // consume stores Kafka records, each a JSON object. No sender is there to be
@@ -193,7 +198,7 @@ func (s *stream) consume(ctx context.Context, all []kafka.Record) error {
 			others.rows = append(others.rows, rejectedRecord(record, "not a JSON object"))
 		}
 	}
-	b, err := s.frame(Delivery{Body: &body, JSON: true}, "", func(line int) (uint64, time.Time) {
+	b, err := s.frame(Delivery{Body: &body, JSON: true}, func(line int) (uint64, time.Time) {
 		return recordID(objects[line-1]), objects[line-1].Time
 	})
 	if err == nil {

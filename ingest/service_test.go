@@ -64,6 +64,37 @@ func TestARejectedRowSettlesNoType(t *testing.T) {
 	s.want("paid", "150 225")
 }
 
+func TestABadObjectIsRejectedWhereverItStands(t *testing.T) {
+	s := newSite(t, "")
+	const good = `{"key": "a", "at": "2026-03-01"}`
+	for _, bad := range []string{`{"at": "2026-03-01"}`, `{"key": ["a"], "at": "2026-03-01"}`, "[1, 2]", "garbage"} {
+		for accepted, body := range []string{bad, bad + "\n" + good} {
+			got, err := s.Send(t.Context(), "s", Delivery{Body: strings.NewReader(body), JSON: true})
+			if err != nil || got.Accepted != accepted || got.Rejected != 1 {
+				t.Errorf("%q gave %+v, %v", body, got, err)
+			}
+		}
+	}
+}
+
+func TestMorePlacesNeverCostAnEarlierNumber(t *testing.T) {
+	s := newSite(t, "")
+	s.send("key,at,n", "a,2026-03-01,1000000000000")
+	if got := s.send("key,at,n", "b,2026-03-01,0.123456789", "c,2026-03-01,0.5"); got.Rejected != 1 {
+		t.Errorf("got %+v", got)
+	}
+	s.want("n", "100000000000000000 50000")
+}
+
+func TestOneSendersDecimalCommaIsNotAnothers(t *testing.T) {
+	s := newSite(t, "")
+	s.send("key;at;n", "a;2026-03-01;1,5")
+	s.send(`{"key": "b", "at": "2026-03-01", "n": 2.125}`)
+	s.send("key,at,n", "c,2026-03-01,3.125")
+	s.send("key;at;n", "d;2026-03-01;4,125")
+	s.want("n", "1500 2125 3125 4125")
+}
+
 func TestRejectsAreCountedOnceAndListed(t *testing.T) {
 	s := newSite(t, `checks: {small: "n < 10"}`)
 	s.now = time.Now() // the engine expires rejects by its own clock

@@ -3,6 +3,7 @@ package ingest
 import (
 	"cmp"
 	"fmt"
+	"strconv"
 	"time"
 
 	"github.com/ClickHouse/ch-go/proto"
@@ -73,6 +74,9 @@ func (b *batch) read(l *layout, name string, settings widetable.TagConfig, expec
 		known = l.Columns[at].Reading
 		known.Type = cmp.Or(known.Type, expected)
 	}
+	// A decimal comma is the habit of one sender's tables, and says nothing of another's JSON or plain CSV.
+	pointed, comma := b.delimiter == 0 || b.delimiter == ',', known.DecimalComma
+	known.DecimalComma = comma && !pointed
 	decision, err := b.decide(name, settings, known)
 	if err != nil || at < 0 && decision.Empty && !decision.Declared && expected == "" {
 		return nil, err
@@ -81,7 +85,28 @@ func (b *batch) read(l *layout, name string, settings widetable.TagConfig, expec
 	if err != nil {
 		return nil, err
 	}
-	return b.parse(c, decision, zone)
+	v, err := b.parse(c, decision, zone)
+	if err != nil {
+		return nil, err
+	}
+	learnt := &l.Columns[l.find(name)]
+	learnt.Digits = max(learnt.Digits, v.digits(b))
+	learnt.Reading.DecimalComma = decision.DecimalComma || comma && pointed
+	return v, nil
+}
+
+// digits returns the most that the sound rows' exact numbers have before their point.
+func (v *values) digits(b *batch) int {
+	if kind := v.Slots[0].Type; kind != tags.Int && kind != tags.Decimal {
+		return 0
+	}
+	var most int64
+	for row, number := range v.wholes {
+		if b.rows[row].problem == "" {
+			most = max(most, number.Value, -number.Value)
+		}
+	}
+	return max(0, len(strconv.FormatInt(most, 10))-v.Slots[0].Scale)
 }
 
 // input returns some rows of the column, to be sent to its newest slot.

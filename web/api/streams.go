@@ -56,8 +56,7 @@ func (s *server) routeStreams() {
 			return ingest.Receipt{}, fault.Invalid("send the rows themselves as the body, not a form; with curl, --data-binary @FILE")
 		}
 		delivery := ingest.Delivery{Body: bytes.NewReader(in.RawBody), Encoding: parameters["charset"]}
-		// Many clients call every body application/json, so only a more exact type is believed.
-		delivery.JSON = strings.Contains(kind, "ndjson") || strings.Contains(kind, "jsonl")
+		delivery.JSON = strings.Contains(kind, "json")
 		if in.Encoding != "" {
 			delivery.Encoding = in.Encoding
 		}

@@ -86,7 +86,7 @@ func detectText(start, extension string) (Format, error) {
 	namedJSON := extension == ".json" || extension == ".jsonl" || extension == ".ndjson"
 	opens := func(bracket, followers string) bool {
 		rest, ok := strings.CutPrefix(start, bracket)
-		return ok && (namedJSON || strings.IndexAny(strings.TrimSpace(rest), followers) == 0)
+		return ok && (extension == ".json" || strings.IndexAny(strings.TrimSpace(rest), followers) == 0)
 	}
 	switch lower := strings.ToLower(start); {
 	case extension == ".parquet" || extension == ".orc" || strings.HasPrefix(start, "PAR1\x15") || strings.HasPrefix(start, "PK\x03\x04"):
