@@ -76,7 +76,7 @@ func (c *Client) Send(ctx context.Context, method, path string, request, answer 
 
 // Download copies the answer at path to w as it arrives.
 func (c *Client) Download(ctx context.Context, path string, w io.Writer) error {
-	return c.exchange(ctx, http.MethodGet, path, nil, func(body io.Reader) error {
+	return c.exchange(ctx, http.MethodGet, path, payload{}, func(body io.Reader) error {
 		if _, err := io.Copy(w, body); err != nil {
 			return fmt.Errorf("download %s: %w", path, err)
 		}
@@ -92,9 +92,11 @@ func Decode(text []byte, answer any) error {
 }
 
 func (c *Client) call(ctx context.Context, method, path string, request, answer any, repeatable bool) (err error) {
-	body, isFile := request.(File)
-	if request != nil && !isFile {
-		if body, err = json.Marshal(request); err != nil {
+	body := payload{kind: "application/json"}
+	if file, isFile := request.(File); isFile {
+		body = payload{file, "application/octet-stream"}
+	} else if request != nil {
+		if body.data, err = json.Marshal(request); err != nil {
 			return err
 		}
 	}
@@ -110,6 +112,12 @@ func (c *Client) call(ctx context.Context, method, path string, request, answer 
 	}, repeatable)
 }
 
+// payload is a request's body, with its media type.
+type payload struct {
+	data []byte
+	kind string
+}
+
 // lostError is an exchange that broke off.
 type lostError struct{ cause error }
 
@@ -118,7 +126,7 @@ func (e lostError) Error() string {
 }
 func (e lostError) Unwrap() error { return e.cause }
 
-func (c *Client) exchange(ctx context.Context, method, path string, body []byte, read func(io.Reader) error, repeatable bool) error {
+func (c *Client) exchange(ctx context.Context, method, path string, body payload, read func(io.Reader) error, repeatable bool) error {
 	for attempt := 1; ; attempt++ {
 		err := c.attempt(ctx, method, path, body, read)
 		lost, broke := errors.AsType[lostError](err)
@@ -136,17 +144,19 @@ func (c *Client) exchange(ctx context.Context, method, path string, body []byte,
 	}
 }
 
-func (c *Client) attempt(ctx context.Context, method, path string, body []byte, read func(io.Reader) error) error {
+func (c *Client) attempt(ctx context.Context, method, path string, body payload, read func(io.Reader) error) error {
 	endpoint, err := c.locate(ctx)
 	if err != nil {
 		return err
 	}
-	request, err := http.NewRequestWithContext(ctx, method, endpoint.URL+prefix+path, bytes.NewReader(body))
+	request, err := http.NewRequestWithContext(ctx, method, endpoint.URL+prefix+path, bytes.NewReader(body.data))
 	if err != nil {
 		return err
 	}
 	request.Header.Set("Authorization", "Bearer "+endpoint.Token)
-	request.Header.Set("Content-Type", "application/json")
+	if body.kind != "" {
+		request.Header.Set("Content-Type", body.kind)
+	}
 	response, err := c.http.Do(request)
 	if err != nil {
 		return lostError{err}
