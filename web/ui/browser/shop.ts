@@ -61,6 +61,15 @@ export function writeShop(folder: string, engines: object) {
         features: { revenue_30d: { fn: 'sum', of: 'amount', window: '30d' } },
       },
     ],
+    streams: [
+      {
+        name: 'meters',
+        key: 'meter',
+        time: 'read_at',
+        checks: { 'not negative': 'litres >= 0' },
+        alerts: { leak: { fn: 'sum', of: 'litres', window: '1h', per: 'meter', above: 500 } },
+      },
+    ],
     tags: {
       department: { label: 'Department' },
       category: { label: 'Category' },

@@ -1,6 +1,6 @@
-import { LogoutOutlined } from '@ant-design/icons'
+import { LogoutOutlined, UserOutlined } from '@ant-design/icons'
 import { App, Button } from 'antd'
-import { Component, lazy, Suspense, type ReactNode } from 'react'
+import { Component, lazy, Suspense, useState, type ReactNode } from 'react'
 import { Link, Navigate, NavLink, Route, Routes, useLocation } from 'react-router'
 import { Empty, Failure, Loading } from '../kit/states'
 import logo from './logo.svg'
@@ -24,10 +24,13 @@ const screens = [
   },
 ] as const
 
+const Account = lazy(() => import('../operate/access/Account'))
+
 export function Shell() {
   const t = useAppMessages()
   const me = useMe()
   const { message } = App.useApp()
+  const [account, setAccount] = useState(false)
   const shown = screens.filter((screen) => screen.shown(me))
   const section = useLocation().pathname.split('/')[1]
   return (
@@ -48,7 +51,13 @@ export function Shell() {
           ))}
         </nav>
         <Preferences />
-        <span className="muted">{me.name}</span>
+        {me.can.includes('account') ? (
+          <Button type="text" aria-haspopup="dialog" icon={<UserOutlined aria-hidden />} onClick={() => setAccount(true)}>
+            {me.name}
+          </Button>
+        ) : (
+          <span className="muted">{me.name}</span>
+        )}
         <Button
           type="text"
           aria-label={t.signOut}
@@ -57,6 +66,9 @@ export function Shell() {
           onClick={() => signOut().catch((error: Error) => message.error(error.message))}
         />
       </header>
+      <Boundary>
+        <Suspense>{account && <Account onClose={() => setAccount(false)} />}</Suspense>
+      </Boundary>
       <main tabIndex={-1}>
         <Boundary key={section}>
           <Suspense fallback={<Loading />}>
