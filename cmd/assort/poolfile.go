@@ -2,9 +2,13 @@ package main
 
 import (
 	"errors"
+	"reflect"
 	"slices"
+	"strings"
 
 	"go.yaml.in/yaml/v3"
+
+	"github.com/assort-dev/assort/pool"
 )
 
 // draft is the body of a pool's edit. The API, not the command, knows and checks its fields.
@@ -19,10 +23,21 @@ func (d draft) editable(name string) draft {
 	if _, shown := d["saved"]; shown {
 		delete(d, "note") // it is about that version
 	}
-	for _, field := range []string{"name", "version", "author", "saved", "published", "request", "uses", "used_by", "unknown", "unfilled"} {
-		delete(d, field)
+	taken := fieldsOf[pool.Draft]()
+	for _, field := range fieldsOf[pool.Pool]() {
+		if !slices.Contains(taken, field) {
+			delete(d, field)
+		}
 	}
 	return d
+}
+
+func fieldsOf[T any]() (names []string) {
+	for _, field := range reflect.VisibleFields(reflect.TypeFor[T]()) {
+		name, _, _ := strings.Cut(field.Tag.Get("json"), ",")
+		names = append(names, name)
+	}
+	return names
 }
 
 // parseDraft reads YAML, and so JSON.
