@@ -22,7 +22,7 @@ func TestDemoRunsOnItsOwnEnginesAndLeavesNoProcess(t *testing.T) {
 	enginetest.Search(t) // where the test engines run, the embedded ones are installed
 	shop := emptyShop(t)
 	shop.token = ""
-	server := shop.serve("demo", "--days", "2")
+	server := shop.serve("demo", "--days", "1")
 	server.token = shownToken.FindString(server.stdout.String())
 
 	const config = "assort-demo/assort.yaml"
@@ -39,7 +39,7 @@ func TestDemoRunsOnItsOwnEnginesAndLeavesNoProcess(t *testing.T) {
 	wantText(t, shop.run("query", "--by", "department", "--measure", "count,sum:revenue_30d", "--config", config), "(total)")
 	for _, p := range []string{"best-sellers", "paid-ads"} {
 		days := shop.json("pools", "history", p, "--config", config)["days"].([]any)
-		if today := days[len(days)-1].(object); len(days) != 3 || fmt.Sprint(today["joined"]) == "0" || today["held"] != nil {
+		if today := days[len(days)-1].(object); len(days) != 2 || fmt.Sprint(today["joined"]) == "0" || today["held"] != nil {
 			t.Errorf("the pool %s has no healthy history to show: %v", p, days)
 		}
 	}

@@ -221,6 +221,9 @@ func (s *shop) remains() []string {
 	var table string
 	check(s.t, s.deps.DB.Each(s.t.Context(), "SHOW TABLES", func() error {
 		if build, role, ok := generation.ParseTable(s.deps.Store.Instance(), table); ok {
+			if strings.HasPrefix(role, generation.EventsRole) { // they come and go with the day table
+				role = generation.DayRole
+			}
 			found[fmt.Sprint(build, " ", role)] = true
 		}
 		return nil
