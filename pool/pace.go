@@ -16,6 +16,9 @@ const (
 
 	// livePatience is how long a reader waits for a live round.
 	livePatience = time.Second
+	// roundPatience is how much longer it waits if the round is under way. The
+	// first after a build has to ask the engine for all that it tracks.
+	roundPatience = 4 * time.Second
 	// floodRate is the changed values a second, of tags that pools use, above which
 	// there is always a round to wait for, and so readers do not.
 	floodRate = 1000
@@ -24,6 +27,7 @@ const (
 // pace is what readers and keepUp tell each other.
 type pace struct {
 	running atomic.Bool
+	working atomic.Bool // keepUp has the turn
 	hurry   chan struct{}
 	flooded atomic.Int64 // until when, in Unix nanoseconds
 	stalled atomic.Bool  // a reader has waited in vain since the last live round
@@ -44,6 +48,7 @@ func (s *Service) awaitLive(ctx context.Context, st *state) (*state, error) {
 	}
 	timeout := time.NewTimer(livePatience)
 	defer timeout.Stop()
+	extended := false
 	for len(st.watched) > 0 && st.gen.Live.Reached() < newest.Live.Reached() {
 		select {
 		case s.hurry <- struct{}{}:
@@ -53,6 +58,11 @@ func (s *Service) awaitLive(ctx context.Context, st *state) (*state, error) {
 		case <-st.replaced:
 			st = s.state.Load()
 		case <-timeout.C:
+			if !extended && s.working.Load() {
+				extended = true
+				timeout.Reset(roundPatience)
+				continue
+			}
 			s.stalled.Store(true)
 			return st, nil
 		case <-ctx.Done():
@@ -112,6 +122,8 @@ func (s *Service) liveTurn(ctx context.Context) (st *state, values int, took tim
 		return nil, 0, 0, err
 	}
 	defer s.endTurn()
+	s.working.Store(true)
+	defer s.working.Store(false)
 	began := time.Now()
 	if st = s.state.Load(); s.unfit(ctx, st) {
 		if st, err = s.catchUp(ctx); err != nil {

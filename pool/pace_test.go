@@ -1,6 +1,8 @@
 package pool
 
 import (
+	"context"
+	"errors"
 	"testing"
 	"time"
 )
@@ -28,4 +30,21 @@ func TestOnlyASustainedFlowOfUpdatesIsAFlood(t *testing.T) {
 		}
 		same(t, name, floods, test.floods)
 	}
+}
+
+func TestAReaderWaitsLongerForALiveRoundThanForABuild(t *testing.T) {
+	t.Parallel()
+	s := stockedShop(t, 2)
+	s.put("p", Definition{Rule: "stock > 0"})
+	s.running.Store(true)
+	s.setStock("p00", 0)
+
+	s.working.Store(true)
+	ctx, cancel := context.WithTimeout(s.ctx, livePatience+livePatience/2)
+	defer cancel()
+	if _, err := s.current(ctx); !errors.Is(err, context.DeadlineExceeded) {
+		t.Errorf("the reader did not wait for the round: %v", err)
+	}
+	s.working.Store(false)
+	s.holds("p", "p00 p01")
 }
