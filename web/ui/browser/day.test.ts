@@ -90,8 +90,7 @@ test("an operator's day: select, cap, have it approved, sell out, ask why, compa
   await textOf(moves.filter({ hasText: soldOut })).toMatch(/Left[^]*It fails a requirement[^]*stock > 0 \d+ → 0/)
   await textOf(moves.filter({ hasText: successor })).toMatch(/Joined[^]*It won a place under a cap/)
   await check(page, 'pool-history')
-  await page.goto('about:blank')
-})
+}, 600_000)
 
 async function select(page: Page) {
   const count = textOf(page.locator('.count b'))

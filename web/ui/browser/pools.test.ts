@@ -3,12 +3,14 @@ import { button, confirm, exported, region, ruleText, tab, upload } from './cont
 import { admin, check, open, server, textOf } from './harness.ts'
 import { daysAgo, orders, products } from './shop.ts'
 
-test("an edit outlasts someone else's save and an upload, and an earlier version can be restored", async () => {
+test("an edit outlasts someone else's save and an upload, and a pool is restored, frozen, unpublished and deleted", async () => {
   await admin('PUT /pools/kites', { rule: "category = 'Kites'" })
-  const page = await open('operator', '/pools/kites', { refusals: /^409 \/api\/v1\/pools\/kites$/ })
+  // A poll may be on its way as the pool is deleted.
+  const page = await open('operator', '/pools/kites', { refusals: /^404 \/api\/v1\/pools\/kites$/ })
   await page.getByRole('spinbutton', { name: 'Limit' }).fill('7')
   await admin('PUT /pools/kites', { rule: "category = 'Kites' and price > 20", exclude: ['P0006'] })
   await page.getByText('You changed other things').waitFor()
+  await page.locator('.rule-builder').getByText('Kites', { exact: true }).waitFor()
   await check(page, 'pool-stale')
   await button(page, 'Apply mine on top').click()
   await upload(page, button(region(page, 'Pinned'), 'File'), 'P0001\n007\n')
@@ -24,6 +26,20 @@ test("an edit outlasts someone else's save and an upload, and an earlier version
   await button(page, 'Version 1').click()
   await confirm(page, 'Restore')
   expect(await admin('GET /pools/kites')).toMatchObject({ version: 5, rule: "category = 'Kites'" })
+
+  await admin('POST /pools/kites/publish', {})
+  const act = async (action: string, status: string) => {
+    await page.locator('.heading .statuses').getByText(status).waitFor()
+    await button(page, 'More actions').click()
+    await page.getByRole('menuitem', { name: action }).click()
+    await button(page.getByRole('dialog'), action).click()
+    await page.getByRole('dialog').waitFor({ state: 'detached' })
+  }
+  await act('Freeze', 'Published')
+  await act('Unpublish', 'Frozen')
+  await act('Delete', 'Draft')
+  await page.waitForURL('**/pools')
+  await expect(admin('GET /pools/kites')).rejects.toThrow('there is no pool')
 })
 
 test('a viewer finds a pool, selects within it, and reads its score, overlap and sales, with nothing to edit', async () => {
@@ -58,6 +74,8 @@ test('a viewer finds a pool, selects within it, and reads its score, overlap and
   await textOf(page.getByRole('group', { name: 'Members that match' })).toContain(
     `${rugs.filter((p) => p.price < 30).length} / ${rugs.length}`,
   )
+  await page.locator('.remaining').waitFor()
+  await expect.poll(() => region(page, 'Results').getByText('P0001').count()).toBe(0)
   await check(page, 'pool-refine')
 
   await tab(page, 'Overlap')
@@ -83,7 +101,7 @@ test('a viewer finds a pool, selects within it, and reads its score, overlap and
 })
 
 test('a merchant proposes and withdraws, an operator decides, and the accepted price is published', async () => {
-  await admin('POST /users', { name: 'acme', role: 'merchant', password: server.password })
+  await admin('POST /users', { name: 'stall', role: 'merchant', password: server.password })
   const page = await open('operator', '/pools')
   await button(page, 'New pool').click()
   await page.getByLabel('Name').fill('sale')
@@ -94,13 +112,14 @@ test('a merchant proposes and withdraws, an operator decides, and the accepted p
   await button(page, 'Add a check').click()
   await page.getByLabel('Name of the check').fill('a fifth off')
   await page.getByLabel('Rule of the check').fill('promo <= price * 0.8')
+  await textOf(region(page, 'Preview')).toContain('Members come from the accepted proposals')
   await check(page, 'pool-editor-call')
   await button(page, 'Save draft').click()
   await page.getByText('Version 2, saved by operator').waitFor()
 
-  const merchant = await open('acme', '/', { colorScheme: 'dark' })
+  const merchant = await open('stall', '/', { colorScheme: 'dark' })
   await merchant.getByText('No proposals yet').waitFor()
-  expect(await merchant.getByRole('banner').getByRole('navigation').innerText()).toBe('Proposals')
+  expect(await merchant.getByRole('banner').getByRole('navigation').innerText()).toBe('My proposals')
   await check(merchant, 'merchant-invitations')
   await merchant.getByRole('link', { name: 'sale' }).click()
   const template = await exported(merchant, 'Template')
@@ -120,7 +139,7 @@ test('a merchant proposes and withdraws, an operator decides, and the accepted p
   await confirm(page, 'Accept all 1 pending', { ok: 'Accept' })
   expect(await exported(page)).toMatch(/P0005.*accepted[^]*P0010.*rejected[^]*P0015.*failed[^]*P0025.*withdrawn/)
   await tab(page, 'Review')
-  await textOf(region(page, 'Proposals')).toMatch(/P0005[^]*acme · promo: 1.5/)
+  await textOf(region(page, 'Proposals')).toMatch(/P0005[^]*stall · promo: 1.5/)
   await check(page, 'pool-review')
   await confirm(page, 'Publish')
   expect(await admin('GET /pools/sale/members')).toMatchObject({ items: [{ key: 'P0005', fields: { promo: 1.5 } }] })

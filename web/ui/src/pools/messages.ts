@@ -85,12 +85,12 @@ export const usePoolMessages = messages(
   {
     title: '商品池',
     about: '已保存、供其他系统读取的选品',
-    views: { all: '全部商品池', approvals: '待审批', proposals: '招商报名', overlap: '重合度' },
+    views: { all: '全部商品池', approvals: '待审批', proposals: '商家提报', overlap: '重合度' },
     tabs: {
       members: '池内商品',
       definition: '配置',
       review: '发布审批',
-      proposals: '招商报名',
+      proposals: '商家提报',
       history: '历史',
       performance: '效果',
       refine: '二次筛选',
@@ -133,7 +133,7 @@ export const usePoolMessages = messages(
       title: '新建商品池',
       copy: (name) => `复制 ${name}`,
       about: '将创建为草稿，发布之前不会被任何系统读取。',
-      noProposals: '副本将创建为草稿，且不开放报名。',
+      noProposals: '副本将创建为草稿，且不开放提报。',
       name: '名称',
       description: '说明（可选）',
       team: '可编辑的团队',

@@ -6,12 +6,14 @@ import { useAddress } from '../kit/address'
 import { useFormat } from '../kit/format'
 import { Card } from '../kit/layout'
 import { Empty } from '../kit/states'
-import { useTitles } from '../pools/members/items'
+import { useItems } from '../pools/members/items'
 import { usePoolMessages } from '../pools/messages'
 import { Ask, DownloadMenu, Notice } from '../pools/parts'
 import { about, pathOf, refresh, useMayEdit, type Pool } from '../pools/pool'
+import { ColumnPicker } from '../products/ColumnPicker'
+import { isNumeric, useCatalogue } from '../tags/catalogue'
 import { useProposalMessages } from './messages'
-import { filterOf, useProposals } from './proposals'
+import { filterOf, useProposals, type Proposal } from './proposals'
 import { idOf, ProposalTable } from './ProposalTable'
 
 type Verdict = 'accept' | 'reject'
@@ -36,7 +38,13 @@ export function Inbox({ pool }: { pool: Pool }) {
   const [deciding, setDeciding] = useState<Deciding>()
   const [outcome, setOutcome] = useState<Schemas['ProposalsReviewOutcome'] & { verdict: Verdict }>()
   const shown = query.data?.pages.flatMap((page) => page.proposals) ?? []
-  const titleOf = useTitles([...new Set(shown.map(({ key }) => key))])
+  const catalogue = useCatalogue()
+  // At first the tags that the checks mention, such as the price that a discount is off.
+  const mentioned = pool.proposals?.conditions?.flatMap(({ rule }) => rule.split(/[^\p{L}\p{N}_]+/u)) ?? []
+  const named = (address.has('column') ? address.getAll('column') : mentioned).flatMap((name) => catalogue.find(name)?.name ?? [])
+  const columns = [...new Set(named)].filter((name) => name !== catalogue.key && name !== catalogue.title)
+  const items = new Map(useItems([...new Set(shown.map(({ key }) => key))], columns).map((item) => [item.key, item.tags]))
+  const titleOf = (key: string) => items.get(key)?.[catalogue.title ?? '']?.toString()
   const chosen = shown.filter((proposal) => ids.includes(idOf(proposal)))
   const { states, through } = query.data?.pages[0] ?? {}
   // The API decides on all of a merchant's pending proposals, and so cannot follow the other filters.
@@ -61,6 +69,7 @@ export function Inbox({ pool }: { pool: Pool }) {
   const actions = (
     <>
       <span className="muted">{pool.proposals && `${t.deadline}: ${format.moment(pool.proposals.deadline)}`}</span>
+      <ColumnPicker columns={columns} onChange={(column) => change({ column })} />
       <DownloadMenu formats={['csv', 'xlsx', 'jsonl']} save={save} />
       {mayDecide &&
         count > 0 &&
@@ -113,6 +122,13 @@ export function Inbox({ pool }: { pool: Pool }) {
               ),
             },
             { title: t.merchant, dataIndex: 'merchant' },
+            ...columns.map((name) => ({
+              title: catalogue.label(name),
+              align: isNumeric(catalogue.find(name)) ? ('right' as const) : undefined,
+              render: (_: unknown, { key }: Proposal) => (
+                <span className="figure muted">{format.value(items.get(key)?.[name], catalogue.find(name)?.type)}</span>
+              ),
+            })),
           ]}
         />
       </Card>

@@ -36,7 +36,7 @@ export function Invitation() {
       <Loaded query={query}>
         {(call) => (
           <>
-            <div className="pool-master">
+            <div className="pool-master even">
               <Terms call={call} />
               {call.open ? (
                 <Submit call={call} />

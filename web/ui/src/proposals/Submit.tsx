@@ -74,9 +74,11 @@ export function Submit({ call }: { call: Schemas['ProposalsInvitation'] }) {
               onChange={(value) => setValues({ ...values, [field.name]: value })}
             />
           ))}
-          <Button type="primary" htmlType="submit" loading={sending.isPending && !sending.variables}>
-            {t.submit}
-          </Button>
+          <div>
+            <Button type="primary" htmlType="submit" loading={sending.isPending && !sending.variables}>
+              {t.submit}
+            </Button>
+          </div>
         </form>
         {sending.error && <Notice tone="bad">{sending.error.message}</Notice>}
         {sending.data && <Receipt receipt={sending.data} />}

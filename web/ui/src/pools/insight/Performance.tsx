@@ -14,10 +14,12 @@ import type { Pool } from '../pool'
 import { useInsightMessages } from './messages'
 import { metricsOf, ratioOf, usualConversion, type Metric, type Pair } from './metrics'
 
-/** A tile and its chart. A rate is set beside the rest's, and a total is a share of the whole. */
+/** A tile and its chart. */
 interface Shown extends Pick<Metric, 'id' | 'total' | 'days'> {
   label: string
   rate?: boolean
+  /** Whether both sides add up to a whole. Rates do not, and nor do visitors, who may be on both. */
+  additive?: boolean
 }
 
 /** How each day's members did that day, beside the other products of their categories. */
@@ -52,7 +54,7 @@ export function Performance({ pool }: { pool: Pool }) {
   const [of, per] = usualConversion(metrics).map(
     (usual, i) => metrics.find(({ id }) => id === address.get(i ? 'per' : 'of')) ?? usual,
   )
-  const tiles: Shown[] = metrics.map((metric) => ({ ...metric, label: labelOf(metric) }))
+  const tiles: Shown[] = metrics.map((metric) => ({ ...metric, label: labelOf(metric), additive: metric.kind !== 'distinct' }))
   if (of && per) {
     const days = Object.fromEntries(Object.keys(per.days).map((day) => [day, ratioOf(of.days[day], per.days[day])]))
     tiles.unshift({ id: 'conversion', label: t.conversion, rate: true, total: ratioOf(of.total, per.total), days })
@@ -97,7 +99,7 @@ export function Performance({ pool }: { pool: Pool }) {
                   <span className="muted small clip">{tile.label}</span>
                   <b className="figure clip">{write(tile, tile.total.pool)}</b>
                   <span className="muted small">
-                    {tile.rate ? t.restHas(write(tile, tile.total.rest)) : t.shareOf(shareOf(tile.total))}
+                    {!tile.additive ? t.restHas(write(tile, tile.total.rest)) : t.shareOf(shareOf(tile.total))}
                   </span>
                 </button>
               ))}
@@ -119,7 +121,7 @@ export function Performance({ pool }: { pool: Pool }) {
                     { title: t.day, dataIndex: 'day' },
                     { title: t.pool, align: 'right', render: (_, day) => write(shown, day.pool) },
                     { title: t.rest, align: 'right', render: (_, day) => write(shown, day.rest) },
-                    { title: t.share, align: 'right', hidden: shown.rate, render: (_, day) => shareOf(day) },
+                    { title: t.share, align: 'right', hidden: !shown.additive, render: (_, day) => shareOf(day) },
                   ]}
                 />
               </Card>

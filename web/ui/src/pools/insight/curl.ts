@@ -9,8 +9,8 @@ export function commandsFor(origin: string, pool: string, sampleKeys: string[]) 
   return {
     token: `TOKEN=$(assort tokens create reader --pools ${quoted(pool)})`,
     members: curl(`${own}/members?limit=1000`),
-    changes: curl(`${own}/changes`, ' -G --data-urlencode "after=$AFTER"'),
-    membership: curl('/membership', ` --data-raw ${quoted(JSON.stringify({ keys: sampleKeys, pools: [pool] }))}`),
+    changes: curl(`${own}/changes`, ' \\\n  -G --data-urlencode "after=$AFTER"'),
+    membership: curl('/membership', ` \\\n  --data-raw ${quoted(JSON.stringify({ keys: sampleKeys, pools: [pool] }))}`),
     export: curl(`${own}/export?format=csv`, ' -o members.csv'),
   }
 }

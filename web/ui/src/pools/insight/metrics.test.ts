@@ -9,11 +9,8 @@ const guess = (...ids: string[]) => {
   return usualConversion(metrics).map((metric) => metric?.id)
 }
 
-test('conversion is buyers over visitors where one source has both, and orders over views where two do', () => {
-  expect(guess('log:rows', 'log:distinct:user', 'log:rows::buy', 'log:distinct:user:buy')).toEqual([
-    'log:distinct:user:buy',
-    'log:distinct:user',
-  ])
+test('conversion is purchases over events where one source has both, and orders over views where two do', () => {
+  expect(guess('log:rows', 'log:distinct:user', 'log:rows::buy', 'log:distinct:user:buy')).toEqual(['log:rows::buy', 'log:rows'])
   expect(guess('orders:rows', 'orders:distinct:customer', 'traffic:rows', 'traffic:sum:views')).toEqual([
     'orders:rows',
     'traffic:sum:views',

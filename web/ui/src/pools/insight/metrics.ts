@@ -70,18 +70,16 @@ export async function metricsOf(pool: string, source: Source, range: Range): Pro
   })
 }
 
-/** The likeliest two figures for a conversion rate, by their names: buyers over visitors, or else orders over views. */
+/**
+ * The likeliest two figures for a conversion rate, by their names: purchases over views. Buyers over visitors would
+ * flatter the larger side, of which each visitor sees more products.
+ */
 export function usualConversion(metrics: Metric[]): [of?: Metric, per?: Metric] {
-  const counts = metrics.filter(({ kind }) => kind !== 'sum')
-  const bought = counts.filter(({ only, source }) => only ?? buying.test(source))
-  const visitors = counts.find(({ kind, only, source }) => kind === 'distinct' && !only && !buying.test(source))
-  const views =
-    metrics.find(({ kind, column }) => kind === 'sum' && looking.test(column?.name ?? '')) ??
-    counts.find(
-      ({ only, source }) => !only && (looking.test(source) || bought.some((metric) => metric.only && metric.source === source)),
-    )
-  const buyers = visitors && bought.find(({ kind }) => kind === 'distinct')
-  return [buyers ?? bought[0], visitors ?? views]
+  const rows = metrics.filter(({ kind }) => kind === 'rows')
+  const bought = rows.find(({ only }) => only) ?? rows.find(({ source }) => buying.test(source))
+  const views = metrics.find(({ kind, column }) => kind === 'sum' && looking.test(column?.name ?? ''))
+  const events = rows.find(({ only, source }) => !only && (bought?.only ? source === bought.source : looking.test(source)))
+  return [bought, views ?? events]
 }
 
 export function ratioOf(of: Pair | undefined, per: Pair | undefined): Pair {

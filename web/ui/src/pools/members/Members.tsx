@@ -65,10 +65,10 @@ function List({ pool, day, version }: { pool: Pool; day: string; version: Versio
   const format = useFormat()
   const catalogue = useCatalogue()
   const [address, change] = useAddress()
-  const rules = [version.rule ?? '', version.require ?? '']
+  const rules = [version.require ?? '', version.rule ?? '']
   const tested = useQuery({ queryKey: ['tested', rules], queryFn: () => Promise.all(rules.map(testedTags)) })
   const chosen = address.has('column') ? address.getAll('column') : undefined
-  const used = [...(version.caps ?? []).map((cap) => cap.per), ...(tested.data ?? []).flat()].slice(0, 4)
+  const used = [...new Set([...(version.caps ?? []).map((cap) => cap.per), ...(tested.data ?? []).flat()])].slice(0, 4)
   const columns = columnsOf(catalogue, used, { columns: chosen, sort: chosen ? [] : (version.sort ?? []), score: version.score })
   const asked = { day: day || undefined, columns: withIdentity(catalogue, columns), limit: pageSize }
   const query = useInfiniteQuery({

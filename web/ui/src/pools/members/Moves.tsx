@@ -23,7 +23,7 @@ export function Moves({ pool, from, to }: { pool: Pool; from: string; to: string
   const query = useInfiniteQuery({
     queryKey: ['pools', 'diff', pool.name, from, to, pool.published?.at],
     queryFn: ({ pageParam: cursor }) =>
-      ask(api.GET('/api/v1/pools/{name}/diff', about(pool.name, { from, to, cursor, limit: 25 }))),
+      ask(api.GET('/api/v1/pools/{name}/diff', about(pool.name, { from, to, cursor, limit: 10 }))),
     initialPageParam: undefined as string | undefined,
     getNextPageParam: (page) => page.next,
   })

@@ -1,6 +1,6 @@
 import { App, Button, Checkbox } from 'antd'
 import { useState } from 'react'
-import { api, ask, type Schemas } from '../../api/client'
+import { api, ask, statusOf, type Schemas } from '../../api/client'
 import { useCan, useMe } from '../../app/session'
 import { useFormat } from '../../kit/format'
 import { usePoolMessages } from '../messages'
@@ -65,8 +65,11 @@ export function Decide({ pool, request }: { pool: Pool; request: Schemas['PoolAp
       if (open === 'approve') await ask(api.POST('/api/v1/pools/{name}/approve', options))
       else await ask(api.POST('/api/v1/pools/{name}/reject', options))
       void message.success(open === 'approve' ? t.published(request.preview.version) : t.states.rejected)
+    } catch (error) {
+      // A request that has lapsed goes from the screen, and this dialog with it.
+      if (statusOf(error) !== 409) throw error
+      void message.error((error as Error).message, 10)
     } finally {
-      // A request that has lapsed goes from the screen, and the list of requests says why.
       void refresh()
     }
   }

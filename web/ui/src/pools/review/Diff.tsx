@@ -94,7 +94,7 @@ function Side({ pool, token, title, count, from, pick }: SideProps) {
     mutationFn: async () => {
       const all = await ask(api.GET('/api/v1/pools/{name}/preview', about(pool.name, { limit: 1_000_000 })))
       if (all.token !== token) throw new Error(t.drifted)
-      saveFile(`${pool.name} - ${title}.json`, new Blob([JSON.stringify(pick(all), null, 1)]))
+      saveFile(`${pool.name} - ${title}.txt`, new Blob([(pick(all) ?? []).join('\n')]))
     },
     onError: (error) => void message.error(error.message),
   })
