@@ -3,6 +3,16 @@ TOOLS := $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/assort-tools
 GOLANGCI_PREFIX := $(TOOLS)/golangci-lint-$(GOLANGCI_VERSION)
 GOLANGCI := "$(GOLANGCI_PREFIX)/bin/golangci-lint"
 REDIS_PREFIX := $(TOOLS)/redis
+COMPOSE_PREFIX := $(TOOLS)/docker-compose
+PROMTOOL_PREFIX := $(TOOLS)/promtool
+# Under root PostgreSQL runs as another user, who cannot enter root's home.
+POSTGRES_PREFIX := $(if $(filter 0,$(shell id -u)),/var/cache/assort-tools,$(TOOLS))/postgresql
+TEST_PATH := $(PATH):$(REDIS_PREFIX)/bin:$(POSTGRES_PREFIX)/bin:$(COMPOSE_PREFIX)/bin:$(PROMTOOL_PREFIX)/usr/bin
+CONDA_CREATE := micromamba create --yes --quiet --override-channels --channel conda-forge --prefix
+
+# What runs a second time, with the metadata in PostgreSQL: all tests of these packages but the slow ones that are about something else.
+POSTGRES_PACKAGES := ./internal/meta ./internal/auth/... ./internal/webhook ./internal/audit ./olap/views ./pool ./pool/proposals ./live ./ingest
+POSTGRES_SKIP := PlainModel|AfterAnyUpdates|MoreThan64Pools|LongListsWork|WhatABuildWouldGive|ABusyTag|HoweverTheReadingsArrive|WhileThePoolChurns
 
 PACKAGES ?= ./...
 TESTFLAGS ?=
@@ -10,10 +20,10 @@ TESTFLAGS ?=
 export CGO_ENABLED ?= 0
 
 .DEFAULT_GOAL := help
-.PHONY: help build demo ui client test test-go test-ui lint lint-go lint-ui fmt linter redis
+.PHONY: help build demo ui client test test-go test-postgres test-ui lint lint-go lint-ui fmt linter test-tools
 
 help: ## List these commands
-	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  make %-8s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
+	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  make %-13s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
 
 build: ## Build bin/assort
 	CGO_ENABLED=0 go build -trimpath -o bin/assort ./cmd/assort
@@ -30,10 +40,14 @@ client: web/ui/node_modules/.package-lock.json ## Generate the UI's client from 
 web/ui/node_modules/.package-lock.json: web/ui/package-lock.json
 	cd web/ui && npm ci --ignore-scripts --no-audit --no-fund
 
-test: test-go test-ui ## Run every test
+test: test-go test-postgres test-ui ## Run every test
 
-test-go: redis ## Test on fresh embedded engines; narrow with PACKAGES=./rule/... TESTFLAGS='-run Parse'
-	PATH="$$PATH:$(REDIS_PREFIX)/bin" go run ./internal/enginetest/with-engines go test -count=1 -timeout 30m $(TESTFLAGS) $(PACKAGES)
+test-go: test-tools ## Test on fresh embedded engines; narrow with PACKAGES=./rule/... TESTFLAGS='-run Parse'
+	PATH="$(TEST_PATH)" go run ./internal/enginetest/with-engines go test -count=1 -timeout 30m $(TESTFLAGS) $(PACKAGES)
+
+test-postgres: test-tools ## Test what keeps metadata again, on PostgreSQL
+	PATH="$(TEST_PATH)" ASSORT_TEST_METADATA=postgres go run ./internal/enginetest/with-engines \
+		go test -count=1 -timeout 30m $(TESTFLAGS) -skip '$(POSTGRES_SKIP)' $(POSTGRES_PACKAGES)
 
 test-ui: client ## Test the UI, and then drive it in chromium on fresh embedded engines
 	cd web/ui && npm test --silent
@@ -64,7 +78,15 @@ linter:
 		GOBIN="$(GOLANGCI_PREFIX)/bin" go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v$(GOLANGCI_VERSION); \
 	fi
 
-redis:
-	@command -v redis-server >/dev/null || [ -x "$(REDIS_PREFIX)/bin/redis-server" ] || \
-		micromamba create --yes --quiet --prefix "$(REDIS_PREFIX)" --override-channels --channel conda-forge redis-server || \
+# conda-forge's prometheus has no promtool, so that one is unpacked from Debian's.
+test-tools: export PATH := $(TEST_PATH)
+test-tools:
+	@command -v redis-server >/dev/null || $(CONDA_CREATE) "$(REDIS_PREFIX)" redis-server || \
 		{ echo "The tests need redis-server; install it, or micromamba." >&2; exit 1; }
+	@command -v initdb >/dev/null || ls /usr/lib/postgresql/*/bin/initdb >/dev/null 2>&1 || $(CONDA_CREATE) "$(POSTGRES_PREFIX)" postgresql || \
+		{ echo "The tests need PostgreSQL 15 or later; install it, or micromamba." >&2; exit 1; }
+	@command -v docker-compose >/dev/null || $(CONDA_CREATE) "$(COMPOSE_PREFIX)" docker-compose || \
+		{ echo "The tests need docker-compose; install it, or micromamba." >&2; exit 1; }
+	@command -v promtool >/dev/null || { mkdir -p "$(PROMTOOL_PREFIX)" && cd "$(PROMTOOL_PREFIX)" && \
+		{ apt-get download -qq promtool 2>/dev/null || apt-get download -qq prometheus; } && dpkg -x prom*.deb . && rm prom*.deb; } || \
+		{ echo "The tests need promtool, which comes with Prometheus; install it." >&2; exit 1; }

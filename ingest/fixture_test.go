@@ -14,6 +14,7 @@ import (
 
 	"github.com/assort-dev/assort/internal/buildtest"
 	"github.com/assort-dev/assort/internal/meta"
+	"github.com/assort-dev/assort/internal/meta/metatest"
 	"github.com/assort-dev/assort/internal/sqltext"
 	"github.com/assort-dev/assort/internal/vector"
 	"github.com/assort-dev/assort/live"
@@ -40,7 +41,7 @@ func must(t testing.TB, err error) {
 func newSite(t testing.TB, settings string) *site {
 	t.Helper()
 	dir := t.TempDir()
-	store, err := meta.Open(t.Context(), filepath.Join(dir, "meta.db"))
+	store, err := meta.Open(t.Context(), metatest.Location(t, dir))
 	must(t, err)
 	t.Cleanup(func() { must(t, store.Close()) })
 	s := &site{t: t, now: time.Date(2026, 3, 10, 12, 0, 0, 0, time.UTC)}

@@ -3,7 +3,6 @@ package live
 import (
 	"fmt"
 	"log/slog"
-	"path/filepath"
 	"strings"
 	"testing"
 	"time"
@@ -15,6 +14,7 @@ import (
 	"github.com/assort-dev/assort/internal/clickhouse"
 	"github.com/assort-dev/assort/internal/generation"
 	"github.com/assort-dev/assort/internal/meta"
+	"github.com/assort-dev/assort/internal/meta/metatest"
 	"github.com/assort-dev/assort/tags"
 	"github.com/assort-dev/assort/widetable"
 )
@@ -30,7 +30,7 @@ type shop struct {
 
 func newShop(t testing.TB, config Config) *shop {
 	t.Helper()
-	store, err := meta.Open(t.Context(), filepath.Join(t.TempDir(), "meta.db"))
+	store, err := meta.Open(t.Context(), metatest.Location(t, t.TempDir()))
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -23,6 +23,7 @@ import (
 	"github.com/assort-dev/assort/internal/clickhouse"
 	"github.com/assort-dev/assort/internal/enginetest"
 	"github.com/assort-dev/assort/internal/meta"
+	"github.com/assort-dev/assort/internal/meta/metatest"
 	"github.com/assort-dev/assort/internal/nightly"
 	"github.com/assort-dev/assort/live"
 	"github.com/assort-dev/assort/selection"
@@ -98,7 +99,7 @@ type shop struct {
 func newShop(t testing.TB) *shop {
 	s := &shop{t: t, ctx: auth.With(t.Context(), root), dir: t.TempDir(), server: enginetest.ClickHouse(t)}
 	s.sources.Products.Input = widetable.Input{Path: "products.csv", Key: "sku"}
-	s.store = must(meta.Open(t.Context(), filepath.Join(s.dir, "meta.db")))
+	s.store = must(meta.Open(t.Context(), metatest.Location(t, s.dir)))
 	t.Cleanup(func() { s.store.Close() })
 	check(t, s.store.DB(s.ctx).Exec("INSERT INTO webhook_targets VALUES ('all', '', '', '', 0, '{}', 0, 0, 0, 0)").Error)
 	s.restart()

@@ -20,6 +20,7 @@ import (
 	"github.com/assort-dev/assort/internal/generation"
 	"github.com/assort-dev/assort/internal/members"
 	"github.com/assort-dev/assort/internal/meta"
+	"github.com/assort-dev/assort/internal/meta/metatest"
 	"github.com/assort-dev/assort/rule"
 	"github.com/assort-dev/assort/selection"
 	"github.com/assort-dev/assort/tags"
@@ -70,7 +71,7 @@ type shop struct {
 
 // newShop takes a nil db for a test that builds nothing.
 func newShop(t testing.TB, db *clickhouse.DB) *shop {
-	store := must(meta.Open(t.Context(), filepath.Join(t.TempDir(), "meta.db")))
+	store := must(meta.Open(t.Context(), metatest.Location(t, t.TempDir())))
 	t.Cleanup(func() { store.Close() })
 	s := &shop{t: t, ctx: t.Context(), Store: New(Deps{Meta: store, DB: db, Scratch: t.TempDir()})}
 	s.config.Products.Input = widetable.Input{Path: "products.csv", Key: "sku"}

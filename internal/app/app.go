@@ -21,6 +21,7 @@ import (
 
 	"github.com/assort-dev/assort/ingest"
 	"github.com/assort-dev/assort/internal/auth/people"
+	"github.com/assort-dev/assort/internal/backup"
 	"github.com/assort-dev/assort/internal/clickhouse"
 	"github.com/assort-dev/assort/internal/client"
 	"github.com/assort-dev/assort/internal/config"
@@ -218,6 +219,7 @@ func (a *App) wire(ctx context.Context, options Options, role Role, home *folder
 	a.olap = olap.New(engines, olap.WithProvider(a.streams, settings.Timezone.Location), olap.WithRollups(rollups), olap.WithSharedAnswers(shared))
 
 	a.handler = api.New(api.Deps{
+		Backup: &backup.Source{Store: store, DB: db, PauseStreams: a.streams.Pause, Version: options.Version},
 		Doctor: options.subject(&doctor.Running{
 			Settings: settings, Store: store, DB: db, Search: a.search.Client, Live: a.live, Upkeep: a.upkeep, Streams: a.streams,
 		}),

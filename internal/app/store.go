@@ -49,7 +49,7 @@ func openStore(ctx context.Context, settings *config.Config, home *folder) (*met
 	case unknown != nil && !unused && len(settings.ClickHouse.Addresses) == 0:
 		err = fault.Invalid("the metadata in %s belongs with the embedded ClickHouse of another data folder; name that one with --data", meta.Describe(url))
 	case unknown != nil:
-		err = home.noteElsewhere(store)
+		err = home.noteElsewhere(store.Instance())
 	}
 	if err != nil {
 		store.Close()
@@ -58,9 +58,9 @@ func openStore(ctx context.Context, settings *config.Config, home *folder) (*met
 	return store, nil
 }
 
-func (f *folder) noteElsewhere(store *meta.Store) error {
+func (f *folder) noteElsewhere(instance string) error {
 	return export.Replace(f.file(elsewhereFile), func(w io.Writer) error {
-		_, err := io.WriteString(w, store.Instance())
+		_, err := io.WriteString(w, instance)
 		return err
 	})
 }

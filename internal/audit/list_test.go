@@ -2,7 +2,6 @@ package audit_test
 
 import (
 	"errors"
-	"path/filepath"
 	"slices"
 	"testing"
 	"testing/synctest"
@@ -13,11 +12,12 @@ import (
 	"github.com/assort-dev/assort/internal/audit"
 	"github.com/assort-dev/assort/internal/auth"
 	"github.com/assort-dev/assort/internal/meta"
+	"github.com/assort-dev/assort/internal/meta/metatest"
 )
 
 func TestFiltersAndPages(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		store, err := meta.Open(t.Context(), filepath.Join(t.TempDir(), "meta.db"))
+		store, err := meta.Open(t.Context(), metatest.Location(t, t.TempDir()))
 		if err != nil {
 			t.Fatal(err)
 		}

@@ -10,7 +10,6 @@ import (
 	"net"
 	"net/http"
 	"net/http/httptest"
-	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
@@ -24,6 +23,7 @@ import (
 
 	"github.com/assort-dev/assort/internal/fault"
 	"github.com/assort-dev/assort/internal/meta"
+	"github.com/assort-dev/assort/internal/meta/metatest"
 )
 
 func must[T any](value T, err error) T {
@@ -69,7 +69,7 @@ func patient() pace {
 }
 
 func open(t *testing.T, p pace, configured Receiver) *office {
-	o := &office{t: t, path: filepath.Join(t.TempDir(), "meta.db")}
+	o := &office{t: t, path: metatest.Location(t, t.TempDir())}
 	o.begin(p, configured)
 	t.Cleanup(func() {
 		var kept []string

@@ -2,7 +2,6 @@ package views_test
 
 import (
 	"errors"
-	"path/filepath"
 	"strings"
 	"testing"
 
@@ -11,12 +10,13 @@ import (
 	"github.com/assort-dev/assort/internal/auth"
 	"github.com/assort-dev/assort/internal/fault"
 	"github.com/assort-dev/assort/internal/meta"
+	"github.com/assort-dev/assort/internal/meta/metatest"
 	"github.com/assort-dev/assort/olap"
 	"github.com/assort-dev/assort/olap/views"
 )
 
 func TestAViewIsItsOwnersUntilItIsShared(t *testing.T) {
-	db, err := meta.Open(t.Context(), filepath.Join(t.TempDir(), "meta.db"))
+	db, err := meta.Open(t.Context(), metatest.Location(t, t.TempDir()))
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -20,6 +20,7 @@ import (
 	"github.com/assort-dev/assort/internal/export"
 	"github.com/assort-dev/assort/internal/fault"
 	"github.com/assort-dev/assort/internal/meta"
+	"github.com/assort-dev/assort/internal/meta/metatest"
 	"github.com/assort-dev/assort/internal/nightly"
 	"github.com/assort-dev/assort/pool"
 	"github.com/assort-dev/assort/selection"
@@ -53,7 +54,7 @@ func newFair(t testing.TB) *fair {
 	}
 	f := &fair{t: t, staff: auth.With(t.Context(), auth.System), acme: merchant("acme"), borg: merchant("borg")}
 	dir, db, log := t.TempDir(), buildtest.Open(t), slog.New(slog.DiscardHandler)
-	source := Source{Store: must(meta.Open(t.Context(), filepath.Join(dir, "meta.db"))), Reader: selection.NewReader(db, nil)}
+	source := Source{Store: must(meta.Open(t.Context(), metatest.Location(t, dir))), Reader: selection.NewReader(db, nil)}
 	t.Cleanup(func() { source.Store.Close() })
 	f.snapshots = snapshot.New(snapshot.Deps{Meta: source.Store, DB: db, Reader: source.Reader, Scratch: dir})
 	pools := must(pool.New(pool.Config{}, pool.Deps{Store: source.Store, Reader: source.Reader, Snapshots: f.snapshots, Proposals: source, Log: log}))

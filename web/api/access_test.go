@@ -70,7 +70,7 @@ var whoMayCall = map[string][]string{
 	approvers + "pools:approve":  {"POST pools/:name/approve", "POST pools/:name/reject"},
 	approvers + "builds:release": {"POST builds/:id/release", "POST builds/rollback"},
 	admins + "scope-admin": {
-		"GET users", "POST users", "PATCH users/:name", "PUT teams/:name", "DELETE teams/:name", "POST token", "GET audit",
+		"GET users", "POST users", "PATCH users/:name", "PUT teams/:name", "DELETE teams/:name", "POST token", "GET audit", "GET backup",
 		"GET webhooks", "PUT webhooks/:name", "DELETE webhooks/:name", "POST webhooks/:name/secret", "POST webhooks/:name/test",
 		"GET webhooks/:name/deliveries", "POST webhooks/:name/deliveries/:id/redeliver", "POST webhooks/:name/deliveries/:id/skip",
 	},

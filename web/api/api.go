@@ -21,6 +21,7 @@ import (
 	"github.com/assort-dev/assort/ingest"
 	"github.com/assort-dev/assort/internal/auth"
 	"github.com/assort-dev/assort/internal/auth/people"
+	"github.com/assort-dev/assort/internal/backup"
 	"github.com/assort-dev/assort/internal/doctor"
 	"github.com/assort-dev/assort/internal/lanes"
 	"github.com/assort-dev/assort/internal/meta"
@@ -61,6 +62,7 @@ type Deps struct {
 	Cache     *columns.Cache // for metrics; nil if there is none
 	Upkeep    *upkeep.Keeper // nil in a command, which keeps no engine up with live values
 	People    *people.Directory
+	Backup    *backup.Source
 	Doctor    *doctor.Subject
 	// Ready returns nil once the engines answer.
 	Ready   func(context.Context) error
@@ -108,6 +110,7 @@ func New(deps Deps) http.Handler {
 	s.routeSources()
 	s.routeAdvisor()
 	s.routeDoctor()
+	s.routeBackup()
 	s.routeAnalytics()
 	s.routePools()
 	s.routePins()

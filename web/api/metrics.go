@@ -30,6 +30,7 @@ func newMetrics(deps Deps) *metrics {
 	registry.MustRegister(requests, buildCollector{deps.Store},
 		collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
 	registry.MustRegister(deps.queryCollectors()...)
+	registry.MustRegister(deps.figureCollectors()...)
 	if deps.Cache != nil {
 		registry.MustRegister(cacheCollectors(deps.Cache)...)
 	}

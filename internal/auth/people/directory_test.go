@@ -16,6 +16,8 @@ import (
 	"github.com/assort-dev/assort/internal/auth"
 	"github.com/assort-dev/assort/internal/fault"
 	"github.com/assort-dev/assort/internal/meta"
+	"github.com/assort-dev/assort/internal/meta/metatest"
+	"github.com/assort-dev/assort/migrations"
 )
 
 const words = "plain old words"
@@ -46,7 +48,7 @@ func newOffice(t testing.TB) *office {
 }
 
 func (o *office) open(adminToken string) {
-	o.store = must(meta.Open(o.root, filepath.Join(o.dir, "meta.db")))
+	o.store = must(meta.Open(o.root, metatest.Location(o.t, o.dir)))
 	o.Directory = must(Open(o.root, Config{}, Deps{Store: o.store, AdminToken: adminToken, LocalSecret: "local", Log: slog.New(slog.DiscardHandler)}))
 }
 
@@ -115,6 +117,13 @@ func TestEveryChangeIsAuditedAndNoSecretIsStored(t *testing.T) {
 	var stored string
 	for _, file := range must(filepath.Glob(filepath.Join(o.dir, "meta.db*"))) {
 		stored += string(must(os.ReadFile(file)))
+	}
+	if metatest.OnPostgres() {
+		for _, table := range migrations.Tables() {
+			var rows []string
+			o.store.DB(t.Context()).Raw("SELECT r::text FROM " + table + " r").Scan(&rows)
+			stored += strings.Join(rows, "")
+		}
 	}
 	for _, secret := range []string{admin, token.Secret, session.Secret, words, "other plain words"} {
 		if strings.Contains(stored, secret) || !strings.Contains(stored, digestOf(admin).String()) {
