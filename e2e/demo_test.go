@@ -3,6 +3,7 @@ package e2e
 import (
 	"errors"
 	"fmt"
+	"net/http"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -44,7 +45,9 @@ func TestDemoRunsOnItsOwnEnginesAndLeavesNoProcess(t *testing.T) {
 		}
 	}
 	_, link, _ := strings.Cut(server.stdout.String(), "/#link=")
-	server.call("POST /auth/link", object{"code": strings.Fields(link)[0]})
+	if status, answer := server.send("POST /auth/link", object{"code": strings.Fields(link)[0]}); status >= http.StatusMultipleChoices {
+		t.Errorf("the printed link does not sign in: %d %s", status, answer)
+	}
 	server.await("views make products trend", func() bool {
 		return fmt.Sprint(server.call("POST /select", object{"rule": "views_15m > 5", "limit": 0})["count"]) != "0"
 	})
