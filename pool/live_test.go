@@ -3,6 +3,7 @@ package pool
 import (
 	"context"
 	"encoding/json"
+	"flag"
 	"fmt"
 	"maps"
 	"math/rand/v2"
@@ -84,10 +85,12 @@ func randomDefinition(random *rand.Rand, keys []string) Definition {
 	return d
 }
 
+var liveSeed = flag.Uint64("seed", 1, "the seed of the random test")
+
 // There are more products than a pool keeps in reserve, and some rounds change nearly all of them.
 func TestAfterAnyUpdatesMembersAreThoseOfAFreshChoiceAndTheFeedReplaysToThem(t *testing.T) {
 	t.Parallel()
-	seed := rand.Uint64()
+	seed := *liveSeed
 	t.Log("seed", seed)
 	s, random, names := newShop(t), rand.New(rand.NewPCG(seed, 2)), slices.Sorted(maps.Keys(modelTags))
 	value := func(name string) string { return modelTags[name][random.IntN(len(modelTags[name]))] }

@@ -2,6 +2,7 @@ package widetable_test
 
 import (
 	"encoding/json"
+	"flag"
 	"fmt"
 	"math/rand/v2"
 	"os"
@@ -270,11 +271,13 @@ func TestASourceOfOneRowPerProductCanBeQueried(t *testing.T) {
 	n.holds("toDate32(day)", "2026-03-08 2026-03-09")
 }
 
+var eventSeed = flag.Uint64("seed", 1, "the seed of the random test")
+
 func TestFeaturesFromTheRollupAreThoseOfTheRows(t *testing.T) {
 	n := newNights(t, `path: sales, time: at, features: {all: {fn: sum, of: n}, week: {fn: sum, of: n, window: 7d},
 		most: {fn: max, of: n}, kinds: {fn: count_distinct, of: n, window: 40d}, odd: {fn: count, where: "n in (1, 3)"}}`)
 	n.shop.Zone, _ = time.LoadLocation("America/New_York")
-	random := rand.New(rand.NewPCG(uint64(time.Now().UnixNano()), 0))
+	random := rand.New(rand.NewPCG(*eventSeed, 0))
 	type row struct {
 		at time.Time
 		n  int

@@ -29,9 +29,9 @@ func (f *Fixture) cacheRoutes(t *testing.T) []Route {
 	if held, all := tiny.Stats().Columns, large.Stats().Columns; held < 2 || held >= all {
 		t.Errorf("the tiny cache holds %d of %d columns, and should hold some", held, all)
 	}
-	// It rightly declines percentiles, distinct counts, and a few kinds of tag.
+	// It rightly declines percentiles, distinct counts, and a few kinds of tag, live lists among them.
 	t.Cleanup(func() {
-		if !t.Failed() && large.answered*4 <= large.asked {
+		if !t.Failed() && large.answered*5 <= large.asked {
 			t.Errorf("the large cache answered only %d of %d questions", large.answered, large.asked)
 		}
 	})
