@@ -147,6 +147,8 @@ func (r *run) wants(parts ...string) bool {
 
 func (r *run) measure(ctx context.Context) error {
 	asking := r.wants(First, Queries, Campaigns, Repeat, Busy)
+	// Scores are compared with ClickHouse alone, which spares the baseline's slow index.
+	onBoth := r.wants(First, Queries, Repeat, Busy)
 	for _, step := range []struct {
 		wanted bool
 		doing  string
@@ -156,8 +158,10 @@ func (r *run) measure(ctx context.Context) error {
 		{r.wants(Load), "loading ClickHouse alone", r.measureLoad},
 		{asking || r.wants(Build), "building with assort", r.measureBuild},
 		{!r.NoBaseline && (asking || r.wants(Build, Pools)), "preparing the baseline", r.loadBaseline},
-		{asking, "using each tag for the first time", r.touchTags},
-		{asking, "warming up", r.warmUp},
+		{asking, "sampling products", r.prepareQuestions},
+		{onBoth, "using each tag for the first time", r.touchTags},
+		{onBoth, "warming up", r.warmUp},
+		{asking && !onBoth, "waiting for the cache", func(ctx context.Context) error { return r.server.awaitWarm(ctx) }},
 		{r.wants(Queries), "asking new questions", r.measureQueries},
 		{r.wants(Campaigns), "ranking by scores", r.measureScores},
 		{r.wants(Campaigns), "suggesting rules", r.measureSuggestions},

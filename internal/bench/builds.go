@@ -112,7 +112,9 @@ func (r *run) loadBaseline(ctx context.Context) error {
 	if err := table.Load(ctx, r.files); err != nil {
 		return err
 	}
-	cost.TableSeconds = time.Since(began).Seconds()
+	if cost.TableSeconds = time.Since(began).Seconds(); !r.wants(Build, First, Queries, Repeat, Busy, Pools) {
+		return nil
+	}
 	if err := index.Load(ctx, r.files, table); err != nil {
 		return err
 	}

@@ -89,11 +89,6 @@ func (r *run) rehearse(ctx context.Context, questions []workload.Question) ([]wo
 
 // touchTags is also the start of every engine's warm-up.
 func (r *run) touchTags(ctx context.Context) error {
-	sample, err := r.files.Sample(ctx, r.db, sampleSize)
-	if err != nil {
-		return err
-	}
-	r.questions = workload.New(r.files.Catalogue, sample)
 	var questions []workload.Question
 	for _, column := range r.files.Columns {
 		questions = append(questions, r.questions.About(column))
@@ -182,4 +177,13 @@ func (r *run) measureBusy(ctx context.Context) error {
 			return r.record(ctx, duringBuild, questions, assort)
 		}
 	}
+}
+
+func (r *run) prepareQuestions(ctx context.Context) error {
+	sample, err := r.files.Sample(ctx, r.db, sampleSize)
+	if err != nil {
+		return err
+	}
+	r.questions = workload.New(r.files.Catalogue, sample)
+	return nil
 }
