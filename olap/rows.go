@@ -25,6 +25,10 @@ import (
 // listedProducts is the most numbers that are spelt out, which lets ClickHouse skip the rows between them.
 const listedProducts = 2000
 
+// A rule's products are spread over all granules, so filtering first skips
+// nothing, and it leaves so few rows of a block that larger ones pay.
+var narrowedSettings = clickhouse.Settings{"optimize_move_to_prewhere": 0, "max_block_size": 1 << 18, "preferred_block_size_bytes": 16 << 20}
+
 // groupRows answers from the smallest rollup that gives the same answer as the
 // source's rows, and else from those.
 func (r *run) groupRows(ctx context.Context, q question) (found *grouping, err error) {
@@ -45,8 +49,8 @@ func (r *run) groupRows(ctx context.Context, q question) (found *grouping, err e
 	if err != nil {
 		return nil, err
 	}
-	if q.products != nil { // a rule's products are spread over all granules, so filtering first skips nothing
-		ctx = clickhouse.WithSettings(ctx, clickhouse.Settings{"optimize_move_to_prewhere": 0})
+	if q.products != nil {
+		ctx = clickhouse.WithSettings(ctx, narrowedSettings)
 	}
 	return rows.group(ctx, r.deps.DB, q)
 }
@@ -144,9 +148,10 @@ func amongSQL(numbers *roaring.Bitmap) string {
 	return bitSQL(numbers, generation.NumberColumn)
 }
 
-// bitSQL is 1 where an unsigned number is in a set, and else 0.
+// bitSQL is 1 where an unsigned number is in a set, and else 0. Its words are
+// wide, as ClickHouse's planner pays for each item of a constant.
 func bitSQL(set *roaring.Bitmap, number string) string {
-	return fmt.Sprintf("bitAnd(bitShiftRight(%s[bitShiftRight(%s, 3) + 1], toUInt8(bitAnd(%[2]s, 7))), 1)", arraySQL(append(set.ToDense(), 0), "UInt8"), number)
+	return fmt.Sprintf("bitTest(%s[bitShiftRight(%s, 6) + 1], toUInt8(bitAnd(%[2]s, 63)))", arraySQL(append(set.ToDense(), 0), "UInt64"), number)
 }
 
 // arraySQL writes the bytes of some numbers as an array, which is far quicker to parse than their digits.
