@@ -39,6 +39,9 @@ var tests = map[string]func(row) bool{
 	"amount > 40":         func(r row) bool { return above(r["amount"], 40) },
 	"m0 > 2":              func(r row) bool { return above(r["m0"], 2) },
 	"not m0 > 30":         func(r row) bool { return !above(r["m0"], 30) },
+	"event contains 'IE'": func(r row) bool { return r["event"] == "view" },
+
+	"department < 'G' or department is missing": func(r row) bool { return r["department"] == "Food" || r["department"] == nil },
 }
 
 var trafficTypes = map[string]*tags.Tag{
