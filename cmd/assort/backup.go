@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"path/filepath"
 	"time"
@@ -50,7 +51,9 @@ func (c *cli) saveBackup(ctx context.Context, api *client.Client, path string) e
 		return fmt.Errorf("write %s: %w", path, errors.Unwrap(err))
 	}
 	defer os.Remove(draft.Name())
-	if err := errors.Join(api.Download(ctx, "/backup", draft), draft.Sync(), draft.Close()); err != nil {
+	if err := errors.Join(api.Download(ctx, "/backup", draft), draft.Sync(), draft.Close()); errors.Is(err, io.ErrUnexpectedEOF) {
+		return fmt.Errorf("the backup broke off, and nothing was kept; the server's log says why: %w", err)
+	} else if err != nil {
 		return err
 	}
 	file, err := backup.Open(draft.Name())
