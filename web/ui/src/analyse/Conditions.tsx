@@ -1,7 +1,7 @@
 import { CloseOutlined, CodeOutlined, PlusOutlined } from '@ant-design/icons'
 import { useQuery } from '@tanstack/react-query'
 import { App, Button, Input } from 'antd'
-import { useState, type ReactNode } from 'react'
+import { useRef, useState, type ReactNode } from 'react'
 import { Ask } from '../kit/Ask'
 import { parse, print, type Tree } from '../rule/tree'
 import { TagPicker } from '../tags/TagPicker'
@@ -33,6 +33,9 @@ export function Conditions({ label, value, onChange, fields, source, children }:
   const t = useAnalyseMessages().filters
   const { message } = App.useApp()
   const [adding, setAdding] = useState<Field>()
+  const heading = useRef<HTMLDivElement>(null)
+  // What had the focus is about to go.
+  const refocus = () => heading.current?.querySelector<HTMLElement>('[aria-haspopup=listbox]')?.focus()
   const parts = useQuery({ queryKey: ['conditions', value], queryFn: () => partsOf(value), staleTime: Infinity, retry: false })
   const write = async (edit: (trees: Tree[]) => Tree[]) => {
     const trees = edit((await partsOf(value)).map((part) => part.tree))
@@ -42,7 +45,7 @@ export function Conditions({ label, value, onChange, fields, source, children }:
   const shown = parts.data ?? (value ? [{ text: value }] : [])
   return (
     <div className="conditions" role="group" aria-label={label}>
-      <div className="row" style={{ gap: 0 }}>
+      <div ref={heading} className="row" style={{ gap: 0 }}>
         <span className="grow clip muted">{label}</span>
         {children}
         <Ask
@@ -87,7 +90,11 @@ export function Conditions({ label, value, onChange, fields, source, children }:
             size="small"
             aria-label={t.remove(text)}
             icon={<CloseOutlined />}
-            onClick={() => (parts.data ? remove(i) : onChange(''))}
+            onClick={() => {
+              refocus()
+              if (parts.data) void remove(i)
+              else onChange('')
+            }}
           />
         </div>
       ))}
@@ -97,7 +104,10 @@ export function Conditions({ label, value, onChange, fields, source, children }:
           field={adding}
           source={source}
           add={(tree) => write((trees) => [...trees, tree])}
-          close={() => setAdding(undefined)}
+          close={() => {
+            refocus()
+            setAdding(undefined)
+          }}
         />
       )}
     </div>

@@ -4,7 +4,9 @@ import { TagPicker } from '../tags/TagPicker'
 import { useAnalyseMessages } from './messages'
 import type { Props } from './state'
 
-const tops = [3, 5, 10, 20, 50, 100]
+/** The top are counted over all dimensions together, so a second one makes room for its combinations. */
+const mostTop = 100
+const tops = [3, 5, 10, 20, 50, mostTop]
 const mostDimensions = 15 // and time
 
 export function Dimensions({ state, subject, change }: Props) {
@@ -19,7 +21,7 @@ export function Dimensions({ state, subject, change }: Props) {
           <TagPicker
             {...list}
             button={{ type: 'link', size: 'small', icon: <PlusOutlined aria-hidden /> }}
-            onPick={({ name }) => change({ by: [...by, name] })}
+            onPick={({ name }) => change({ by: [...by, name], top: by.length && top && !state.grain ? mostTop : top })}
           >
             {t.add}
           </TagPicker>

@@ -18,7 +18,7 @@ interface Props {
 }
 
 /** The first dimension runs along the axis, and each value of the others is a series. */
-function plan({ lines: every, dimensions, time, subject }: Shown, measure: Measure, kind: Props['kind']) {
+function plan({ lines: every, dimensions, time, subject, answer, asked }: Shown, measure: Measure, kind: Props['kind']) {
   const height = ({ now }: Line) => Math.abs(Number(now[measure.name]) || 0)
   const tallest = (lines: Line[]) => lines.reduce((most, line) => Math.max(most, height(line)), 0)
   // A long tail, summed up, would flatten the groups that were asked for.
@@ -29,10 +29,13 @@ function plan({ lines: every, dimensions, time, subject }: Shown, measure: Measu
   const rest = dimensions.filter((name) => name !== axis)
   const field = subject.find(axis)
   const ordered = !!time || isNumeric(field) || isDated(field)
-  const firsts = grouped(lines, [axis]).flatMap((group) => group.slice(0, 1))
+  const size = (group: Line[]) => group.reduce((sum, line) => sum + height(line), 0)
+  const bars = grouped(lines, [axis])
+  const rank = (group: Line[]) => (group.some(({ now }) => axis in now) ? size(group) : -1)
+  if (rest.length && asked.sort?.[0] === `-${measure.name}`) bars.sort((a, b) => rank(b) - rank(a))
+  const firsts = bars.flatMap((group) => group.slice(0, 1))
   const points = ordered ? firsts.sort((a, b) => byValue(a.now[axis], b.now[axis])) : firsts.slice(0, mostBars)
   const isRest = (group: Line[]) => rest.some((name) => group[0] && !(name in group[0].now))
-  const size = (group: Line[]) => group.reduce((sum, line) => sum + height(line), 0)
   const all = grouped(lines, rest)
     .map((group) => ({ group, other: isRest(group), size: size(group) }))
     .sort((a, b) => Number(a.other) - Number(b.other) || b.size - a.size)
@@ -42,7 +45,9 @@ function plan({ lines: every, dimensions, time, subject }: Shown, measure: Measu
   })
   // Only parts that make up a whole are stacked. A list puts a row in several groups, and a tag is summed once a group.
   const adds = measure.fn === 'count' || (measure.fn === 'sum' && (!subject.source || !!subject.find(measure.of ?? '')?.column))
-  const stacked = kind === 'bars' && adds && !rest.some((name) => subject.find(name)?.type === 'list')
+  const lacking =
+    dwarfed || answer.truncated || !!asked.having || series.length < all.length || (!time && top.length < every.length)
+  const stacked = kind === 'bars' && adds && !lacking && !rest.some((name) => subject.find(name)?.type === 'list')
   const cut = points.length < firsts.length || series.length < all.length
   return { axis, rest, points, series, stacked, cut, dwarfed, sideways: kind === 'bars' && !ordered }
 }

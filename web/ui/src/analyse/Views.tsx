@@ -50,8 +50,8 @@ export function ViewList({ current, open }: { current: string | null; open: Open
                       <span className="muted small clip">{view.description}</span>
                     </button>
                   ))}
-                  <button className="plain accent" onClick={() => pick()}>
-                    {t.fresh}
+                  <button className="plain" onClick={() => pick()}>
+                    <span className="accent">{t.fresh}</span>
                   </button>
                 </div>
               </>

@@ -1,7 +1,7 @@
 import { CheckOutlined } from '@ant-design/icons'
 import { useQuery } from '@tanstack/react-query'
 import { Button } from 'antd'
-import { api, ask } from '../api/client'
+import { api, ask, statusOf } from '../api/client'
 import { useFormat } from '../kit/format'
 import { Card, Page } from '../kit/layout'
 import { Empty, Loaded } from '../kit/states'
@@ -20,35 +20,41 @@ export function Advisor() {
   )
   return (
     <Page title={parts.advisor} about={t.about} actions={again}>
-      <Loaded query={query}>
-        {({ queries, seconds, suggestions }) =>
-          suggestions?.length ? (
-            suggestions.map(({ kind, source, names, reason, config, evidence }, i) => (
-              <Card key={i} title={`${t.kinds[kind]} · ${source} · ${names?.join(', ')}`}>
-                <div className="stack">
-                  <p>{reason}</p>
-                  <Facts
-                    of={[
-                      [t.queries, format.count(evidence.queries)],
-                      [t.together, units.duration(evidence.seconds)],
-                      [t.slowest, units.duration(evidence.slowest)],
-                      [t.read, format.compact(evidence.rows_read)],
-                    ]}
-                  />
-                  <p className="muted">{t.apply}</p>
-                  <pre>{config}</pre>
-                </div>
+      {statusOf(query.error) === 409 ? (
+        <Card>
+          <Empty title={t.cannot}>{query.error?.message}</Empty>
+        </Card>
+      ) : (
+        <Loaded query={query}>
+          {({ queries, seconds, suggestions }) =>
+            suggestions?.length ? (
+              suggestions.map(({ kind, source, names, reason, config, evidence }, i) => (
+                <Card key={i} title={`${t.kinds[kind]} · ${source} · ${names?.join(', ')}`}>
+                  <div className="stack">
+                    <p>{reason}</p>
+                    <Facts
+                      of={[
+                        [t.queries, format.count(evidence.queries)],
+                        [t.together, units.duration(evidence.seconds)],
+                        [t.slowest, units.duration(evidence.slowest)],
+                        [t.read, format.compact(evidence.rows_read)],
+                      ]}
+                    />
+                    <p className="muted">{t.apply}</p>
+                    <pre>{config}</pre>
+                  </div>
+                </Card>
+              ))
+            ) : (
+              <Card>
+                <Empty icon={<CheckOutlined />} title={t.none}>
+                  {queries ? t.looked(format.count(queries), units.duration(seconds)) : t.noQueries}
+                </Empty>
               </Card>
-            ))
-          ) : (
-            <Card>
-              <Empty icon={<CheckOutlined />} title={t.none}>
-                {queries ? t.looked(format.count(queries), units.duration(seconds)) : t.noQueries}
-              </Empty>
-            </Card>
-          )
-        }
-      </Loaded>
+            )
+          }
+        </Loaded>
+      )}
       <Rollups />
     </Page>
   )

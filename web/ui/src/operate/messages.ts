@@ -149,6 +149,7 @@ export const useOperateMessages = messages(
       read: 'Rows read',
       apply: 'To apply it, put this in assort.yaml:',
       none: 'Nothing to suggest',
+      cannot: 'There is nothing to go on yet',
       looked: (count: string, time: string) =>
         `No setting would help the slowest queries (${count}), which took ${time} together.`,
       noQueries: 'ClickHouse has answered no queries in the last week.',
@@ -313,6 +314,7 @@ export const useOperateMessages = messages(
       read: '读取行数',
       apply: '如需采纳，请将以下内容写入 assort.yaml：',
       none: '暂无建议',
+      cannot: '暂时无法分析',
       looked: (count, time) => `最慢的 ${count} 次查询共耗时 ${time}，没有可改善的配置。`,
       noQueries: 'ClickHouse 近一周没有处理过查询。',
     },

@@ -16,6 +16,8 @@ export default function Account({ onClose }: { onClose: () => void }) {
   const change = async ({ text }: Answers) => {
     if (text('new') !== text('again')) throw new Error(t.account.differ)
     await ask(api.POST('/api/v1/me/password', { body: { current: text('current'), new: text('new') } }))
+    // A new password ends every session, and this one should go on.
+    await ask(api.POST('/auth/sign-in', { body: { name: me.name, password: text('new') } }))
     void message.success(t.account.changed)
   }
   // Built-in administrators and the users of single sign-on have a colon in their name, and no password here.

@@ -33,7 +33,7 @@ export function Audit() {
     title: t[name],
     kind: name === 'subject' ? ('text' as const) : undefined,
     cell: (entry: Schemas['Entry']) => (
-      <button className="plain as-link" title={t.narrow} onClick={() => change({ [name]: entry[name] })}>
+      <button className="plain narrows" title={t.narrow} onClick={() => change({ [name]: entry[name] })}>
         {entry[name]}
       </button>
     ),

@@ -122,7 +122,6 @@ function Sent({ delivery, onClose }: { delivery: Delivery; onClose: () => void }
         <p className="muted">
           webhook-id <code>{delivery.message}</code>
         </p>
-        <pre>{JSON.stringify(delivery.body, null, 2)}</pre>
         <Card title={t.attempts} flush>
           <Listing
             label={t.attempts}
@@ -134,6 +133,7 @@ function Sent({ delivery, onClose }: { delivery: Delivery; onClose: () => void }
             ]}
           />
         </Card>
+        <pre>{JSON.stringify(delivery.body, null, 2)}</pre>
       </div>
     </Drawer>
   )

@@ -62,7 +62,7 @@ export const useAccessMessages = messages(
     },
     tokens: {
       title: 'Tokens',
-      about: 'For programs that call the API. A token never may do more than its owner.',
+      about: 'For programs that call the API. A token can never do more than its owner.',
       add: 'New token',
       made: (name: string) => `The token ${name}`,
       none: 'No tokens yet',

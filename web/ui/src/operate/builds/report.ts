@@ -19,8 +19,8 @@ export const stageOrder = [
   'load search',
   'reconcile search',
   'judge',
-  'publish',
   'pools',
+  'publish',
 ] as const
 
 export interface Step {
@@ -33,7 +33,7 @@ export interface Step {
 export function stepsOf({ state, stage, stages }: Pick<Report, 'state' | 'stage' | 'stages'>): Step[] {
   const times = new Map(stages?.map(({ name, seconds }) => [name, seconds]))
   const names = [...new Set<string>([...stageOrder, ...times.keys(), ...(stage ? [stage] : [])])]
-  const ended = { published: names.length, held: names.indexOf('publish') }
+  const ended = { published: names.length, held: names.indexOf('pools') }
   const at = state === 'published' || state === 'held' ? ended[state] : names.indexOf(stage ?? 'sweep')
   return names.flatMap((name, i): Step | [] => {
     const seconds = times.get(name)
