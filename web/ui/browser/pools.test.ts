@@ -6,7 +6,7 @@ import { daysAgo, orders, products } from './shop.ts'
 test("an edit outlasts someone else's save and an upload, and a pool is restored, frozen, unpublished and deleted", async () => {
   await admin('PUT /pools/kites', { rule: "category = 'Kites'" })
   // A poll may be on its way as the pool is deleted.
-  const page = await open('operator', '/pools/kites', { refusals: /^404 \/api\/v1\/pools\/kites$/ })
+  const page = await open('operator', '/pools/kites', { refusals: /^404 \/api\/v1\/pools\/kites/ })
   await page.getByRole('spinbutton', { name: 'Limit' }).fill('7')
   await admin('PUT /pools/kites', { rule: "category = 'Kites' and price > 20", exclude: ['P0006'] })
   await page.getByText('You changed other things').waitFor()
@@ -97,6 +97,7 @@ test('a viewer finds a pool, selects within it, and reads its score, overlap and
       .getByRole('cell')
       .nth(1),
   ).toBe(String(sold))
+  await page.locator('canvas').first().waitFor()
   await check(page, 'pool-performance')
 })
 

@@ -6,7 +6,7 @@ import { api, ask, statusOf } from '../api/client'
 import { useMe } from '../app/session'
 import { fieldsOf } from './editor/edits'
 import { usePoolMessages } from './messages'
-import { Ask } from './parts'
+import { Ask } from './Ask'
 import { about, pathOf, refresh, type Pool } from './pool'
 
 /** Makes a draft, empty or like another pool, and opens its editor. */

@@ -7,7 +7,8 @@ import { useCan } from '../app/session'
 import { useUnsaved } from './editor/unsaved'
 import { usePoolMessages } from './messages'
 import { NewPool } from './NewPool'
-import { Ask, Notice, some } from './parts'
+import { Ask } from './Ask'
+import { Notice, some } from './Notice'
 import { about, refresh, useMayEdit, type Pool } from './pool'
 
 /** What is done to a pool only now and then. */

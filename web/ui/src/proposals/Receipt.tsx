@@ -1,7 +1,7 @@
 import { Table } from 'antd'
 import type { Schemas } from '../api/client'
 import { useFormat } from '../kit/format'
-import { Notice, some } from '../pools/parts'
+import { Notice, some } from '../pools/Notice'
 import { useProposalMessages } from './messages'
 import { Failed } from './ProposalTable'
 

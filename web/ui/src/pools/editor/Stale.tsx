@@ -1,5 +1,5 @@
 import { Button } from 'antd'
-import { Notice } from '../parts'
+import { Notice } from '../Notice'
 import type { Pool } from '../pool'
 import { Changes } from '../review/Changes'
 import { useReviewMessages } from '../review/messages'

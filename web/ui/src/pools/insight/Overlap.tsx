@@ -10,7 +10,7 @@ import { Empty, Loaded } from '../../kit/states'
 import { inPool, narrowed } from '../../rule/tree'
 import { useCatalogue } from '../../tags/catalogue'
 import { commaLists, pathOf, usePools, type Pool } from '../pool'
-import { Meter } from '../review/Unfilled'
+import { Meter } from '../figures'
 import { useInsightMessages } from './messages'
 
 type Pair = Schemas['SnapshotPair']

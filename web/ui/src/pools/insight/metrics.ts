@@ -55,6 +55,8 @@ export async function metricsOf(pool: string, source: Source, range: Range): Pro
   const measures = wanted.map(({ kind, column, where }, i) => ({ name: `m${i}`, fn: functions[kind], of: column?.name, where }))
   const body = { source: source.name, ...range, measures }
   const { total, days } = await ask(api.POST('/api/v1/pools/{name}/performance', { ...about(pool), body }))
+  // A day whose rows have yet to arrive is not a day without sales.
+  const arrived = (days ?? []).filter(({ day }) => !source.last || day <= source.last)
   return wanted.map(({ kind, column, only }, i) => {
     const pair = ({ pool, rest }: Schemas['Sides']) => ({ pool: Number(pool[`m${i}`] ?? 0), rest: Number(rest[`m${i}`] ?? 0) })
     const id = [source.name, kind, column?.name, only].filter(Boolean).join(':')
@@ -65,7 +67,7 @@ export async function metricsOf(pool: string, source: Source, range: Range): Pro
       column,
       only,
       total: pair(total),
-      days: Object.fromEntries((days ?? []).map((day) => [day.day, pair(day)])),
+      days: Object.fromEntries(arrived.map((day) => [day.day, pair(day)])),
     }
   })
 }

@@ -6,7 +6,7 @@ import { useProposalMessages } from '../../proposals/messages'
 import { useCatalogue } from '../../tags/catalogue'
 import { isUnset, type Field, type Fields } from '../editor/edits'
 import { useEditorMessages } from '../editor/messages'
-import { some } from '../parts'
+import { some } from '../Notice'
 import { useReviewMessages } from './messages'
 
 type Writers = { [Name in Field]: (value: NonNullable<Fields[Name]>) => ReactNode }

@@ -4,7 +4,7 @@ import { api, ask } from '../../api/client'
 import { useFormat } from '../../kit/format'
 import { Badge, Card } from '../../kit/layout'
 import { Failure } from '../../kit/states'
-import { Turnover } from '../parts'
+import { Turnover } from '../figures'
 import { about, type Pool } from '../pool'
 import { useReviewMessages } from './messages'
 

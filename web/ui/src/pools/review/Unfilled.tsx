@@ -1,15 +1,8 @@
 import type { Schemas } from '../../api/client'
 import { useFormat } from '../../kit/format'
 import { useCatalogue } from '../../tags/catalogue'
+import { Meter } from '../figures'
 import { useReviewMessages } from './messages'
-
-export function Meter({ share }: { share: number }) {
-  return (
-    <span className="pool-meter" aria-hidden>
-      <i style={{ width: `${100 * Math.min(1, Math.abs(share))}%` }} />
-    </span>
-  )
-}
 
 /** The places that a cap has left, by group. */
 export function UnfilledGroups({ cap }: { cap: Schemas['PoolUnfilledCap'] }) {

@@ -4,7 +4,7 @@ import { Link } from 'react-router'
 import { useFormat } from '../../kit/format'
 import { Badge, Card } from '../../kit/layout'
 import { Empty, Loaded } from '../../kit/states'
-import { Turnover } from '../parts'
+import { Turnover } from '../figures'
 import { pathOf, useApprovals } from '../pool'
 import { useReviewMessages } from './messages'
 

@@ -32,7 +32,7 @@ export const useReviewMessages = messages(
     join: 'Join',
     leave: 'Leave',
     atStart: 'At its start',
-    matched: (count: string) => `${count} match, before the caps and the limit.`,
+    matched: (count: string) => `Matches before the caps and the limit: ${count}.`,
     reordered: 'Members that stay change places.',
     notStarted: 'It stays empty until it starts.',
     ended: 'Its end has passed, so it is empty.',

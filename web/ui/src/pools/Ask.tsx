@@ -1,0 +1,50 @@
+import { useMutation } from '@tanstack/react-query'
+import { Input, Modal } from 'antd'
+import { useId, useState, type ReactNode } from 'react'
+import { Notice } from './Notice'
+
+interface AskProps {
+  title: string
+  ok: string
+  danger?: boolean
+  /** Asks for some words too. */
+  note?: { label: string; required?: boolean }
+  act: (note: string, fields: FormData) => Promise<unknown>
+  onClose: () => void
+  children?: ReactNode
+}
+
+/** A dialog that asks before it acts, and stays open with the reason if the server refuses. */
+export function Ask({ title, ok, danger, note, act, onClose, children }: AskProps) {
+  const form = useId()
+  const [words, setWords] = useState('')
+  const acting = useMutation({ mutationFn: (fields: FormData) => act(words.trim(), fields), onSuccess: onClose })
+  return (
+    <Modal
+      open
+      title={title}
+      width={480}
+      onCancel={onClose}
+      okText={ok}
+      okButtonProps={{ htmlType: 'submit', form, danger, loading: acting.isPending, disabled: note?.required && !words.trim() }}
+    >
+      <form
+        id={form}
+        className="stack"
+        onSubmit={(event) => {
+          event.preventDefault()
+          if (!acting.isPending) acting.mutate(new FormData(event.currentTarget))
+        }}
+      >
+        {children}
+        {note && (
+          <label className="field">
+            {note.label}
+            <Input autoFocus maxLength={500} value={words} onChange={(event) => setWords(event.target.value)} />
+          </label>
+        )}
+        {acting.error && <Notice tone="bad">{acting.error.message}</Notice>}
+      </form>
+    </Modal>
+  )
+}
