@@ -18,6 +18,8 @@ PACKAGES ?= ./...
 TESTFLAGS ?=
 
 export CGO_ENABLED ?= 0
+# With the flags that the binary is built with, everything is compiled once.
+export GOFLAGS += -trimpath
 
 .DEFAULT_GOAL := help
 .PHONY: help build demo ui client test test-go test-postgres test-ui lint lint-go lint-ui fmt linter test-tools
@@ -26,7 +28,7 @@ help: ## List these commands
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  make %-13s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
 
 build: ## Build bin/assort
-	CGO_ENABLED=0 go build -trimpath -o bin/assort ./cmd/assort
+	CGO_ENABLED=0 go build -o bin/assort ./cmd/assort
 
 demo: build ## Build, then serve a generated shop
 	bin/assort demo

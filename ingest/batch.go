@@ -37,8 +37,8 @@ type origin struct {
 	problem string // why the row is rejected, if it is
 }
 
-// readBatch frames a file. place gives each line its id and time of arrival.
-func readBatch(path string, options records.Options, place func(line int) (uint64, time.Time)) (*batch, error) {
+// readBatch frames a file. place gives each row, counted from 0, its id and time of arrival.
+func readBatch(path string, options records.Options, place func(row int) (uint64, time.Time)) (*batch, error) {
 	reader, err := records.Open(path, options)
 	if errors.Is(err, records.ErrEmpty) {
 		return &batch{}, nil
@@ -64,7 +64,7 @@ func readBatch(path string, options records.Options, place func(line int) (uint6
 			}
 			b.cells[column] = append(padded(b.cells[column], len(b.rows)), cell)
 		}
-		id, arrived := place(row.Line)
+		id, arrived := place(len(b.rows))
 		b.rows = append(b.rows, origin{id: id, line: row.Line, raw: row.Raw, arrived: arrived, problem: row.Problem})
 		if len(b.rows) > MaxRows || len(b.rows)*len(b.cells) > maxCells {
 			return nil, fault.Invalid("line %d: there are more than %d rows or %d cells; send them in parts", row.Line, MaxRows, maxCells)

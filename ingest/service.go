@@ -135,7 +135,7 @@ func (v *Service) Send(ctx context.Context, name string, delivery Delivery) (Rec
 	// The same body sent again holds the same rows. Like rows within it are several.
 	digest, arrived := xxhash.New(), s.now()
 	delivery.Body = io.TeeReader(delivery.Body, digest)
-	b, err := s.frame(delivery, func(line int) (uint64, time.Time) { return digest.Sum64() + uint64(line), arrived })
+	b, err := s.frame(delivery, func(row int) (uint64, time.Time) { return digest.Sum64() + uint64(row), arrived })
 	if err != nil {
 		return Receipt{}, err
 	}
@@ -154,7 +154,7 @@ func (v *Service) Send(ctx context.Context, name string, delivery Delivery) (Rec
 }
 
 // frame reads a body by way of a file, since its format is found as a source's is.
-func (s *stream) frame(delivery Delivery, place func(line int) (uint64, time.Time)) (*batch, error) {
+func (s *stream) frame(delivery Delivery, place func(row int) (uint64, time.Time)) (*batch, error) {
 	if err := os.MkdirAll(s.finder.Scratch, 0o700); err != nil {
 		return nil, err
 	}
@@ -198,8 +198,8 @@ func (s *stream) consume(ctx context.Context, all []kafka.Record) error {
 			others.rows = append(others.rows, rejectedRecord(record, "not a JSON object"))
 		}
 	}
-	b, err := s.frame(Delivery{Body: &body, JSON: true}, func(line int) (uint64, time.Time) {
-		return recordID(objects[line-1]), objects[line-1].Time
+	b, err := s.frame(Delivery{Body: &body, JSON: true}, func(row int) (uint64, time.Time) {
+		return recordID(objects[row]), objects[row].Time
 	})
 	if err == nil {
 		err = s.submit(ctx, joined([]*batch{b, &others}))

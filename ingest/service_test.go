@@ -23,6 +23,8 @@ func TestABodySentAgainAddsNothingButLikeRowsAreSeveral(t *testing.T) {
 	s.want("n", "1 1")
 	s.send(row)
 	s.want("n", "1 1 1")
+	s.send("[" + row + "," + row + "]")
+	s.want("n", "1 1 1 1 1")
 }
 
 func TestAnIDMakesRowsOneHoweverTheyAreBatched(t *testing.T) {

@@ -83,7 +83,7 @@ func (w *watcher) look(ctx context.Context) error {
 		return err
 	}
 	r, err := w.load(ctx)
-	if err != nil {
+	if err != nil || r.Revision == 0 { // before its first row, a stream knows few of its columns
 		return err
 	}
 	// Whatever was in a window when it was last looked at may have left it since.

@@ -79,7 +79,7 @@ func TestGroupsDecideRoleAndTeamsAtEachSignIn(t *testing.T) {
 	p.admin().expect(200, `{"users":[]}`, "GET users", "")
 
 	ann := p.signIn("1", "buyers", "staff", "players")
-	ann.expect(200, `{"name":"sso:ann@example.com","role":"operator","teams":["games","toys"]}`, "GET me", "")
+	ann.expect(200, `{"name":"sso:ann@example.com","role":"operator","teams":["games","toys"],"can"`, "GET me", "")
 	token := ann.token(`{"name": "ci", "role": "operator"}`)
 	p.admin().expect(409, "only be disabled", "PATCH users/sso:ann@example.com", `{"password": "plain old words"}`)
 	p.expect(401, "is wrong", "POST /auth/sign-in", credentials("sso:ann@example.com", ""))

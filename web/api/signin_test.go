@@ -115,7 +115,7 @@ func TestABrowserSignsInAndOut(t *testing.T) {
 		t.Error("a 401 must name the scheme")
 	}
 	ann := desk.user("ann@example.com", "operator")
-	ann.expect(200, `{"name":"ann@example.com","role":"operator"}`, "GET me", "")
+	ann.expect(200, `{"name":"ann@example.com","role":"operator","can"`, "GET me", "")
 	ann.with("Authorization", "Bearer wrong").expect(401, "not valid", "GET me", "")
 	desk.admin().expect(200, "viewer", "PATCH users/ann%40example.com", `{"role": "viewer"}`)
 	ann.expect(200, "viewer", "GET me", "")
