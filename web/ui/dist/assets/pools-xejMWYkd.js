@@ -1,1 +1,0 @@
-import{kn as e,n}from"./index-BQlFMooY.js";import{r}from"./layout-Chj63b2a.js";var t=e();function i(){return t.jsx(r,{title:n().screens.pools})}export{i as default};
