@@ -60,7 +60,7 @@ linters:
           files:
             - "!$test"
             - "!**/*test/**"
-            - "!${config-path}/{cmd/assort,internal/bench,internal/demo,internal/scaffold,internal/app,web/api,internal/config,internal/doctor,internal/nightly,ingest,pool}/**"
+            - "!${config-path}/{cmd/assort,internal/bench,internal/demo,internal/scaffold,internal/app,web/api,internal/config,internal/doctor,internal/nightly,internal/backup,ingest,pool}/**"
           deny:
             - { pkg: github.com/assort-dev/assort/ingest, desc: it is in a higher layer }
             - { pkg: github.com/assort-dev/assort/pool, desc: it is in a higher layer }
@@ -68,35 +68,35 @@ linters:
           files:
             - "!$test"
             - "!**/*test/**"
-            - "!${config-path}/{cmd/assort,internal/bench,internal/demo,internal/scaffold,internal/app,web/api,internal/config,internal/doctor,internal/nightly,ingest,pool,snapshot}/**"
+            - "!${config-path}/{cmd/assort,internal/bench,internal/demo,internal/scaffold,internal/app,web/api,internal/config,internal/doctor,internal/nightly,internal/backup,ingest,pool,snapshot}/**"
           deny:
             - { pkg: github.com/assort-dev/assort/snapshot, desc: it is in a higher layer }
         olap:
           files:
             - "!$test"
             - "!**/*test/**"
-            - "!${config-path}/{cmd/assort,internal/bench,internal/demo,internal/scaffold,internal/app,web/api,internal/config,internal/doctor,internal/nightly,ingest,pool,snapshot,olap}/**"
+            - "!${config-path}/{cmd/assort,internal/bench,internal/demo,internal/scaffold,internal/app,web/api,internal/config,internal/doctor,internal/nightly,internal/backup,ingest,pool,snapshot,olap}/**"
           deny:
             - { pkg: github.com/assort-dev/assort/olap, desc: it is in a higher layer }
         selection:
           files:
             - "!$test"
             - "!**/*test/**"
-            - "!${config-path}/{cmd/assort,internal/bench,internal/demo,internal/scaffold,internal/app,web/api,internal/config,internal/doctor,internal/nightly,ingest,pool,snapshot,olap,selection}/**"
+            - "!${config-path}/{cmd/assort,internal/bench,internal/demo,internal/scaffold,internal/app,web/api,internal/config,internal/doctor,internal/nightly,internal/backup,ingest,pool,snapshot,olap,selection}/**"
           deny:
             - { pkg: github.com/assort-dev/assort/selection, desc: it is in a higher layer }
         live:
           files:
             - "!$test"
             - "!**/*test/**"
-            - "!${config-path}/{cmd/assort,internal/bench,internal/demo,internal/scaffold,internal/app,web/api,internal/config,internal/doctor,internal/nightly,ingest,pool,snapshot,olap,selection,live}/**"
+            - "!${config-path}/{cmd/assort,internal/bench,internal/demo,internal/scaffold,internal/app,web/api,internal/config,internal/doctor,internal/nightly,internal/backup,ingest,pool,snapshot,olap,selection,live}/**"
           deny:
             - { pkg: github.com/assort-dev/assort/live, desc: it is in a higher layer }
         loaders:
           files:
             - "!$test"
             - "!**/*test/**"
-            - "!${config-path}/{cmd/assort,internal/bench,internal/demo,internal/scaffold,internal/app,web/api,internal/config,internal/doctor,internal/nightly,ingest,pool,snapshot,olap,selection,live,widetable,chpush,espush}/**"
+            - "!${config-path}/{cmd/assort,internal/bench,internal/demo,internal/scaffold,internal/app,web/api,internal/config,internal/doctor,internal/nightly,internal/backup,ingest,pool,snapshot,olap,selection,live,widetable,chpush,espush}/**"
           deny:
             - { pkg: github.com/assort-dev/assort/widetable, desc: it is in a higher layer }
             - { pkg: github.com/assort-dev/assort/chpush, desc: it is in a higher layer }
@@ -105,14 +105,14 @@ linters:
           files:
             - "!$test"
             - "!**/*test/**"
-            - "!${config-path}/{cmd/assort,internal/bench,internal/demo,internal/scaffold,internal/app,web/api,internal/config,internal/doctor,internal/nightly,ingest,pool,snapshot,olap,selection,live,widetable,chpush,espush,rule}/**"
+            - "!${config-path}/{cmd/assort,internal/bench,internal/demo,internal/scaffold,internal/app,web/api,internal/config,internal/doctor,internal/nightly,internal/backup,ingest,pool,snapshot,olap,selection,live,widetable,chpush,espush,rule}/**"
           deny:
             - { pkg: github.com/assort-dev/assort/rule, desc: it is in a higher layer }
         metadata:
           files:
             - "!$test"
             - "!**/*test/**"
-            - "!${config-path}/{cmd/assort,internal/bench,internal/demo,internal/scaffold,internal/app,web/api,internal/config,internal/doctor,internal/nightly,ingest,pool,snapshot,olap,selection,live,widetable,chpush,espush,rule,internal/generation,internal/meta}/**"
+            - "!${config-path}/{cmd/assort,internal/bench,internal/demo,internal/scaffold,internal/app,web/api,internal/config,internal/doctor,internal/nightly,internal/backup,ingest,pool,snapshot,olap,selection,live,widetable,chpush,espush,rule,internal/generation,internal/meta}/**"
           deny:
             - { pkg: github.com/assort-dev/assort/internal/generation, desc: it is in a higher layer }
             - { pkg: github.com/assort-dev/assort/internal/meta, desc: it is in a higher layer }
@@ -120,7 +120,7 @@ linters:
           files:
             - "!$test"
             - "!**/*test/**"
-            - "!${config-path}/{cmd/assort,internal/bench,internal/demo,internal/scaffold,internal/app,web/api,internal/config,internal/doctor,internal/nightly,ingest,pool,snapshot,olap,selection,live,widetable,chpush,espush,rule,internal/generation,internal/meta,tags}/**"
+            - "!${config-path}/{cmd/assort,internal/bench,internal/demo,internal/scaffold,internal/app,web/api,internal/config,internal/doctor,internal/nightly,internal/backup,ingest,pool,snapshot,olap,selection,live,widetable,chpush,espush,rule,internal/generation,internal/meta,tags}/**"
           deny:
             - { pkg: github.com/assort-dev/assort/tags, desc: it is in a higher layer }
   exclusions:

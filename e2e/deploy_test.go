@@ -87,7 +87,8 @@ func TestTheDashboardAndAlertsReadSeriesThatAreServed(t *testing.T) {
 		for _, target := range panel.Targets {
 			label := ""
 			if _, rest, found := strings.Cut(target.LegendFormat, "{{"); found {
-				label = rest[:strings.Index(rest, "}}")] + "="
+				name, _, _ := strings.Cut(rest, "}}")
+				label = name + "="
 			}
 			for _, name := range series.FindAllString(target.Expr, -1) {
 				wantSeries(name, label)

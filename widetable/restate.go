@@ -155,7 +155,9 @@ func (l *eventLoad) restatedSQL(restated []generation.Restatement) string {
 	conditions := []string{"0"}
 	for _, r := range restated {
 		applied := slices.Contains(l.before.Loaded.Restated, r)
-		earlier := l.in.ids(func(f *intakeFile) bool { return r.Since <= f.Export && f.Export < r.Export && (f.read || f.Kept > 0 && !applied) })
+		earlier := l.in.ids(func(f *intakeFile) bool {
+			return r.Since <= f.Export && f.Export < r.Export && (f.read || f.Kept > 0 && !applied)
+		})
 		if len(earlier) > 0 {
 			conditions = append(conditions, fmt.Sprintf("%s AND ifNull(%s BETWEEN %d AND %d, 0)", among(generation.FileColumn, earlier), l.momentSQL(), r.From, r.To))
 		}
