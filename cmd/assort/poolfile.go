@@ -23,8 +23,8 @@ func (d draft) editable(name string) draft {
 	if _, shown := d["saved"]; shown {
 		delete(d, "note") // it is about that version
 	}
-	taken := fieldsOf[pool.Draft]()
-	for _, field := range fieldsOf[pool.Pool]() {
+	taken := fieldsOf(reflect.TypeFor[pool.Draft]())
+	for _, field := range fieldsOf(reflect.TypeFor[pool.Pool]()) {
 		if !slices.Contains(taken, field) {
 			delete(d, field)
 		}
@@ -32,8 +32,12 @@ func (d draft) editable(name string) draft {
 	return d
 }
 
-func fieldsOf[T any]() (names []string) {
-	for _, field := range reflect.VisibleFields(reflect.TypeFor[T]()) {
+// fieldsOf returns a struct's JSON names.
+func fieldsOf(t reflect.Type) (names []string) {
+	for field := range t.Fields() {
+		if field.Anonymous {
+			names = append(names, fieldsOf(field.Type)...)
+		}
 		name, _, _ := strings.Cut(field.Tag.Get("json"), ",")
 		names = append(names, name)
 	}
