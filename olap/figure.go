@@ -85,7 +85,7 @@ func floatFigure(measure selection.Measure, cell selection.Cell) (tags.Value, er
 // percentile interpolates between the values on either side of the rank.
 func percentile(measure selection.Measure, cell selection.Cell) tags.Value {
 	rank := measure.P.Mul(decimal.NewFromUint64(cell.Count - 1))
-	low, high := asDecimal(decode(measure.Of, cell.Low)), asDecimal(decode(measure.Of, cell.High))
+	low, high := tags.AsDecimal(decode(measure.Of, cell.Low)), tags.AsDecimal(decode(measure.Of, cell.High))
 	value := low.Add(high.Sub(low).Mul(rank.Sub(rank.Floor())))
 	if measure.Of.Type == tags.Float {
 		return value.InexactFloat64()
@@ -93,22 +93,12 @@ func percentile(measure selection.Measure, cell selection.Cell) tags.Value {
 	return value
 }
 
-func asDecimal(number tags.Value) decimal.Decimal {
-	switch number := number.(type) {
-	case int64:
-		return decimal.NewFromInt(number)
-	case float64:
-		return decimal.NewFromFloat(number)
-	}
-	return number.(decimal.Decimal)
-}
-
 // divide returns the float nearest to a ratio, or nil if there is none.
 func divide(over, per tags.Value) tags.Value {
-	if over == nil || per == nil || asDecimal(per).IsZero() {
+	if over == nil || per == nil || tags.AsDecimal(per).IsZero() {
 		return nil
 	}
-	quotient, _ := new(big.Rat).Quo(asDecimal(over).Rat(), asDecimal(per).Rat()).Float64()
+	quotient, _ := new(big.Rat).Quo(tags.AsDecimal(over).Rat(), tags.AsDecimal(per).Rat()).Float64()
 	if math.IsInf(quotient, 0) {
 		return nil
 	}

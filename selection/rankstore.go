@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/maypok86/otter/v2"
+	"golang.org/x/sync/errgroup"
 
 	"github.com/assort-dev/assort/internal/fault"
 	"github.com/assort-dev/assort/internal/generation"
@@ -20,12 +21,15 @@ import (
 // rankBytes bounds the rank columns that a Reader keeps.
 const rankBytes = 256 << 20
 
+// makersOfRanks lets the parts of a usual score be ranked side by side.
+const makersOfRanks = 3
+
 // rankStore keeps rank columns, two at most for each tag and grouping: that of
 // the day table, and that of the newest live values that were asked about.
 type rankStore struct {
 	kept *otter.Cache[rankKey, ranked]
-	// One column is made at a time, so that many requests for it cost one
-	// making, and a burst of different ones takes the memory of one.
+	// Few columns are made at a time, so that many requests for one cost few
+	// makings, and a burst of different ones takes the memory of few.
 	making chan struct{}
 }
 
@@ -42,7 +46,7 @@ type ranked struct {
 }
 
 func newRankStore() *rankStore {
-	return &rankStore{making: make(chan struct{}, 1), kept: otter.Must(&otter.Options[rankKey, ranked]{
+	return &rankStore{making: make(chan struct{}, makersOfRanks), kept: otter.Must(&otter.Options[rankKey, ranked]{
 		MaximumWeight: rankBytes,
 		Weigher:       func(_ rankKey, r ranked) uint32 { return uint32(min(r.Bytes(), math.MaxInt32)) },
 	})}
@@ -59,12 +63,17 @@ func (r *Reader) scoring(ctx context.Context, gen *generation.Generation, scorer
 		}
 	}
 	s = &scoring{Scorer: scorer, reader: r, columns: make([]*ranks.Column, len(scorer.parts))}
+	var parts errgroup.Group
+	parts.SetLimit(makersOfRanks)
 	for i, tag := range scorer.parts {
-		if s.columns[i], err = r.ranks(ctx, gen, tag, scorer.within); err != nil {
-			return nil, fmt.Errorf("rank products by %q: %w", tag.Name, err)
-		}
+		parts.Go(func() (err error) {
+			if s.columns[i], err = r.ranks(ctx, gen, tag, scorer.within); err != nil {
+				return fmt.Errorf("rank products by %q: %w", tag.Name, err)
+			}
+			return nil
+		})
 	}
-	return s, nil
+	return s, parts.Wait()
 }
 
 // ranks returns the standings by a tag, within the values of another. Either may be nil.

@@ -123,6 +123,17 @@ func (t *Tag) fromUnits(units int64) Value {
 	return units
 }
 
+// AsDecimal returns a value of a numeric type as a decimal. A float gives its shortest digits.
+func AsDecimal(number Value) decimal.Decimal {
+	switch number := number.(type) {
+	case int64:
+		return decimal.NewFromInt(number)
+	case float64:
+		return decimal.NewFromFloat(number)
+	}
+	return number.(decimal.Decimal)
+}
+
 func boolUnits(b bool) int64 {
 	if b {
 		return 1

@@ -3,6 +3,7 @@ package selectiontest
 import (
 	"context"
 	"errors"
+	"sync/atomic"
 	"testing"
 
 	"github.com/assort-dev/assort/internal/generation"
@@ -31,8 +32,8 @@ func (f *Fixture) cacheRoutes(t *testing.T) []Route {
 	}
 	// It rightly declines percentiles, distinct counts, and a few kinds of tag, live lists among them.
 	t.Cleanup(func() {
-		if !t.Failed() && large.answered*5 <= large.asked {
-			t.Errorf("the large cache answered only %d of %d questions", large.answered, large.asked)
+		if !t.Failed() && large.answered.Load()*5 <= large.asked.Load() {
+			t.Errorf("the large cache answered only %d of %d questions", large.answered.Load(), large.asked.Load())
 		}
 	})
 	route := func(size string, cache selection.Cache) Route {
@@ -51,7 +52,7 @@ func (f *Fixture) cacheRoutes(t *testing.T) []Route {
 // patient asks a cache again once it has filled what it lacked.
 type patient struct {
 	*columns.Cache
-	asked, answered int
+	asked, answered atomic.Int64
 }
 
 func insist[T any](ctx context.Context, p *patient, ask func() (T, error)) (T, error) {
@@ -59,8 +60,8 @@ func insist[T any](ctx context.Context, p *patient, ask func() (T, error)) (T, e
 	if errors.Is(err, selection.ErrUnsupported) && p.Wait(ctx) == nil {
 		answer, err = ask()
 	}
-	if p.asked++; err == nil {
-		p.answered++
+	if p.asked.Add(1); err == nil {
+		p.answered.Add(1)
 	}
 	return answer, err
 }

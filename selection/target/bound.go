@@ -44,9 +44,9 @@ func (d *dial) set(last, next tags.Value) Threshold {
 	case isDay && bound.Kind == rule.TodayLiteral:
 		bound.Days = int(day - d.gen.Day)
 	case d.tag.Type.Numeric():
-		number := exactly(last)
+		number := tags.AsDecimal(last)
 		if next != nil {
-			number = roundest(number, exactly(next))
+			number = roundest(number, tags.AsDecimal(next))
 		}
 		text := number.String()
 		if len(text) > longestNumber {
@@ -57,16 +57,6 @@ func (d *dial) set(last, next tags.Value) Threshold {
 		*bound = rule.Literal{Kind: rule.TextLiteral, Text: threshold.(string)}
 	}
 	return Threshold{Threshold: threshold, Condition: spell(&test), Rule: d.before + spell(&test) + d.after}
-}
-
-func exactly(number tags.Value) decimal.Decimal {
-	switch number := number.(type) {
-	case int64:
-		return decimal.NewFromInt(number)
-	case float64:
-		return decimal.NewFromFloat(number)
-	}
-	return number.(decimal.Decimal)
 }
 
 // roundest returns the number with the fewest digits from kept toward cut, short of cut itself.
