@@ -5,6 +5,7 @@ import (
 	"errors"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	"github.com/assort-dev/assort/espush"
 	"github.com/assort-dev/assort/internal/embedded"
@@ -130,7 +131,12 @@ func (h *searchHost) hasAnswered(ctx context.Context) bool {
 	switch {
 	case !h.isLaunched() || h.err != nil:
 		return false
-	case h.client != nil && !h.answered.Load() && h.client.Ping(ctx) == nil:
+	case h.client == nil || h.answered.Load():
+	case h.node != nil: // a ping would be answered by any program that has taken its port
+		ctx, cancel := context.WithTimeout(ctx, time.Second)
+		defer cancel()
+		return h.awaitNode(ctx) == nil
+	case h.client.Ping(ctx) == nil:
 		h.answered.Store(true)
 	}
 	return h.client == nil || h.answered.Load()

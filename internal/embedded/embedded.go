@@ -10,6 +10,7 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"math/rand/v2"
 	"net"
 	"os"
 	"path/filepath"
@@ -57,16 +58,20 @@ func makeFolder(path string, mode os.FileMode) (string, error) {
 	return filepath.EvalSymlinks(path)
 }
 
-// freePorts returns n different loopback ports that nothing listens on.
-func freePorts(n int) ([]int, error) {
-	ports := make([]int, n)
-	for i := range ports {
-		listener, err := net.ListenTCP("tcp", &net.TCPAddr{IP: net.ParseIP(loopback)})
-		if err != nil {
-			return nil, fmt.Errorf("find a free port: %w", err)
+// freePorts picks distinct ports below those that the system hands out, since an
+// engine takes seconds to listen and any new socket could be given one meanwhile.
+func freePorts(n int) (ports []int, err error) {
+	const first, count, tries = 20_000, 10_000, 100
+	for range tries {
+		var listener *net.TCPListener
+		port := first + rand.IntN(count)
+		if listener, err = net.ListenTCP("tcp", &net.TCPAddr{IP: net.ParseIP(loopback), Port: port}); err != nil {
+			continue
 		}
 		defer listener.Close()
-		ports[i] = listener.Addr().(*net.TCPAddr).Port
+		if ports = append(ports, port); len(ports) == n {
+			return ports, nil
+		}
 	}
-	return ports, nil
+	return nil, fmt.Errorf("find a free port from %d to %d: %w", first, first+count-1, err)
 }
