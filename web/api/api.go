@@ -22,6 +22,7 @@ import (
 	"github.com/assort-dev/assort/internal/auth"
 	"github.com/assort-dev/assort/internal/auth/people"
 	"github.com/assort-dev/assort/internal/backup"
+	"github.com/assort-dev/assort/internal/breaker"
 	"github.com/assort-dev/assort/internal/doctor"
 	"github.com/assort-dev/assort/internal/lanes"
 	"github.com/assort-dev/assort/internal/meta"
@@ -47,6 +48,8 @@ const (
 
 // Deps is what the API answers from.
 type Deps struct {
+	Breakers []*breaker.Breaker // for the metrics
+
 	Store     *meta.Store
 	Builder   *nightly.Builder
 	Selection *selection.Service

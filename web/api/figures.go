@@ -22,8 +22,9 @@ func (out sink) gauge(name, help string, value float64, label ...string) {
 	out <- prometheus.MustNewConstMetric(prometheus.NewDesc(name, help, label[:half], nil), prometheus.GaugeValue, value, label[half:]...)
 }
 
-func (out sink) counter(name, help string, value float64) {
-	out <- prometheus.MustNewConstMetric(prometheus.NewDesc(name, help, nil, nil), prometheus.CounterValue, value)
+func (out sink) counter(name, help string, value float64, label ...string) {
+	half := len(label) / 2
+	out <- prometheus.MustNewConstMetric(prometheus.NewDesc(name, help, label[:half], nil), prometheus.CounterValue, value, label[half:]...)
 }
 
 func (figures) Describe(chan<- *prometheus.Desc) {}
@@ -37,7 +38,7 @@ func (f figures) Collect(out chan<- prometheus.Metric) {
 }
 
 func (d Deps) figureCollectors() []prometheus.Collector {
-	all := []prometheus.Collector{figures(d.buildFigures)}
+	all := []prometheus.Collector{figures(d.buildFigures), figures(d.breakerFigures)}
 	if d.Streams != nil {
 		all = append(all, figures(d.streamFigures))
 	}
