@@ -11,7 +11,7 @@ import (
 // parents counts the parents of the products that meet cond. A product with no
 // parent counts as one of its own.
 func (r *Reader) parents(ctx context.Context, gen *generation.Generation, cond rule.Cond) (count uint64, err error) {
-	families, err := r.ranks(ctx, gen, nil, gen.Catalogue.Lookup(gen.Catalogue.Parent))
+	families, err := r.groups(ctx, gen, gen.Catalogue.Lookup(gen.Catalogue.Parent))
 	if err != nil {
 		return 0, fmt.Errorf("read the products' parents: %w", err)
 	}
@@ -19,11 +19,11 @@ func (r *Reader) parents(ctx context.Context, gen *generation.Generation, cond r
 	if err != nil {
 		return 0, err
 	}
-	seen, run, rest := make([]bool, families.Classes()), make([]uint32, 1024), matching.ManyIterator()
+	seen, run, rest := make([]bool, families.Len()), make([]uint32, 1024), matching.ManyIterator()
 	for n := rest.NextMany(run); n > 0; n = rest.NextMany(run) {
 		for _, number := range run[:n] {
-			if family := families.Class(number); !seen[family] {
-				seen[family] = families.Key(family).Group != 0
+			if family := families.Of(number); !seen[family] {
+				seen[family] = family != 0
 				count++
 			}
 		}

@@ -1,54 +1,54 @@
 package selection
 
 import (
-	"bytes"
 	"context"
 	"fmt"
 	"math"
-	"slices"
 
 	"github.com/maypok86/otter/v2"
 	"golang.org/x/sync/errgroup"
 
 	"github.com/assort-dev/assort/internal/fault"
 	"github.com/assort-dev/assort/internal/generation"
-	"github.com/assort-dev/assort/internal/vector"
-	"github.com/assort-dev/assort/rule"
 	"github.com/assort-dev/assort/selection/internal/ranks"
 	"github.com/assort-dev/assort/tags"
 )
 
-// rankBytes bounds the rank columns that a Reader keeps.
+// rankBytes bounds what a Reader keeps for ranks.
 const rankBytes = 256 << 20
 
 // makersOfRanks lets the parts of a usual score be ranked side by side.
 const makersOfRanks = 3
 
-// rankStore keeps rank columns, two at most for each tag and grouping: that of
-// the day table, and that of the newest live values that were asked about.
+// rankStore keeps groups and rank columns, two at most of each: that of the
+// day table, and that of the newest live values that were asked about.
 type rankStore struct {
 	kept *otter.Cache[rankKey, ranked]
-	// Few columns are made at a time, so that many requests for one cost few
-	// makings, and a burst of different ones takes the memory of few.
+	// Few are made at a time, so that many requests for one cost few makings,
+	// and a burst of different ones takes the memory of few.
 	making chan struct{}
 }
 
 type rankKey struct {
 	table       string
-	tag, within string // storage columns, or empty
+	tag, within string // storage columns; groups have no tag
 	live        bool
+	dayCodes    bool
 }
 
-// ranked is a column, and the last live change of its tags that it reflects.
+// ranked is one of three things, and the last live change that it reflects.
 type ranked struct {
-	*ranks.Column
-	version uint64
+	groups   *ranks.Groups
+	column   *ranks.Column
+	dayCodes []uint64 // of a live tag, so that a change needs no engine
+	version  uint64
+	bytes    int
 }
 
 func newRankStore() *rankStore {
 	return &rankStore{making: make(chan struct{}, makersOfRanks), kept: otter.Must(&otter.Options[rankKey, ranked]{
 		MaximumWeight: rankBytes,
-		Weigher:       func(_ rankKey, r ranked) uint32 { return uint32(min(r.Bytes(), math.MaxInt32)) },
+		Weigher:       func(_ rankKey, r ranked) uint32 { return uint32(min(r.bytes, math.MaxInt32)) },
 	})}
 }
 
@@ -62,12 +62,27 @@ func (r *Reader) scoring(ctx context.Context, gen *generation.Generation, scorer
 			return nil, err
 		}
 	}
+	var groups *ranks.Groups
+	if scorer.within != nil {
+		if groups, err = r.groups(ctx, gen, scorer.within); err != nil {
+			return nil, fmt.Errorf("group products by %q: %w", scorer.within.Name, err)
+		}
+	}
 	s = &scoring{Scorer: scorer, reader: r, columns: make([]*ranks.Column, len(scorer.parts))}
 	var parts errgroup.Group
 	parts.SetLimit(makersOfRanks)
 	for i, tag := range scorer.parts {
-		parts.Go(func() (err error) {
-			if s.columns[i], err = r.ranks(ctx, gen, tag, scorer.within); err != nil {
+		parts.Go(func() error {
+			made, err := r.ranked.get(ctx, gen, tag, scorer.within, func() (made ranked, err error) {
+				err = r.withCodes(ctx, gen, tag, sortableCodes, func(codes []uint64) {
+					made.column = ranks.New(codes, groups)
+					if made.bytes = made.column.Bytes(); changesOf(gen, scorer.within).Len() > 0 {
+						made.bytes += groups.Bytes() // which it will soon be the last to hold
+					}
+				})
+				return made, err
+			})
+			if s.columns[i] = made.column; err != nil {
 				return fmt.Errorf("rank products by %q: %w", tag.Name, err)
 			}
 			return nil
@@ -76,54 +91,47 @@ func (r *Reader) scoring(ctx context.Context, gen *generation.Generation, scorer
 	return s, parts.Wait()
 }
 
-// ranks returns the standings by a tag, within the values of another. Either may be nil.
-func (r *Reader) ranks(ctx context.Context, gen *generation.Generation, tag, within *tags.Tag) (*ranks.Column, error) {
-	store := r.ranked
-	if store == nil {
-		return r.readRanks(ctx, gen, tag, within)
+// groups divides products by their value of a tag.
+func (r *Reader) groups(ctx context.Context, gen *generation.Generation, tag *tags.Tag) (*ranks.Groups, error) {
+	made, err := r.ranked.get(ctx, gen, nil, tag, func() (made ranked, err error) {
+		err = r.withCodes(ctx, gen, tag, groupCodes, func(codes []uint64) {
+			made.groups = ranks.NewGroups(codes)
+			made.bytes = made.groups.Bytes()
+		})
+		return made, err
+	})
+	return made.groups, err
+}
+
+// get returns what is kept for two tags as gen has them, or else builds it. A
+// nil store keeps nothing.
+func (s *rankStore) get(ctx context.Context, gen *generation.Generation, tag, within *tags.Tag, build func() (ranked, error)) (ranked, error) {
+	if s == nil {
+		return build()
 	}
 	values, groups := changesOf(gen, tag), changesOf(gen, within)
-	base := rankKey{table: gen.Table(), tag: columnOf(tag), within: columnOf(within)}
-	key, version := base, max(values.Version(), groups.Version())
-	key.live = values.Len()+groups.Len() > 0
+	key := rankKey{table: gen.Table(), tag: columnOf(tag), within: columnOf(within), live: values.Len()+groups.Len() > 0}
+	version := max(values.Version(), groups.Version())
 	// A snapshot's values need not have the log's positions.
 	keep := !key.live || !gen.Live.Frozen
-	if kept, ok := store.kept.GetIfPresent(key); ok && keep && kept.version == version {
-		return kept.Column, nil
+	if kept, ok := s.kept.GetIfPresent(key); ok && keep && kept.version == version {
+		return kept, nil
 	}
 	select {
-	case store.making <- struct{}{}:
-		defer func() { <-store.making }()
+	case s.making <- struct{}{}:
+		defer func() { <-s.making }()
 	case <-ctx.Done():
-		return nil, context.Cause(ctx)
+		return ranked{}, context.Cause(ctx)
 	}
-	from, ok := store.kept.GetIfPresent(key)
-	if ok && keep && from.version == version {
-		return from.Column, nil
+	kept, ok := s.kept.GetIfPresent(key)
+	if ok && keep && kept.version == version {
+		return kept, nil
 	}
-	keep = keep && from.version <= version
-	var (
-		column *ranks.Column
-		err    error
-	)
-	switch {
-	case !key.live || len(values.Texts)+len(groups.Texts) > 0: // text has no codes to change
-		column, err = r.readRanks(ctx, gen, tag, within)
-	case ok && keep:
-		column = from.With(coded(groups.After(from.version)), coded(values.After(from.version)))
-	default:
-		if from, ok = store.kept.GetIfPresent(base); !ok {
-			if from.Column, err = r.readRanks(ctx, gen.With(nil), tag, within); err != nil {
-				return nil, err
-			}
-			store.kept.Set(base, from)
-		}
-		column = from.With(coded(groups), coded(values))
+	made, err := build()
+	if made.version = version; err == nil && keep && kept.version <= version {
+		s.kept.Set(key, made)
 	}
-	if err == nil && keep {
-		store.kept.Set(key, ranked{column, version})
-	}
-	return column, err
+	return made, err
 }
 
 func changesOf(gen *generation.Generation, tag *tags.Tag) generation.Changes {
@@ -138,68 +146,4 @@ func columnOf(tag *tags.Tag) string {
 		return ""
 	}
 	return tag.Storage.Column
-}
-
-func coded(changes generation.Changes) ranks.Changes {
-	return ranks.Changes{Numbers: changes.Numbers, Codes: changes.Codes}
-}
-
-func (r *Reader) readRanks(ctx context.Context, gen *generation.Generation, tag, within *tags.Tag) (*ranks.Column, error) {
-	wanted := slices.DeleteFunc([]*tags.Tag{tag, within}, func(tag *tags.Tag) bool { return tag == nil })
-	all, err := r.gatherAll(ctx, gen, ScanQuery{Cond: rule.Const(true), Tags: wanted})
-	if err != nil {
-		return nil, err
-	}
-	var values, groups []uint64
-	if tag != nil {
-		values = sortableCodes(&all.Columns[0])
-	}
-	if within != nil {
-		groups = groupCodes(&all.Columns[len(wanted)-1])
-	}
-	return ranks.New(all.Numbers, groups, values), nil
-}
-
-// sortableCodes returns numbers that sort as a column's values do, with 0 for missing.
-func sortableCodes(column *vector.Vector) []uint64 {
-	if column.U64 != nil {
-		return column.U64
-	}
-	codes := make([]uint64, column.Rows())
-	if column.TextEnds == nil {
-		for row := range codes {
-			codes[row] = column.Uint(row)
-		}
-		return codes
-	}
-	rows := make([]int, len(codes))
-	for row := range rows {
-		rows[row] = row
-	}
-	slices.SortFunc(rows, func(a, b int) int { return bytes.Compare(column.Text(a), column.Text(b)) })
-	code, last := uint64(0), []byte(nil)
-	for _, row := range rows {
-		if text := column.Text(row); !bytes.Equal(text, last) {
-			code, last = code+1, text
-		}
-		codes[row] = code
-	}
-	return codes
-}
-
-// groupCodes is sortableCodes for where only equality matters, which spares text a sort.
-func groupCodes(column *vector.Vector) []uint64 {
-	if column.TextEnds == nil {
-		return sortableCodes(column)
-	}
-	codes, known := make([]uint64, column.Rows()), map[string]uint64{"": 0}
-	for row := range codes {
-		code, ok := known[string(column.Text(row))]
-		if !ok {
-			code = uint64(len(known))
-			known[string(column.Text(row))] = code
-		}
-		codes[row] = code
-	}
-	return codes
 }

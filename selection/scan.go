@@ -44,6 +44,8 @@ type Gatherer interface {
 	// returns false. All of one batch sort before all of the next. If it fails, it
 	// does so before the first.
 	Gather(ctx context.Context, gen *generation.Generation, query ScanQuery, take func(Batch) (more bool)) error
+	// Codes sets each product's place in byNumber to its code of a coded tag.
+	Codes(ctx context.Context, gen *generation.Generation, tag *tags.Tag, byNumber []uint64) error
 }
 
 // Batch is some matches, in no order.

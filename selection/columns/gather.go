@@ -82,6 +82,19 @@ func (c *Cache) Gather(ctx context.Context, gen *generation.Generation, query se
 	return nil
 }
 
+// Codes implements selection.Gatherer.
+func (c *Cache) Codes(ctx context.Context, gen *generation.Generation, tag *tags.Tag, byNumber []uint64) error {
+	v, err := c.borrowAll(ctx, gen, []part{{tag: tag}})
+	if err != nil {
+		return err
+	}
+	if live := v.live(tag); tag.Type == tags.List || live != nil && live.lexicon != nil {
+		return selection.ErrUnsupported
+	}
+	v.coded(tag).Scatter(v.numbers, byNumber)
+	return nil
+}
+
 // best lends the set of the first rows in an order, until release.
 func (v *view) best(set bitset.Set, order []selection.Order, places int) *bitset.Set {
 	race := races.Get().(*bitset.Race)

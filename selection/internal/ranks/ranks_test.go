@@ -1,6 +1,7 @@
 package ranks
 
 import (
+	"math"
 	"math/big"
 	"math/rand/v2"
 	"strconv"
@@ -22,37 +23,32 @@ func plainStanding(groups, values []uint64, row int) Standing {
 	return Standing{below, max(ranked, 2) - 1}
 }
 
-func TestAChangedColumnRanksAsANewOneWould(t *testing.T) {
+func TestAColumnHasEachProductsPercentRank(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
-		rows := rapid.IntRange(1, 30).Draw(t, "rows")
-		group, value := rapid.Uint64Range(0, 3), rapid.SampledFrom([]uint64{0, 1 << 63, 1<<63 + 1, 1<<63 + 3})
-		if rapid.Bool().Draw(t, "far apart") {
-			value = rapid.OneOf(rapid.Uint64Range(0, 4), rapid.Uint64())
-		}
-		groups, values := rapid.SliceOfN(group, rows, rows).Draw(t, "groups"), rapid.SliceOfN(value, rows, rows).Draw(t, "values")
-		numbers := make([]uint32, rows)
-		for row := range numbers {
-			numbers[row] = uint32(2 * (rows - row))
-		}
-		change := func(of []uint64, to *rapid.Generator[uint64]) (changes Changes) {
-			for _, row := range rapid.SliceOf(rapid.IntRange(0, rows-1)).Draw(t, "changed") {
-				of[row] = to.Draw(t, "to")
-				changes.Numbers, changes.Codes = append(changes.Numbers, numbers[row]), append(changes.Codes, of[row])
+		rows := rapid.IntRange(0, 300).Draw(t, "rows")
+		code := rapid.SampledFrom([]*rapid.Generator[uint64]{
+			rapid.Uint64Range(0, 3),
+			rapid.Uint64Range(0, 5000),
+			rapid.SampledFrom([]uint64{0, 1 << 63, 1<<63 + 1, 1<<63 + 3}),
+			rapid.OneOf(rapid.Uint64Range(0, 4), rapid.Uint64()),
+		})
+		within := rapid.SliceOfN(code.Draw(t, "kind of group"), rows, rows).Draw(t, "groups")
+		values := rapid.SliceOfN(code.Draw(t, "kind of value"), rows, rows).Draw(t, "values")
+		groups := NewGroups(within)
+		grouped, overall, together := New(values, groups), New(values, nil), make([]uint64, rows)
+		for row := range rows {
+			if got, want := grouped.Standing(uint32(row)), plainStanding(within, values, row); got != want {
+				t.Fatalf("row %d stands at %v in its group, want %v", row, got, want)
 			}
-			return changes
+			if got, want := overall.Standing(uint32(row)), plainStanding(together, values, row); got != want {
+				t.Fatalf("row %d stands at %v, want %v", row, got, want)
+			}
+			if group := groups.Of(uint32(row)); (group == 0) != (within[row] == 0) || int(group) >= groups.Len() {
+				t.Fatalf("row %d has code %d and group %d of %d", row, within[row], group, groups.Len())
+			}
 		}
-		column := New(numbers, groups, values)
-		for range 5 {
-			for row, number := range numbers {
-				if got, want := column.Standing(number), plainStanding(groups, values, row); got != want {
-					t.Fatalf("row %d stands at %v, want %v", row, got, want)
-				}
-			}
-			if column.Classes() > 2*rows+1 {
-				t.Fatalf("%d rows have %d classes", rows, column.Classes())
-			}
-			column.With(Changes{}, Changes{Numbers: numbers[:1], Codes: []uint64{77}}) // leaves column as it is
-			column = column.With(change(groups, group), change(values, value))
+		if got := grouped.Standing(uint32(rows)); got.Percent() != 0 {
+			t.Fatalf("a product that the column lacks stands at %v", got)
 		}
 	})
 }
@@ -66,7 +62,7 @@ func TestASumIsTheExactFractionRoundedOnce(t *testing.T) {
 			// Powers of two put many sums exactly half way between two units.
 			others := rapid.OneOf(rapid.Just[uint32](8192), rapid.Uint32Min(1)).Draw(t, "others")
 			standing := Standing{rapid.Uint32Max(others).Draw(t, "below"), others}
-			columns = append(columns, &Column{standings: []Standing{standing}})
+			columns = append(columns, &Column{below: []uint32{standing.Below}, others: []uint32{others}})
 			term, _ := new(big.Rat).SetString(strconv.FormatFloat(weight, 'f', -1, 64) + "e" + strconv.Itoa(mix.Places))
 			exact.Add(exact, term.Mul(term, big.NewRat(int64(standing.Below), int64(others))))
 		}
@@ -81,24 +77,32 @@ func TestASumIsTheExactFractionRoundedOnce(t *testing.T) {
 func BenchmarkAMillionProducts(b *testing.B) {
 	const products = 1_000_000
 	random := rand.New(rand.NewPCG(1, 1))
-	numbers, groups, values := make([]uint32, products), make([]uint64, products), make([]uint64, products)
+	each := func(draw func() uint64) []uint64 {
+		codes := make([]uint64, products)
+		for i := range codes {
+			codes[i] = draw()
+		}
+		return codes
+	}
+	categories := NewGroups(each(func() uint64 { return random.Uint64N(400) }))
+	for kind, codes := range map[string][]uint64{
+		"narrow":      each(func() uint64 { return uint64(random.ExpFloat64() * 500) }),
+		"long-tailed": each(func() uint64 { return uint64(math.Exp(14 * math.Pow(random.Float64(), 2))) }),
+		"float":       each(func() uint64 { return math.Float64bits(math.Pow(random.Float64(), 3)) }),
+	} {
+		for name, groups := range map[string]*Groups{"overall": nil, "within groups": categories} {
+			b.Run(kind+" "+name, func(b *testing.B) {
+				for b.Loop() {
+					New(codes, groups)
+				}
+			})
+		}
+	}
+	numbers := make([]uint32, products)
 	for i := range numbers {
-		numbers[i], groups[i], values[i] = uint32(i+1), random.Uint64N(400), uint64(random.ExpFloat64()*500)
+		numbers[i] = uint32(i)
 	}
-	column := New(numbers, nil, values)
-	for name, groups := range map[string][]uint64{"overall": nil, "within groups": groups} {
-		b.Run("rank "+name, func(b *testing.B) {
-			for b.Loop() {
-				New(numbers, groups, values)
-			}
-		})
-		b.Run("apply 2,000 changes "+name, func(b *testing.B) {
-			column := New(numbers, groups, values)
-			for b.Loop() {
-				column.With(Changes{}, Changes{Numbers: numbers[5000:7000], Codes: values[:2000]})
-			}
-		})
-	}
+	column := New(each(random.Uint64), categories)
 	b.Run("sum three parts", func(b *testing.B) {
 		for b.Loop() {
 			NewMix([]float64{0.6, 0.3, -0.1}).Sums([]*Column{column, column, column}, numbers, 0)

@@ -97,10 +97,7 @@ func (c *Column) Gather(labels []uint64, run []uint64, first int) []uint64 {
 		clear(gathered)
 		for low := 0; low < c.planes; low += 8 {
 			var square [8]uint64
-			for p := range min(8, c.planes-low) {
-				square[p] = c.data[(low+p)*c.words+first+i]
-			}
-			transpose(&square)
+			c.readBytes(&square, first+i, low)
 			rest := rows
 			for k := range gathered {
 				row := bits.TrailingZeros64(rest)
@@ -110,6 +107,32 @@ func (c *Column) Gather(labels []uint64, run []uint64, first int) []uint64 {
 		}
 	}
 	return labels
+}
+
+// Scatter puts each row's code at its place in codes. For a whole column it is
+// quicker than Gather.
+func (c *Column) Scatter(places []uint32, codes []uint64) {
+	for word := 0; word*64 < len(places); word++ {
+		var labels [64]uint64
+		for low := 0; low < c.planes; low += 8 {
+			var square [8]uint64
+			c.readBytes(&square, word, low)
+			for row := range labels {
+				labels[row] |= square[row&7] >> (row & 56) & 0xFF << (low & 63)
+			}
+		}
+		for row, place := range places[word*64 : min(word*64+64, len(places))] {
+			codes[place] = c.Code(labels[row])
+		}
+	}
+}
+
+// readBytes fills a zero square with eight bits of each label in a word, from low up.
+func (c *Column) readBytes(square *[8]uint64, word, low int) {
+	for p := range min(8, c.planes-low) {
+		square[p] = c.data[(low+p)*c.words+word]
+	}
+	transpose(square)
 }
 
 // Rank runs a race by the column's codes, with the missing last in both directions.
