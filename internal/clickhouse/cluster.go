@@ -2,22 +2,43 @@ package clickhouse
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"net"
+	"slices"
 	"strconv"
+	"sync"
+	"time"
 
 	"github.com/assort-dev/assort/internal/fault"
 	"github.com/assort-dev/assort/internal/sqltext"
 )
 
-// Node is one server of a cluster.
+// reachTimeout is how long a server has to answer before it counts as down.
+const reachTimeout = 10 * time.Second
+
+// Topology is a cluster as it stood at one moment. A single server is one group of one node.
+type Topology struct {
+	Groups []Group
+}
+
+// Group is a shard and its replicas.
+type Group struct {
+	Number uint32 // from 1, in the order of remote_servers
+	Nodes  []Node
+}
+
+// Node is one server of a cluster. Its DB sends statements to that server alone,
+// yet knows the whole cluster. It is closed with the DB that was opened.
 type Node struct {
 	*DB
 	Address        string
 	Shard, Replica uint32 // from 1
-	// Replicated says that the shard's servers copy rows among themselves.
-	// Otherwise a Distributed table writes to each.
+	// Replicated says that the group's servers copy rows among themselves,
+	// through Keeper. Otherwise each copy must be written.
 	Replicated bool
+	// Down says why the server cannot be used, and is nil if it can.
+	Down error
 }
 
 // Cluster returns the name of the cluster, or "" for a single server.
@@ -26,31 +47,57 @@ func (db *DB) Cluster() string { return db.config.Cluster }
 // Database returns the name of the database.
 func (db *DB) Database() string { return db.config.Database }
 
-// EachNode visits every server of the cluster, or the single server.
-func (db *DB) EachNode(ctx context.Context, visit func(Node) error) error {
-	if db.config.Cluster == "" {
-		return visit(Node{DB: db, Address: db.config.Addresses[0], Shard: 1, Replica: 1})
-	}
-	nodes, err := db.nodes(ctx)
+// Address returns the server that is asked first, which for a Node's DB is the only one.
+func (db *DB) Address() string { return db.config.Addresses[0] }
+
+// Topology asks how the cluster is laid out now, and which of its servers
+// answer. It creates the database on those that lack it.
+func (db *DB) Topology(ctx context.Context) (*Topology, error) {
+	nodes, err := db.Nodes(ctx)
 	if err != nil {
-		return err
+		return nil, err
 	}
+	if db.config.Cluster != "" {
+		var reaching sync.WaitGroup
+		for i := range nodes {
+			reaching.Go(func() { nodes[i].Down = nodes[i].Reach(ctx) })
+		}
+		reaching.Wait()
+	}
+	topology := &Topology{}
 	for _, node := range nodes {
-		config := db.config
-		config.Addresses, config.Cluster = []string{node.Address}, ""
-		if node.DB, err = Open(ctx, config); err != nil {
-			return err
+		if node.Replica == 1 {
+			topology.Groups = append(topology.Groups, Group{Number: node.Shard})
 		}
-		err = visit(node)
-		node.Close()
-		if err != nil {
-			return fmt.Errorf("on %s: %w", node.Address, err)
-		}
+		group := &topology.Groups[len(topology.Groups)-1]
+		group.Nodes = append(group.Nodes, node)
+	}
+	return topology, context.Cause(ctx)
+}
+
+// Reach checks that the server answers now, and creates the database if it lacks it.
+func (n Node) Reach(ctx context.Context) error {
+	ctx, cancel := context.WithTimeoutCause(ctx, reachTimeout, fault.Unavailable("it gave no answer in %v", reachTimeout))
+	defer cancel()
+	if err := n.ensureDatabase(ctx); err != nil {
+		return fmt.Errorf("connect to ClickHouse at %s: %w", n.Address, err)
 	}
 	return nil
 }
 
-func (db *DB) nodes(ctx context.Context) ([]Node, error) {
+// Nodes lists the servers group by group, as the first address that answers has them. It does not find out which are down.
+func (db *DB) Nodes(ctx context.Context) ([]Node, error) {
+	if db.config.Cluster == "" {
+		return []Node{{DB: db, Address: db.Address(), Shard: 1, Replica: 1}}, nil
+	}
+	nodes, err := db.servers.any.listNodes(ctx)
+	for i := 0; i < len(nodes) && err == nil; i++ {
+		nodes[i].DB, err = db.at(ctx, nodes[i].Address)
+	}
+	return nodes, err
+}
+
+func (db *DB) listNodes(ctx context.Context) ([]Node, error) {
 	var (
 		nodes []Node
 		node  Node
@@ -59,13 +106,105 @@ func (db *DB) nodes(ctx context.Context) ([]Node, error) {
 	)
 	query := "SELECT shard_num, replica_num, host_name, port, toBool(internal_replication) FROM system.clusters WHERE cluster = " +
 		sqltext.String(db.config.Cluster) + " ORDER BY shard_num, replica_num"
-	err := db.Each(ctx, query, func() error {
-		node.Address = net.JoinHostPort(host, strconv.Itoa(int(port)))
-		nodes = append(nodes, node)
-		return nil
-	}, &node.Shard, &node.Replica, &host, &port, &node.Replicated)
+	list := func() error {
+		nodes = nil
+		return db.Each(ctx, query, func() error {
+			node.Address = net.JoinHostPort(host, strconv.Itoa(int(port)))
+			nodes = append(nodes, node)
+			return nil
+		}, &node.Shard, &node.Replica, &host, &port, &node.Replicated)
+	}
+	err := list()
+	if Code(err) == UnknownDatabase { // the server has come back empty
+		if err = db.ensureDatabase(ctx); err == nil {
+			err = list()
+		}
+	}
 	if err == nil && len(nodes) == 0 {
 		return nil, fault.Invalid("clickhouse.cluster: the server's remote_servers has no cluster %q", db.config.Cluster)
 	}
 	return nodes, err
+}
+
+// Nodes returns every server, up or down, group by group.
+func (t *Topology) Nodes() (nodes []Node) {
+	for _, group := range t.Groups {
+		nodes = append(nodes, group.Nodes...)
+	}
+	return nodes
+}
+
+// Up returns the group's servers that answered.
+func (g Group) Up() []Node {
+	return slices.DeleteFunc(slices.Clone(g.Nodes), func(node Node) bool { return node.Down != nil })
+}
+
+// Writers returns, for each group, the first of its servers that answered. It fails if a group has none.
+func (t *Topology) Writers() ([]Node, error) {
+	writers := make([]Node, len(t.Groups))
+	for i, group := range t.Groups {
+		up := group.Up()
+		if len(up) == 0 {
+			return nil, fault.Unavailable("no server of ClickHouse's shard %d can be used: %w", group.Number, group.Nodes[0].Down)
+		}
+		writers[i] = up[0]
+	}
+	return writers, nil
+}
+
+// EachNode visits every server that answers, in turn. The error names each
+// one that is down or whose visit failed.
+func (db *DB) EachNode(ctx context.Context, visit func(Node) error) error {
+	topology, err := db.Topology(ctx)
+	if err != nil {
+		return err
+	}
+	var failures []error
+	for _, node := range topology.Nodes() {
+		if node.Down != nil {
+			failures = append(failures, node.Down)
+		} else {
+			failures = append(failures, node.Wrap(visit(node)))
+		}
+	}
+	return errors.Join(failures...)
+}
+
+// Wrap adds the server's address to an error, if it is one of a cluster.
+func (n Node) Wrap(err error) error {
+	if err == nil || n.Cluster() == "" {
+		return err
+	}
+	return fmt.Errorf("on %s: %w", n.Address, err)
+}
+
+// servers holds the connections to the single servers of a cluster.
+type servers struct {
+	any  *DB      // the one that was opened, which owns the others
+	open sync.Map // of *DB, by address
+}
+
+// at returns db with its statements going to one server.
+func (db *DB) at(ctx context.Context, address string) (*DB, error) {
+	pools, found := db.servers.open.Load(address)
+	if !found {
+		config := db.config
+		config.Addresses = []string{address}
+		dialled, err := Dial(ctx, config)
+		if err != nil {
+			return nil, err
+		}
+		if pools, found = db.servers.open.LoadOrStore(address, dialled); found {
+			dialled.Close()
+		}
+	}
+	pinned := *pools.(*DB)
+	pinned.Lanes, pinned.QueryMemory, pinned.known, pinned.servers = db.Lanes, db.QueryMemory, db.known, db.servers
+	return &pinned, nil
+}
+
+func (s *servers) close() {
+	for _, db := range s.open.Range {
+		db.(*DB).Close()
+	}
 }

@@ -12,8 +12,7 @@ import (
 
 // Config says how to reach ClickHouse. With no addresses assort runs its own.
 type Config struct {
-	// Addresses are native-protocol ports. Builds are directed from the first;
-	// queries go to the first that answers.
+	// Addresses are native-protocol ports. Queries go to the first that answers.
 	Addresses []string `yaml:"addresses"`
 	// Cluster names an entry of the servers' remote_servers, to spread day tables over.
 	Cluster  string `yaml:"cluster"`
@@ -22,6 +21,13 @@ type Config struct {
 	Password string `yaml:"password"`
 	TLS      bool   `yaml:"tls"`
 	CAFile   string `yaml:"ca_file"` // implies TLS
+
+	// StoragePolicy names an entry of the servers' storage_configuration, for the tables that assort makes.
+	StoragePolicy string `yaml:"storage_policy"`
+	// ShardsAtOnce is how many shards merge and load at a time; a quarter of them by default.
+	ShardsAtOnce int `yaml:"shards_at_once"`
+	// Writers is how many threads of a server write a day table; 2 by default.
+	Writers int `yaml:"writers"`
 
 	// SharesFiles says that the server can read this machine's files, so that
 	// they need not be sent to it.
@@ -45,8 +51,23 @@ func (c Config) Validate() error {
 	if len(c.Addresses) > 1 && c.Cluster == "" {
 		faults = append(faults, fault.Setting("addresses", "several servers need `cluster`: the name under which their remote_servers lists them"))
 	}
+	if c.StoragePolicy != "" && len(c.Addresses) == 0 {
+		faults = append(faults, fault.Setting("storage_policy", "the embedded ClickHouse has none; give the `addresses` of a server that does"))
+	}
+	if c.ShardsAtOnce < 0 {
+		faults = append(faults, fault.Setting("shards_at_once", "must be 1 or more; leave it out for a quarter of the shards"))
+	}
+	if c.Writers < 0 {
+		faults = append(faults, fault.Setting("writers", "must be 1 or more"))
+	}
 	return errors.Join(faults...)
 }
+
+// ShardsAtOnce returns how many of so many shards may load at a time.
+func (db *DB) ShardsAtOnce(shards int) int { return cmp.Or(db.config.ShardsAtOnce, (shards+3)/4) }
+
+// Writers returns how many threads of a server may write a table.
+func (db *DB) Writers() int { return cmp.Or(db.config.Writers, 2) }
 
 func (c Config) tlsConfig() (*tls.Config, error) {
 	if !c.TLS && c.CAFile == "" {

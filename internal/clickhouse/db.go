@@ -53,10 +53,11 @@ type DB struct {
 	Lanes       *lanes.Lanes // nil for no bound
 	QueryMemory int64        // bytes; 0 for the default
 
-	config Config
-	rows   driver.Conn
-	blocks *chpool.Pool
-	known  map[string]bool // the server's settings; nil until Open has asked
+	config  Config
+	rows    driver.Conn
+	blocks  *chpool.Pool
+	known   map[string]bool // the server's settings; nil until Open has asked
+	servers *servers
 }
 
 // Open connects, and creates the database if it is not there.
@@ -97,7 +98,9 @@ func Dial(ctx context.Context, config Config) (*DB, error) {
 	if err != nil {
 		return nil, errors.Join(fmt.Errorf("prepare the ClickHouse client: %w", err), rows.Close())
 	}
-	return &DB{config: config, rows: rows, blocks: blocks}, nil
+	db := &DB{config: config, rows: rows, blocks: blocks}
+	db.servers = &servers{any: db}
+	return db, nil
 }
 
 func (db *DB) ensureDatabase(ctx context.Context) error {
@@ -125,6 +128,10 @@ func (db *DB) settingNames(ctx context.Context) (map[string]bool, error) {
 
 // Close ends all connections.
 func (db *DB) Close() {
+	if db.servers.any != db { // a Node's
+		return
+	}
+	db.servers.close()
 	db.blocks.Close()
 	_ = db.rows.Close() // nothing is left to lose
 }

@@ -17,9 +17,6 @@ import (
 
 const clickHouseUser = "assort"
 
-// ShardsCluster is the name of the cluster that StartShards forms.
-const ShardsCluster = "shards"
-
 // ClickHouse is a running ClickHouse server. Its fields hold across restarts.
 type ClickHouse struct {
 	*supervisor
@@ -37,30 +34,6 @@ func StartClickHouse(ctx context.Context, options Options) (*ClickHouse, error) 
 		return nil, err
 	}
 	return startClickHouse(ctx, options, clickHouseConfig{Port: ports[0]})
-}
-
-// StartShards starts n servers, in numbered folders under options.Dir, as the
-// shards of ShardsCluster. They share one user and password.
-func StartShards(ctx context.Context, options Options, n int) ([]*ClickHouse, error) {
-	ports, err := freePorts(n)
-	if err != nil {
-		return nil, err
-	}
-	var shards []*ClickHouse
-	config := clickHouseConfig{ShardPorts: ports}
-	for i, port := range ports {
-		config.Port = port
-		shard, err := startClickHouse(ctx, Options{Dir: filepath.Join(options.Dir, strconv.Itoa(i+1)), Log: options.Log}, config)
-		if err != nil {
-			for _, started := range shards {
-				err = errors.Join(err, started.Stop())
-			}
-			return nil, err
-		}
-		config.Password = shard.Password
-		shards = append(shards, shard)
-	}
-	return shards, nil
 }
 
 func startClickHouse(ctx context.Context, options Options, config clickHouseConfig) (*ClickHouse, error) {

@@ -14,10 +14,12 @@ import (
 const allocatorSettings = "background_thread:true,dirty_decay_ms:2000"
 
 type clickHouseConfig struct {
-	Dir        string
-	Port       int
-	Password   string
-	ShardPorts []int // of every server in the cluster; none for a lone server
+	Dir      string
+	Port     int
+	Password string
+	Groups   [][]int // the ports of a cluster's servers; none for a lone server
+
+	KeeperHost, KeeperPort string
 }
 
 // The files are templates over clickHouseConfig; "html" escapes for XML too.
@@ -58,16 +60,27 @@ var clickHouseFiles = map[string]string{
   <database_atomic_delay_before_drop_table_sec>0</database_atomic_delay_before_drop_table_sec>
   <max_table_size_to_drop>0</max_table_size_to_drop>
   <max_partition_size_to_drop>0</max_partition_size_to_drop>
-{{- if .ShardPorts}}
+{{- if .Groups}}
 
-  <remote_servers><` + ShardsCluster + `>
-  {{- range .ShardPorts}}
-    <shard><replica>
-      <host>` + loopback + `</host><port>{{.}}</port>
-      <user>` + clickHouseUser + `</user><password>{{html $.Password}}</password>
-    </replica></shard>
+  <remote_servers><` + ClusterName + `>
+  {{- range .Groups}}
+    <shard><internal_replication>{{ne $.KeeperHost ""}}</internal_replication>
+    {{- range .}}
+      <replica>
+        <host>` + loopback + `</host><port>{{.}}</port>
+        <user>` + clickHouseUser + `</user><password>{{html $.Password}}</password>
+      </replica>
+    {{- end}}
+    </shard>
   {{- end}}
-  </` + ShardsCluster + `></remote_servers>
+  </` + ClusterName + `></remote_servers>
+  <storage_configuration>
+    <disks><first><path>{{html .Dir}}/first/</path></first><second><path>{{html .Dir}}/second/</path></second></disks>
+    <policies><` + TwoDisks + `><volumes><main><disk>first</disk><disk>second</disk></main></volumes></` + TwoDisks + `></policies>
+  </storage_configuration>
+{{- end}}
+{{- if .KeeperHost}}
+  <zookeeper><node><host>{{html .KeeperHost}}</host><port>{{html .KeeperPort}}</port></node></zookeeper>
 {{- end}}
 </clickhouse>
 `,

@@ -137,24 +137,3 @@ func TestClickHouse(t *testing.T) {
 		}
 	})
 }
-
-func TestShardsSpreadATable(t *testing.T) {
-	needEngines(t)
-	shards, err := StartShards(t.Context(), awkwardOptions(t), 2)
-	must(t, err)
-	for _, shard := range shards {
-		t.Cleanup(func() { must(t, shard.Stop()) })
-	}
-	for _, shard := range shards {
-		execute(t, shard, "CREATE DATABASE shop", "CREATE TABLE shop.part (id UInt64) ORDER BY id")
-	}
-	execute(t, shards[0],
-		"CREATE TABLE shop.products AS shop.part ENGINE = Distributed("+ShardsCluster+", shop, part, id)",
-		"INSERT INTO shop.products SETTINGS distributed_foreground_insert = 1 SELECT number FROM numbers(1000)")
-	wantShop(t, shards[0])
-	for i, shard := range shards {
-		if got := execute(t, shard, "SELECT toString(count()) FROM shop.part"); got != "500" {
-			t.Errorf("shard %d holds %s products; want 500", i+1, got)
-		}
-	}
-}

@@ -189,6 +189,16 @@ func (s *supervisor) Stop() error {
 	return s.stopErr
 }
 
+// kill is Stop with no chance for the engine to tidy up.
+func (s *supervisor) kill() {
+	// Stopped first, it neither hears that it should end nor is restarted. A signal fails only if it has ended.
+	pid := s.PID()
+	_ = syscall.Kill(pid, syscall.SIGSTOP)
+	s.cancel()
+	_ = syscall.Kill(pid, syscall.SIGKILL)
+	<-s.done
+}
+
 // tail returns the last lines of a log.
 func tail(path string) string {
 	text, err := os.ReadFile(path)

@@ -41,12 +41,3 @@ func TestATestLeavesNothingInTheEngines(t *testing.T) {
 		t.Errorf("the index is left (%v)", err)
 	}
 }
-
-func TestShardsAreOneCluster(t *testing.T) {
-	config := Shards(t, 2)
-	var servers uint64
-	err := open(t, config).Row(t.Context(), "SELECT uniqExact(tcpPort()) FROM cluster("+config.Cluster+", system.one)", &servers)
-	if err != nil || servers != 2 {
-		t.Errorf("%d servers answered (%v); want 2", servers, err)
-	}
-}
