@@ -16,11 +16,14 @@ func ForPostgres() fs.FS {
 	return files
 }
 
-// Tables returns the tables as they are made, so each comes after those that it refers to.
+// Tables returns the tables that hold data, which the list of running servers is not.
+// They are in the order of their making, so each comes after those that it refers to.
 var Tables = sync.OnceValue(func() (tables []string) {
 	each(func(_, text string) {
 		for _, found := range regexp.MustCompile(`CREATE TABLE (\w+)`).FindAllStringSubmatch(text, -1) {
-			tables = append(tables, found[1])
+			if found[1] != "servers" {
+				tables = append(tables, found[1])
+			}
 		}
 	})
 	return tables
