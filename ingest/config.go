@@ -103,7 +103,7 @@ func DeclareFeatures(streams []Config, table *widetable.Config) {
 			if tag.Live = true; tag.Type == "" {
 				tag.Type = functions[feature.Fn].result
 			}
-			if tag.Default == "" && functions[feature.Fn].zeroOfNone {
+			if tag.Default == "" && (widetable.Feature{Fn: feature.Fn}).StartsAtZero() {
 				tag.Default = "0"
 			}
 			table.Tags[name] = tag

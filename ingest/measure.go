@@ -10,25 +10,24 @@ import (
 	"github.com/assort-dev/assort/internal/generation"
 	"github.com/assort-dev/assort/internal/vector"
 	"github.com/assort-dev/assort/tags"
+	"github.com/assort-dev/assort/widetable"
 )
 
 const fnCount = "count"
 
-// function is what a feature or an alert computes.
+// function is what a stream must know of a feature's or an alert's function before it has rows.
 type function struct {
-	sql        string    // of a value and the condition for its rows
-	numeric    bool      // it is of numbers
-	result     tags.Type // of a feature's tag, unless the config says otherwise
-	zeroOfNone bool      // it is 0 without rows, and not missing
+	numeric bool      // it is of numbers
+	result  tags.Type // of a feature's tag, unless the config says otherwise
 }
 
 var functions = map[string]function{
-	fnCount:          {sql: "countIf(%s, %s)", result: tags.Int, zeroOfNone: true},
-	"count_distinct": {sql: "uniqExactIf(%s, %s)", result: tags.Int, zeroOfNone: true},
-	"sum":            {sql: "ifNull(sumIf(%s, %s), 0)", numeric: true, result: tags.Decimal, zeroOfNone: true},
-	"avg":            {sql: "avgOrNullIf(%s, %s)", numeric: true, result: tags.Float},
-	"min":            {sql: "minOrNullIf(%s, %s)", numeric: true, result: tags.Decimal},
-	"max":            {sql: "maxOrNullIf(%s, %s)", numeric: true, result: tags.Decimal},
+	fnCount:          {result: tags.Int},
+	"count_distinct": {result: tags.Int},
+	"sum":            {numeric: true, result: tags.Decimal},
+	"avg":            {numeric: true, result: tags.Float},
+	"min":            {numeric: true, result: tags.Decimal},
+	"max":            {numeric: true, result: tags.Decimal},
 }
 
 func (c Config) measures() []Measure {
@@ -45,22 +44,16 @@ func (s *stream) measureSQL(m Measure, columns *tags.Catalogue, now time.Time) (
 	if err != nil {
 		return "", fmt.Errorf("where: %w", err)
 	}
-	where = fmt.Sprintf("time >= %d AND %s", m.Window.start(now, s.zone).UnixMicro(), where)
-	fn, value := functions[m.Fn], "1"
+	var of *tags.Tag
 	if m.Of != "" {
-		of, err := columns.Find(m.Of)
-		if err != nil {
+		if of, err = columns.Find(m.Of); err != nil {
 			return "", fmt.Errorf("of: no row has had this column: %w", err)
 		}
-		value, where = of.Storage.Column, where+" AND NOT "+of.MissingSQL()
-		switch {
-		case fn.numeric && !of.Type.Numeric():
+		if functions[m.Fn].numeric && !of.Type.Numeric() {
 			return "", fmt.Errorf("%s needs numbers, and %s is a %s", m.Fn, of.Name, of.Type)
-		case fn.numeric && of.Type != tags.Float:
-			value = fmt.Sprintf("toDecimal128(%s, %d) / %s", value, of.Scale, powerOfTen(of.Scale))
 		}
 	}
-	return fmt.Sprintf("ifNull(toString("+fn.sql+"), '')", value, where), nil
+	return widetable.FigureSQL(m.Fn, of, fmt.Sprintf("time >= %d AND (%s)", m.Window.start(now, s.zone).UnixMicro(), where))
 }
 
 // grouped visits the figures, each text, of every group that has had rows since a time.

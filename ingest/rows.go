@@ -93,14 +93,17 @@ func (s *stream) columnsOf(b *batch, l *layout) (names []string) {
 	return names
 }
 
-// isText reports whether a column identifies something, so that 007 is not 7.
-func (s *stream) isText(name string) bool {
+// texts returns the columns that identify something, so that 007 is not 7.
+func (s *stream) texts() []string {
+	names := []string{s.ID}
 	for _, lookup := range s.Lookup {
-		if sameName(lookup.Key, name) {
-			return true
-		}
+		names = append(names, lookup.Key)
 	}
-	return sameName(name, s.ID)
+	return names
+}
+
+func (s *stream) isText(name string) bool {
+	return slices.ContainsFunc(s.texts(), func(text string) bool { return sameName(text, name) })
 }
 
 // date reads each row's time. Without a column for it, a row that lacks one is dated on arrival.

@@ -3,6 +3,7 @@ package ingest
 import (
 	"errors"
 	"fmt"
+	"path/filepath"
 	"strings"
 	"sync"
 	"testing"
@@ -164,6 +165,7 @@ func TestAChangedLookupHoldsForAllRowsAndABrokenOneIsPassedOver(t *testing.T) {
 	for _, step := range []struct{ devices, want string }{
 		{"key,line\na,2\na,1\n", "north -"},
 		{"key,line\na,2\nb,1\nc,1\n", "south north"},
+		{"key,line\na,1\nb,2,cut short\n", "south north"},
 		{"nothing,useful\n1,2\n", "south north"},
 	} {
 		s.write("devices.csv", step.devices)
@@ -175,6 +177,22 @@ func TestAChangedLookupHoldsForAllRowsAndABrokenOneIsPassedOver(t *testing.T) {
 	if list, err := s.List(t.Context()); err != nil || !strings.Contains(list[0].Error, "devices.csv") {
 		t.Errorf("got %+v, error %v; want the lookup's fault", list, err)
 	}
+}
+
+func TestALookupMayBeParquet(t *testing.T) {
+	s := newSite(t, "lookup: [{path: sites.parquet, key: key}]")
+	var file string
+	const rows = "SELECT 'a' AS key, 'north' AS site"
+	path := filepath.Join(t.TempDir(), "sites.parquet")
+	if err := s.streams[0].db.Exec(t.Context(), "INSERT INTO FUNCTION file('"+path+"', Parquet) "+rows); err != nil {
+		t.Fatal(err)
+	}
+	if err := s.streams[0].db.Row(t.Context(), "SELECT file('"+path+"')", &file); err != nil {
+		t.Fatal(err)
+	}
+	s.write("sites.parquet", file)
+	s.send("key,at", "a,2026-03-01", "b,2026-03-01")
+	s.want("site", "north -")
 }
 
 func TestSendersAtOnceEachGetTheirOwnReceipt(t *testing.T) {

@@ -8,11 +8,18 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/assort-dev/assort/internal/clickhouse"
 	"github.com/assort-dev/assort/internal/generation"
 	"github.com/assort-dev/assort/internal/sqltext"
+	"github.com/assort-dev/assort/rule"
+	"github.com/assort-dev/assort/rule/tosql"
 	"github.com/assort-dev/assort/tags"
 	"github.com/assort-dev/assort/widetable/daystore"
+)
+
+// How the partials of a distinct count are put together: sets of visitors' numbers, or of any other values.
+const (
+	mergeNumbers = "groupBitmapMergeState"
+	mergeValues  = "groupUniqArrayArray"
 )
 
 // partial is what a product's rows of one day add to a feature.
@@ -24,6 +31,7 @@ type partial struct {
 // merge puts together the partials, stored under a name, of the days that meet a condition.
 func (p partial) merge(name, days string) string {
 	switch {
+	case p.fn == mergeNumbers, p.fn == mergeValues:
 	case p.fn == fnSum && p.Type == tags.Float:
 		return fmt.Sprintf("sumKahanIf(%s, %s)", name, days)
 	case p.Type == tags.String:
@@ -36,7 +44,7 @@ func (p partial) merge(name, days string) string {
 type rollup struct{ partials []partial }
 
 func newRollup() *rollup {
-	return &rollup{[]partial{{newColumn("", tags.Int, 0, "toNullable(count())"), fnSum}}}
+	return &rollup{[]partial{{newColumn("", tags.Int, 0, "toNullable(toInt64(count()))"), fnSum}}}
 }
 
 func partialName(i int) string { return fmt.Sprintf("p%d", i) }
@@ -54,14 +62,11 @@ func (r *rollup) over(p partial, days string) string {
 // together, and else from the rows of the feature's window.
 func (l *eventLoad) computeFeatures(ctx context.Context, rows *table, events *generation.Events) (*table, error) {
 	features, r := &table{name: rows.name, files: l.in.current, key: keyAlias}, newRollup()
-	rollupKey := rows.key
 	if l.source.Per != "" {
 		if err := groupByPer(rows, features, l.source.Per); err != nil {
 			return nil, err
 		}
 	}
-	// A lookup may put a row under another value of per at any time.
-	settled := l.rollsUp(Feature{})
 	rolled := []string{"key AS " + keyAlias, "assumeNotNull(sum(" + partialName(0) + ")) AS " + rowsColumn}
 	raw, rawSince := []string{rows.key + " AS " + keyAlias}, l.Day
 	compute := func(feature Feature) (*column, error) {
@@ -73,7 +78,7 @@ func (l *eventLoad) computeFeatures(ctx context.Context, rows *table, events *ge
 			c.Storage.Column, rawSince = l.alias(&raw, c.sql()), min(rawSince, l.windowStart(feature))
 			return c, nil
 		}
-		merged, err := l.fromRollup(r, rows, feature)
+		merged, err := l.fromRollup(r, rows, feature, events.Visitors)
 		c.Storage.Column = l.alias(&rolled, merged)
 		return c, err
 	}
@@ -92,34 +97,70 @@ func (l *eventLoad) computeFeatures(ctx context.Context, rows *table, events *ge
 		}
 		features.time = fmt.Sprintf("ifNull(%s, %d)", l.instantOf(newest), math.MinInt64)
 	}
-	if settled {
-		rollupKey = rows.key
+	blanks, err := l.findBlanks(compute)
+	if err != nil {
+		return nil, err
 	}
-	daily, err := l.rollUp(ctx, r, rollupKey, events)
+	daily, err := l.rollUp(ctx, r, rows.key, events)
 	if err != nil {
 		return nil, fmt.Errorf("sum up each day: %w", err)
 	}
 	events.Loaded.Daily = daily
 	query := fmt.Sprintf("SELECT %s FROM %s GROUP BY key", strings.Join(rolled, ", "), daystore.From(daily.Table, daily.Days))
-	if !settled {
-		query = fmt.Sprintf("%s GROUP BY %s", rows.query(strings.Join(raw, ", ")+", count() AS "+rowsColumn), keyAlias)
-	} else if len(raw) > 1 {
+	if len(raw) > 1 {
 		rows.from = daystore.From(events.Loaded.Table, daystore.Where(events.Days, func(day tags.Date) bool { return day >= rawSince }))
 		query = fmt.Sprintf("SELECT * FROM (%s) AS rolled LEFT ANY JOIN (%s GROUP BY %s) AS raw USING (%[3]s)", query, rows.query(strings.Join(raw, ", ")), keyAlias)
 	}
 	if features.from, err = l.materialise(ctx, "features", query); err != nil {
 		return nil, fmt.Errorf("compute features: %w", err)
 	}
-	return features, nil
+	var blank string
+	return features, l.db.Each(ctx, fmt.Sprintf("SELECT arrayJoin(arrayFilter(notEmpty, [%s])) FROM %s", blanks, features.from), func() error {
+		feature := l.source.Features[blank]
+		l.warn("%s: column %s has no value in any row, so feature %s has nothing to go by; check the export", l.source.Name, feature.Of, blank)
+		return nil
+	}, &blank)
 }
 
-// rollsUp reports whether what a day adds to a feature is settled once the day's rows are.
+// findBlanks returns a list of aggregates over the features' table. Each is a
+// feature's name if there are rows and none has its column, and else empty.
+func (l *eventLoad) findBlanks(compute func(Feature) (*column, error)) (string, error) {
+	counts, tests := map[Feature]string{}, []string{"any('')"}
+	for _, name := range slices.Sorted(maps.Keys(l.source.Features)) {
+		feature := l.source.Features[name]
+		if feature.Fn == fnCount { // how often a column is filled is a fair question
+			continue
+		}
+		if !l.usesLookup(Feature{Of: feature.Of}) {
+			feature.Window = 0
+		}
+		all, filled := Feature{Fn: fnCount, Window: feature.Window}, Feature{Fn: fnCount, Of: feature.Of, Window: feature.Window}
+		for _, count := range []Feature{all, filled} {
+			if counts[count] != "" {
+				continue
+			}
+			c, err := compute(count)
+			if err != nil {
+				return "", err
+			}
+			counts[count] = "ifNull(sum(" + c.sql() + "), 0)"
+		}
+		tests = append(tests, fmt.Sprintf("if(%s > 0 AND %s = 0, %s, '')", counts[all], counts[filled], sqltext.String(name)))
+	}
+	return strings.Join(tests, ", "), nil
+}
+
+// rollsUp reports whether a feature comes from the rollup. With a window, the
+// rows are no more than the days' sets would be, and a new lookup costs nothing.
 func (l *eventLoad) rollsUp(feature Feature) bool {
-	return feature.Fn != fnDistinct && !usesToday(feature.Where) &&
-		!slices.ContainsFunc(append(feature.inputs(), l.source.Per), func(name string) bool {
-			_, err := l.findStored("", name)
-			return name != "" && err != nil
-		})
+	return !usesToday(feature.Where) && (feature.Window == 0 || feature.Fn != fnDistinct && !l.usesLookup(feature))
+}
+
+func (l *eventLoad) usesLookup(feature Feature) bool {
+	return slices.ContainsFunc(feature.inputs(), func(name string) bool {
+		_, err := l.findStored("", name)
+		return err != nil
+	})
 }
 
 func (l *eventLoad) windowStart(feature Feature) tags.Date {
@@ -130,7 +171,7 @@ func (l *eventLoad) windowStart(feature Feature) tags.Date {
 }
 
 // fromRollup returns a feature as an aggregate over the rollup.
-func (l *eventLoad) fromRollup(r *rollup, rows *table, feature Feature) (string, error) {
+func (l *eventLoad) fromRollup(r *rollup, rows *table, feature Feature, visitors map[string]string) (string, error) {
 	days := "1"
 	if l.source.Time != "" {
 		days = fmt.Sprintf("%s BETWEEN %d AND %d", generation.DayColumn, int32(l.windowStart(feature)), int32(l.Day-1))
@@ -147,6 +188,8 @@ func (l *eventLoad) fromRollup(r *rollup, rows *table, feature Feature) (string,
 	case fnCount:
 		count, _, err := over(fnCount, fnSum)
 		return count, err
+	case fnDistinct:
+		return l.distinctFromRollup(r, rows, feature, visitors, days)
 	case fnAvg:
 		sum, scale, err := over(fnSum, fnSum)
 		if err != nil {
@@ -159,91 +202,19 @@ func (l *eventLoad) fromRollup(r *rollup, rows *table, feature Feature) (string,
 	return merged, err
 }
 
-// foldBefore returns the day before which the rollup needs no days apart: those
-// that no window reaches, and that late rows seldom do.
-func (l *eventLoad) foldBefore() tags.Date {
-	if l.source.Keep > 0 || l.source.Time == "" { // days that will expire must stay apart
-		return earliest
+// distinctFromRollup counts the values in the union of the days' sets.
+func (l *eventLoad) distinctFromRollup(r *rollup, rows *table, feature Feature, visitors map[string]string, days string) (string, error) {
+	cond, err := l.compile(rows, feature.Where)
+	if err != nil {
+		return "", err
 	}
-	reach := tags.Date(recheckDays)
-	for feature := range maps.Values(l.source.Features) {
-		reach = max(reach, feature.Window.days())
+	of := rows.lookup(feature.Of)
+	gather, merge, size, values := "groupUniqArray", mergeValues, "length", of.sql()
+	if numbers := visitors[of.Name]; numbers != "" {
+		gather, merge, size, values = "groupBitmapState", mergeNumbers, "bitmapCardinality", numbers
+	} else if of.Type == tags.List {
+		gather = mergeValues
 	}
-	return l.Day - reach
-}
-
-// rollUp brings the rollup up to date. It reads the rows of the days that
-// changed, and folds the days that have left every window into one, so that
-// its work does not grow with history.
-func (l *eventLoad) rollUp(ctx context.Context, r *rollup, key string, events *generation.Events) (generation.DailyRollup, error) {
-	fromRows := sqltext.Join(r.partials, func(p partial) string { return p.sql() })
-	was := l.before.Loaded.Daily
-	daily := generation.DailyRollup{Table: was.Table, Shape: hashOf(events.Loaded.Table, key, fromRows), Folded: l.foldBefore()}
-	changed := changedDays(l.before.Days, events.Days)
-	usable := daily.Shape == was.Shape && daily.Folded >= was.Folded && !slices.ContainsFunc(slices.Collect(maps.Keys(changed)), func(day tags.Date) bool { return day < was.Folded })
-	var err error
-	if usable {
-		if usable, err = daystore.Intact(ctx, l.db, was.Table, was.Days); err != nil {
-			return daily, err
-		}
-	}
-	folded := fmt.Sprintf("toInt32(if(%s < %d, %d, %[1]s))", generation.DayColumn, int32(daily.Folded), int32(earliest))
-	summed := func(days []daystore.Day) string {
-		return fmt.Sprintf("SELECT %s, %s, %s FROM %s GROUP BY 1, 2", folded, key, fromRows, daystore.From(events.Loaded.Table, days))
-	}
-	if !usable {
-		daily.Table = daystore.Name(l.Names, l.serial.Add(1))
-		if err := l.createRollup(ctx, daily.Table, summed(nil)); err != nil {
-			return daily, err
-		}
-		daily.Days, err = daystore.Write(ctx, l.db, daily.Table, l.Names.Build, summed(events.Days))
-		return daily, err
-	}
-	query := summed(daystore.Where(events.Days, func(day tags.Date) bool { return changed[day] }))
-	daily.Days = daystore.Where(was.Days, func(day tags.Date) bool { return !changed[day] })
-	folds := func(day daystore.Day) bool { return day.Day != earliest && day.Day < daily.Folded }
-	if slices.ContainsFunc(daily.Days, folds) || slices.ContainsFunc(events.Days, func(d daystore.Day) bool { return changed[d.Day] && folds(d) }) {
-		leaving := daystore.From(was.Table, daystore.Where(daily.Days, func(day tags.Date) bool { return day < daily.Folded }))
-		daily.Days = daystore.Where(daily.Days, func(day tags.Date) bool { return day >= daily.Folded })
-		names, merged := make([]string, len(r.partials)), make([]string, len(r.partials))
-		for i, p := range r.partials {
-			names[i], merged[i] = partialName(i), p.merge(partialName(i), "1")
-		}
-		query = fmt.Sprintf("SELECT %s, key, %s FROM (SELECT %s, key, %s FROM %s UNION ALL %s) GROUP BY 1, 2",
-			folded, strings.Join(merged, ", "), generation.DayColumn, strings.Join(names, ", "), leaving, query)
-	} else if len(changed) == 0 {
-		return daily, nil
-	}
-	written, err := daystore.Write(ctx, l.db, daily.Table, l.Names.Build, query)
-	daily.Days = daystore.Sort(append(daily.Days, written...))
-	return daily, err
-}
-
-// createRollup makes a table for a query's day, key and partials.
-func (l *eventLoad) createRollup(ctx context.Context, table, query string) error {
-	var types []string
-	var name, chType string
-	ctx = clickhouse.WithSettings(ctx, clickhouse.Settings{"describe_compact_output": 1})
-	if err := l.db.Each(ctx, "DESCRIBE ("+query+")", func() error { types = append(types, chType); return nil }, &name, &chType); err != nil {
-		return err
-	}
-	definitions := []string{"key String"}
-	for i, chType := range types[2:] {
-		definitions = append(definitions, partialName(i)+" "+chType)
-	}
-	return daystore.Create(ctx, l.db, table, definitions, []string{"key"})
-}
-
-// changedDays returns the days that are not the same in both lists.
-func changedDays(before, now []daystore.Day) map[tags.Date]bool {
-	versions, changed := map[tags.Date]int64{}, map[tags.Date]bool{}
-	for _, day := range before {
-		versions[day.Day], changed[day.Day] = day.Version, true
-	}
-	for _, day := range now {
-		if changed[day.Day] = true; versions[day.Day] == day.Version {
-			delete(changed, day.Day)
-		}
-	}
-	return changed
+	set := newColumn("", tags.Int, 0, fmt.Sprintf("%sIf(%s, ifNull(%s, 0))", gather, values, tosql.Where(rule.All(cond, rule.Present{Tag: &of.Tag}))))
+	return fmt.Sprintf("toNullable(%s(%s))", size, r.over(partial{set, merge}, days)), nil
 }

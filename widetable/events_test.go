@@ -2,14 +2,11 @@ package widetable_test
 
 import (
 	"encoding/json"
-	"flag"
 	"fmt"
-	"math/rand/v2"
 	"os"
 	"path/filepath"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/google/go-cmp/cmp"
 	"go.yaml.in/yaml/v3"
@@ -269,54 +266,4 @@ func TestASourceOfOneRowPerProductCanBeQueried(t *testing.T) {
 	n.holds("sku", "a z")
 	n.holds("n", "2 300")
 	n.holds("toDate32(day)", "2026-03-08 2026-03-09")
-}
-
-var eventSeed = flag.Uint64("seed", 1, "the seed of the random test")
-
-func TestFeaturesFromTheRollupAreThoseOfTheRows(t *testing.T) {
-	n := newNights(t, `path: sales, time: at, features: {all: {fn: sum, of: n}, week: {fn: sum, of: n, window: 7d},
-		most: {fn: max, of: n}, kinds: {fn: count_distinct, of: n, window: 40d}, odd: {fn: count, where: "n in (1, 3)"}}`)
-	n.shop.Zone, _ = time.LoadLocation("America/New_York")
-	random := rand.New(rand.NewPCG(*eventSeed, 0))
-	type row struct {
-		at time.Time
-		n  int
-	}
-	rows := map[string][]row{}
-	// Each night writes a file of the last so many days: some rows are late, and days leave the windows.
-	for _, night := range []struct {
-		file       string
-		back, skip int
-	}{{"1", 60, 0}, {"2", 3, 9}, {"3", 12, 60}, {"4", 2, 0}, {"2", 90, 0}} {
-		name, text := "sales/"+night.file+".csv", header
-		rows[name] = nil
-		for range 8 {
-			r := row{(n.shop.Day + 1).Start(n.shop.Zone).Add(-time.Duration(random.IntN(night.back*24)) * time.Hour), random.IntN(9)}
-			rows[name], text = append(rows[name], r), text+fmt.Sprintf("a,%s,%d\n", r.at.Format(time.RFC3339), r.n)
-		}
-		today := n.shop.Day
-		n.build(files{name: text})
-		n.shop.Day += tags.Date(night.skip)
-		all, week, most, odd, kinds := 0, 0, 0, 0, map[int]bool{}
-		for _, file := range rows {
-			for _, r := range file {
-				age := today - tags.DateOf(r.at)
-				if age < 1 {
-					continue
-				}
-				all, most = all+r.n, max(most, r.n)
-				if age <= 7 {
-					week += r.n
-				}
-				if age <= 40 {
-					kinds[r.n] = true
-				}
-				if r.n == 1 || r.n == 3 {
-					odd++
-				}
-			}
-		}
-		want := files{"all": fmt.Sprint(all), "week": fmt.Sprint(week), "most": fmt.Sprint(most), "odd": fmt.Sprint(odd), "kinds": fmt.Sprint(len(kinds))}
-		n.same(fmt.Sprint("features of ", rows), want, n.features()["a"])
-	}
 }

@@ -34,39 +34,64 @@ func (b *build) aggregate(rows *table, source Source, feature Feature) (*column,
 	if source.Time != "" {
 		cond = rule.All(cond, b.window(rows.lookup(source.Time), feature.Window))
 	}
-	if feature.Of == "" {
-		return newColumn("", tags.Int, 0, "toNullable(countIf("+tosql.Where(cond)+"))"), nil
+	var of *column
+	if feature.Of != "" {
+		if of, err = rows.find("of", feature.Of, tags.Int); err != nil {
+			return nil, err
+		}
 	}
-	of, err := rows.find("of", feature.Of, tags.Int)
+	return feature.over(of, tosql.Where(cond))
+}
+
+// FigureSQL returns an aggregate that gives, as text, a feature's function of
+// the rows that meet a condition. It is empty for no value. of is nil to count rows.
+func FigureSQL(fn string, of *tags.Tag, where string) (string, error) {
+	var values *column
+	if of != nil {
+		values = &column{Tag: *of}
+	}
+	feature := Feature{Fn: fn}
+	c, err := feature.over(values, where)
 	if err != nil {
-		return nil, err
+		return "", err
 	}
-	counted := tosql.Where(rule.All(cond, rule.Present{Tag: &of.Tag}))
+	if feature.StartsAtZero() {
+		c.Storage.Column = "ifNull(" + c.sql() + ", 0)"
+	}
+	return c.textSQL(), nil
+}
+
+// over applies the feature's function to a column, or to rows if that is nil.
+func (f Feature) over(of *column, where string) (*column, error) {
+	if of == nil {
+		return newColumn("", tags.Int, 0, "toNullable(countIf("+where+"))"), nil
+	}
+	counted := fmt.Sprintf("(%s) AND %s", where, tosql.Where(rule.Present{Tag: &of.Tag}))
 	call := func(function, value string) string { return fmt.Sprintf("%sIf(%s, %s)", function, value, counted) }
 	count := "countIf(" + counted + ")"
 	sum := call("sum", "toInt128("+of.sql()+")")
 	if of.Type == tags.Float {
 		sum = call("sumKahan", of.sql())
 	}
-	switch adds := feature.Fn == fnSum || feature.Fn == fnAvg; {
+	switch adds := f.Fn == fnSum || f.Fn == fnAvg; {
 	case adds && !of.Type.Numeric() && of.Type != tags.Bool:
-		return nil, fault.Invalid("%s needs numbers, and column %s is of type %s", feature.Fn, of.Name, of.Type)
-	case feature.Fn == fnSum && of.Type == tags.Bool:
+		return nil, fault.Invalid("%s needs numbers, and column %s is of type %s", f.Fn, of.Name, of.Type)
+	case f.Fn == fnSum && of.Type == tags.Bool:
 		return newColumn("", tags.Int, 0, sum), nil
-	case feature.Fn == fnSum:
+	case f.Fn == fnSum:
 		return newColumn("", of.Type, of.Scale, sum), nil
-	case feature.Fn == fnAvg:
+	case f.Fn == fnAvg:
 		return newColumn("", tags.Float, 0, meanSQL(sum, count, of.Scale)), nil
-	case feature.Fn == fnCount:
+	case f.Fn == fnCount:
 		return newColumn("", tags.Int, 0, "toNullable("+count+")"), nil
-	case feature.Fn == fnDistinct && of.Type == tags.List:
+	case f.Fn == fnDistinct && of.Type == tags.List:
 		return newColumn("", tags.Int, 0, "toNullable("+call("uniqExactArray", of.sql())+")"), nil
-	case feature.Fn == fnDistinct:
+	case f.Fn == fnDistinct:
 		return newColumn("", tags.Int, 0, "toNullable("+call("uniqExact", of.sql())+")"), nil
 	case of.Type == tags.List:
-		return nil, fault.Invalid("%s needs values that have an order, and column %s is a list", feature.Fn, of.Name)
+		return nil, fault.Invalid("%s needs values that have an order, and column %s is a list", f.Fn, of.Name)
 	}
-	return newColumn("", of.Type, of.Scale, call(feature.Fn, of.sql())), nil
+	return newColumn("", of.Type, of.Scale, call(f.Fn, of.sql())), nil
 }
 
 func meanSQL(sum, count string, scale int) string {
@@ -88,5 +113,5 @@ func (b *build) window(dated *column, length Span) rule.Cond {
 	return window
 }
 
-// startsAtZero reports whether a product with no rows has 0 for the feature, and not nothing.
-func (f Feature) startsAtZero() bool { return f.Fn == fnCount || f.Fn == fnSum || f.Fn == fnDistinct }
+// StartsAtZero reports whether a product with no rows has 0 for the feature, and not nothing.
+func (f Feature) StartsAtZero() bool { return f.Fn == fnCount || f.Fn == fnSum || f.Fn == fnDistinct }

@@ -65,7 +65,7 @@ func (b *build) spreadColumn(s spreader, source Source, c *column) error {
 		if own.Type != "" && !c.convert(own.Type, "", b.Zone) {
 			return fault.Invalid("tag %s cannot be made %s, as column %s is read as %s for every %s; give the type to %[3]s", c.Name, own.Type, c.stem, c.Type, source.Per)
 		}
-	} else if byKey(source.Features)[stem].startsAtZero() {
+	} else if byKey(source.Features)[stem].StartsAtZero() {
 		own.Default = "0"
 	}
 	s.set(c.stem, strings.TrimPrefix(c.Name, c.stem+"."), own, shared)

@@ -62,7 +62,7 @@ func (b *build) planTags(parts []*part) (*plan, error) {
 			config := configs[key]
 			if !source.hasFeatures() {
 				config = config.describedBy(described[key])
-			} else if features[key].startsAtZero() {
+			} else if features[key].StartsAtZero() {
 				config.Default = "0"
 			}
 			if err := b.addSourceTag(p, &entry{part: p.parts[i], column: c}, source, config); err != nil {

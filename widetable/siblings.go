@@ -168,7 +168,7 @@ func (b *build) addSiblings(ctx context.Context, p *plan, variants *table) error
 		} else if config.Live {
 			return fault.Invalid("tag %s is worked out over siblings, so it takes no live updates; make live the tags that it counts", c.Name)
 		}
-		if feature.startsAtZero() {
+		if feature.StartsAtZero() {
 			config.Default = "0"
 		}
 		if err := b.addSourceTag(p, e, source, config); err != nil {

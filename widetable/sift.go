@@ -101,6 +101,9 @@ func typeAskedBy(test *rule.Test) tags.Type {
 	return tags.String
 }
 
+// lastWins ends the reason for which a row with a repeated key is rejected.
+const lastWins = ", and the last row wins"
+
 // rejectRepeats keeps, of the rows that share a key, only the last.
 func (b *build) rejectRepeats(ctx context.Context, t *table) error {
 	grouped := t.query(fmt.Sprintf("%s AS %s, groupArray(%s) AS %s", t.identity(), keyAlias, t.position, positionAlias))
@@ -114,7 +117,7 @@ func (b *build) rejectRepeats(ctx context.Context, t *table) error {
 	if t.per != "" {
 		again += ", ' for ', " + t.per
 	}
-	reason := fmt.Sprintf("concat('the key ', %s, %s, ', and the last row wins')", t.key, again)
+	reason := fmt.Sprintf("concat('the key ', %s, %s, '%s')", t.key, again, lastWins)
 	if err := b.keepRejects(ctx, t, reason, lost); err != nil {
 		return err
 	}

@@ -114,10 +114,12 @@ func (t *table) useKey(name string) error {
 		return err
 	}
 	t.key = key.sql()
-	t.rejectWhere("empty("+t.key+")", fmt.Sprintf("the key, %s, is missing", key.Name))
+	t.rejectWhere("empty("+t.key+")", keyMissing(key))
 	t.rejectWhere(fmt.Sprintf("length(%s) > %d", t.key, maxKeyBytes), fmt.Sprintf("the key is longer than %d bytes", maxKeyBytes))
 	return nil
 }
+
+func keyMissing(key *column) string { return fmt.Sprintf("the key, %s, is missing", key.Name) }
 
 // useTime checks the column that dates the rows, if there is one, and if it is
 // required rejects the rows without a value.

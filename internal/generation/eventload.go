@@ -60,4 +60,6 @@ type DailyRollup struct {
 	Shape  string     `json:"shape"`  // a hash of what it sums up
 	Folded tags.Date  `json:"folded"` // it holds all days before this as one
 	Days   []EventDay `json:"days"`
+	// Revised says that the source has replaced rows of a folded day, so more days are kept apart.
+	Revised bool `json:"revised,omitempty"`
 }
