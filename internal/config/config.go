@@ -129,6 +129,7 @@ func (d *document) check(config *Config) {
 	d.reportAll("live", config.Live.Validate())
 	d.reportAll("live.kafka", config.Live.Kafka.Validate())
 	d.reportAll("pools", config.Pools.Validate())
+	d.reportAll("rollups", config.Rollups.Validate(config.Table.Sources))
 	if err := pool.CheckRequire(config.Require); err != nil {
 		d.report("require", err.Error())
 	}
