@@ -2,11 +2,11 @@ package rule
 
 import (
 	"cmp"
-	"fmt"
 	"time"
 
 	"golang.org/x/text/unicode/norm"
 
+	"github.com/assort-dev/assort/internal/fault"
 	"github.com/assort-dev/assort/internal/suggest"
 	"github.com/assort-dev/assort/rule/internal/lex"
 	"github.com/assort-dev/assort/tags"
@@ -97,8 +97,8 @@ func (c *compiler) node(node Node) (Cond, error) {
 	if tag == nil {
 		return nil, c.errorf(test.TagAt, "unknown tag %s%s", lex.Cite(test.Tag), suggest.Hint(test.Tag, c.Catalogue.Names()))
 	}
-	if advice := misuse(tag, test.Op); advice != "" {
-		return nil, c.errorf(test.Extent, "%s is %s; %s", lex.Cite(tag.Name), kinds[tag.Type].noun, advice)
+	if advice := misuse(tag, test.Op); advice != nil {
+		return nil, c.errorf(test.Extent, "%s is %s; %s", lex.Cite(tag.Name), fault.Say(kinds[tag.Type].noun), advice)
 	}
 	if err := c.count(test.Extent, 1); err != nil {
 		return nil, err
@@ -119,27 +119,27 @@ func (c *compiler) count(at Extent, conditions int) error {
 }
 
 // misuse says what would work, if the operator does not suit the tag.
-func misuse(tag *tags.Tag, op Op) string {
+func misuse(tag *tags.Tag, op Op) *fault.Phrase {
 	has := op == OpHasAny || op == OpHasAll || op == OpHasNone
 	_, search := places[op]
 	switch {
 	case op == OpMissing:
 	case tag.Type == tags.List:
 		if !has {
-			return `test it with "has any", "has all" or "has none", as in ` + QuoteName(tag.Name) + " has any ('red')"
+			return fault.Say(`test it with "has any", "has all" or "has none", as in %s has any ('red')`, QuoteName(tag.Name))
 		}
 	case has:
-		return fmt.Sprintf(`%q is for lists, so use =, "in" or "not in"`, op)
+		return fault.Say(`%q is for lists, so use =, "in" or "not in"`, op)
 	case op == OpFlag && tag.Type != tags.Bool:
-		return "only a true-or-false tag can stand alone, so compare it with a value, or write " + QuoteName(tag.Name) + " is not missing"
+		return fault.Say("only a true-or-false tag can stand alone, so compare it with a value, or write %s is not missing", QuoteName(tag.Name))
 	case tag.Type == tags.Bool && op != OpFlag && op != OpEqual && op != OpNotEqual && op != OpIn:
-		return "test it by its name alone, or with = true or = false"
+		return fault.Say("test it by its name alone, or with = true or = false")
 	case search && tag.Type != tags.String:
-		return fmt.Sprintf(`%q is for text, so use =, <, >, "between" or "in"`, op)
+		return fault.Say(`%q is for text, so use =, <, >, "between" or "in"`, op)
 	case op == OpWithin && tag.Type != tags.Day && tag.Type != tags.Time:
-		return `"within" is for dates and times, so use =, <, >, "between" or "in"`
+		return fault.Say(`"within" is for dates and times, so use =, <, >, "between" or "in"`)
 	}
-	return ""
+	return nil
 }
 
 var places = map[Op]Place{OpContains: Anywhere, OpStartsWith: AtStart, OpEndsWith: AtEnd}

@@ -58,7 +58,7 @@ func Complete(head string, catalogue *tags.Catalogue) Gap {
 		}
 	}
 	for _, operator := range operators {
-		if tag != nil && misuse(tag, operator.op) == "" && fits(operator.text) {
+		if tag != nil && misuse(tag, operator.op) == nil && fits(operator.text) {
 			gap.Words = append(gap.Words, operator.text)
 		}
 	}

@@ -3,7 +3,6 @@ package rule
 import (
 	"cmp"
 	"errors"
-	"fmt"
 	"math"
 	"math/big"
 	"regexp"
@@ -14,6 +13,7 @@ import (
 	"github.com/shopspring/decimal"
 	"golang.org/x/text/unicode/norm"
 
+	"github.com/assort-dev/assort/internal/fault"
 	"github.com/assort-dev/assort/rule/internal/lex"
 	"github.com/assort-dev/assort/tags"
 )
@@ -88,8 +88,12 @@ func (c *compiler) resolve(tag *tags.Tag, literal Literal) (meaning, error) {
 	meant, err := c.interpret(tag, literal)
 	if errors.Is(err, errWrongType) {
 		kind, written := kinds[tag.Type], lex.Shorten(c.source[literal.Start:literal.End])
+		example := fault.Say(kind.example)
+		if kind.example == "" {
+			example = fault.Say("it in quotes: %s", QuoteText(written))
+		}
 		return meant, c.errorf(literal.Extent, "%s is %s, and cannot be compared with %s; write %s",
-			lex.Cite(tag.Name), kind.noun, written, cmp.Or(kind.example, "it in quotes: "+QuoteText(written)))
+			lex.Cite(tag.Name), fault.Say(kind.noun), written, example)
 	} else if err != nil {
 		return meant, c.errorf(literal.Extent, "%v", err)
 	}
@@ -100,7 +104,7 @@ func (c *compiler) interpret(tag *tags.Tag, literal Literal) (meaning, error) {
 	text, dated := literal.Text, tag.Type == tags.Day || tag.Type == tags.Time
 	switch kind := literal.Kind; {
 	case kind == TextLiteral && text == "":
-		return meaning{}, fmt.Errorf("no value is ever empty; write %s is missing, or is not missing", QuoteName(tag.Name))
+		return meaning{}, fault.Say("no value is ever empty; write %s is missing, or is not missing", QuoteName(tag.Name))
 	case kind == TextLiteral && (tag.Type == tags.String || tag.Type == tags.List):
 		return exactly(norm.NFC.String(text)), nil
 	case kind == BoolLiteral && tag.Type == tags.Bool:

@@ -189,7 +189,7 @@ func (p *parser) refuseOperator(test *Test) {
 	case found.Is("+") || found.Is("-") || found.Is("*") || found.Is("/"):
 		p.Fail(found.Extent, "rules have no arithmetic; give a tag a formula in the config, and test that tag")
 	default:
-		p.Expected(`an operator such as =, <, "in" or "contains" after ` + lex.Cite(test.Tag))
+		p.Expected(`an operator such as =, <, "in" or "contains" after %s`, lex.Cite(test.Tag))
 	}
 }
 

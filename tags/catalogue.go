@@ -7,8 +7,8 @@ package tags
 
 import (
 	"encoding/json"
-	"fmt"
 
+	"github.com/assort-dev/assort/internal/fault"
 	"github.com/assort-dev/assort/internal/suggest"
 )
 
@@ -84,7 +84,7 @@ func (c *Catalogue) Find(name string) (*Tag, error) {
 	if tag := c.Lookup(name); tag != nil {
 		return tag, nil
 	}
-	return nil, fmt.Errorf("unknown tag %q%s", name, suggest.Hint(name, c.Names()))
+	return nil, fault.Say("unknown tag %q%s", name, suggest.Hint(name, c.Names()))
 }
 
 // Names lists the tags' names in order.

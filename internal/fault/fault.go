@@ -56,10 +56,14 @@ type WaitError struct {
 func (w *WaitError) Unwrap() error { return w.error }
 
 func mark(kind error, format string, args []any) error {
-	return &marked{kind: kind, cause: fmt.Errorf(format, args...)}
+	return &marked{kind: kind, cause: fmt.Errorf(format, args...), phrase: Say(format, args...)}
 }
 
-type marked struct{ kind, cause error }
+type marked struct {
+	kind, cause error
+	phrase      *Phrase
+}
 
 func (m *marked) Error() string   { return m.cause.Error() }
+func (m *marked) Phrase() *Phrase { return m.phrase }
 func (m *marked) Unwrap() []error { return []error{m.kind, m.cause} }

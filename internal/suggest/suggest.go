@@ -36,10 +36,20 @@ func Nearest(name string, known []string) string {
 	return best
 }
 
+const hintFormat = "; did you mean %q?"
+
 // Hint is Nearest as the end of an error message: `; did you mean "x"?`, or "".
 func Hint(name string, known []string) string {
 	if nearest := Nearest(name, known); nearest != "" {
-		return fmt.Sprintf("; did you mean %q?", nearest)
+		return fmt.Sprintf(hintFormat, nearest)
 	}
 	return ""
+}
+
+// Hinted returns the name in a Hint, or "" if the text is none.
+func Hinted(hint string) (name string) {
+	if _, err := fmt.Sscanf(hint, hintFormat, &name); err != nil {
+		return ""
+	}
+	return name
 }

@@ -72,6 +72,16 @@ func (p provided) refused(status int, text string, groups ...string) {
 	}
 }
 
+func TestAPersonWhoIsRefusedIsToldWhyOnTheSignInPage(t *testing.T) {
+	p := withProvider(t)
+	browser, callback := p.visit("1", "strangers")
+	sentBack := browser.with("Accept", "text/html").expect(303, "", callback, "")
+	told := p.keeping(sentBack, refusalCookie).expect(200, `"code":"no_access"`, "GET /auth/methods", "")
+	if to := sentBack.Header().Get("Location"); to != "/" || cookieOf(told, refusalCookie).MaxAge >= 0 {
+		t.Errorf("sent to %q, and then told %v", to, told.Header())
+	}
+}
+
 func TestGroupsDecideRoleAndTeamsAtEachSignIn(t *testing.T) {
 	p := withProvider(t)
 	p.expect(200, `"oidc":true`, "GET /auth/methods", "")

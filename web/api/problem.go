@@ -29,6 +29,8 @@ type Problem struct {
 	Status int    `json:"status"`
 	Detail string `json:"detail" doc:"The cause, and where there is one the way out."`
 
+	Reason *Reason `json:"reason,omitempty" doc:"The detail as a code and its values. The common refusals have one."`
+
 	Line    int    `json:"line,omitempty" doc:"For a fault in a rule: its line, from 1."`
 	Column  int    `json:"column,omitempty" doc:"For a fault in a rule: its column, from 1."`
 	Offset  *int   `json:"offset,omitempty" doc:"For a fault in a rule: where it starts, from 0."`
@@ -95,6 +97,7 @@ func (s *server) problemOf(ctx context.Context, step string, err error) *Problem
 			continue
 		}
 		problem := newProblem(known.status, err.Error())
+		problem.Reason = reasonOf(err)
 		if limited, ok := errors.AsType[*fault.WaitError](err); ok {
 			problem.wait = limited.Wait
 		}

@@ -22,9 +22,10 @@ type RuleText struct {
 
 // CheckedRule is a rule as text and as a tree, and what is wrong with it.
 type CheckedRule struct {
-	Text  string      `json:"text" doc:"The rule."`
-	Tree  *rule.Tree  `json:"tree,omitempty" doc:"Absent if the text does not parse."`
-	Fault *rule.Error `json:"fault,omitempty" doc:"The first fault in its syntax, or against the tags and pools being served."`
+	Text   string      `json:"text" doc:"The rule."`
+	Tree   *rule.Tree  `json:"tree,omitempty" doc:"Absent if the text does not parse."`
+	Fault  *rule.Error `json:"fault,omitempty" doc:"The first fault in its syntax, or against the tags and pools being served."`
+	Reason *Reason     `json:"reason,omitempty" doc:"The fault's message as a code and its values."`
 }
 
 // RuleHead is an unfinished rule.
@@ -72,7 +73,7 @@ func (s *server) checkRule(ctx context.Context, text string) (CheckedRule, error
 		checked.Tree, err = &tree, s.Selection.Check(ctx, text)
 	}
 	if checked.Fault, _ = errors.AsType[*rule.Error](err); checked.Fault != nil {
-		err = nil // finding it is the answer
+		checked.Reason, err = reasonOf(checked.Fault), nil // finding it is the answer
 	}
 	return checked, err
 }

@@ -2,6 +2,8 @@ package api
 
 import (
 	"context"
+	"encoding/base64"
+	"encoding/json"
 	"net/http"
 	"net/netip"
 	"net/url"
@@ -25,6 +27,7 @@ const (
 
 	sessionCookie = "assort_session"
 	flowCookie    = "assort_sign_in"
+	refusalCookie = "assort_refusal"
 	flowLifetime  = 10 * time.Minute
 )
 
@@ -36,6 +39,8 @@ func (b *Browser) Resolve(ctx huma.Context) []error {
 	b.c = humagin.Unwrap(ctx)
 	return nil
 }
+
+func (b *Browser) request() *gin.Context { return b.c }
 
 func (b *Browser) address() netip.Addr {
 	address, _ := netip.ParseAddr(b.c.ClientIP()) // callers with none share one allowance
@@ -50,8 +55,9 @@ type Credentials struct {
 
 // SignInMethods says what a sign-in page can offer.
 type SignInMethods struct {
-	Password bool `json:"password"`
-	OIDC     bool `json:"oidc"`
+	Password bool     `json:"password"`
+	OIDC     bool     `json:"oidc"`
+	Refusal  *Problem `json:"refusal,omitempty" doc:"Why single sign-on has just turned this browser away. It is given once."`
 }
 
 type signInInput struct {
@@ -86,8 +92,8 @@ func signInOperation(method, path, id, summary string, status int) huma.Operatio
 
 func (s *server) routeSignIn() {
 	route(s, signInOperation(http.MethodGet, "/auth/methods", "list-sign-in-methods", "List the ways to sign in", http.StatusOK),
-		func(context.Context, *struct{}) (SignInMethods, error) {
-			return SignInMethods{Password: true, OIDC: s.People.Provider != nil}, nil
+		func(_ context.Context, in *struct{ Browser }) (SignInMethods, error) {
+			return SignInMethods{Password: true, OIDC: s.People.Provider != nil, Refusal: s.takeRefusal(in.c)}, nil
 		})
 	route(s, signInOperation(http.MethodPost, "/auth/sign-in", "sign-in", "Sign in with a password", http.StatusOK),
 		func(ctx context.Context, in *signInInput) (auth.Actor, error) {
@@ -106,10 +112,42 @@ func (s *server) routeSignIn() {
 			return nil, s.People.SignOut(ctx, secret)
 		})
 
-	register(s, signInOperation(http.MethodGet, "/auth/oidc", "begin-oidc", "Send a browser to the identity provider", http.StatusSeeOther), s.beginOIDC)
+	register(s, signInOperation(http.MethodGet, "/auth/oidc", "begin-oidc", "Send a browser to the identity provider", http.StatusSeeOther), showingRefusal(s, s.beginOIDC))
 	finish := signInOperation(http.MethodGet, people.CallbackPath, "finish-oidc", "Take a browser back from the identity provider", http.StatusSeeOther)
 	finish.SkipValidateParams = true // providers add parameters of their own
-	register(s, finish, s.finishOIDC)
+	register(s, finish, showingRefusal(s, s.finishOIDC))
+}
+
+// showingRefusal sends a person whom a step refuses back to the sign-in page,
+// which says why. The reason goes by a cookie, since in the address anyone could write it.
+func showingRefusal[In any, P interface {
+	*In
+	request() *gin.Context
+}](s *server, step func(context.Context, P) (*redirect, error),
+) func(context.Context, P) (*redirect, error) {
+	return func(ctx context.Context, in P) (*redirect, error) {
+		next, err := step(ctx, in)
+		c := in.request()
+		if err == nil || !strings.Contains(c.GetHeader("Accept"), "text/html") {
+			return next, err
+		}
+		problem, err := json.Marshal(s.problemOf(ctx, "sign in", err))
+		s.setCookie(c, refusalCookie, base64.RawURLEncoding.EncodeToString(problem), time.Minute)
+		return &redirect{"/"}, err
+	}
+}
+
+// takeRefusal returns what showingRefusal has left, once.
+func (s *server) takeRefusal(c *gin.Context) (problem *Problem) {
+	kept, err := c.Cookie(refusalCookie)
+	if err != nil {
+		return nil
+	}
+	s.clearCookie(c, refusalCookie)
+	if text, err := base64.RawURLEncoding.DecodeString(kept); err != nil || json.Unmarshal(text, &problem) != nil {
+		return nil
+	}
+	return problem
 }
 
 func (s *server) admit(c *gin.Context, session people.Session, err error) (auth.Actor, error) {

@@ -28,6 +28,7 @@ type Error struct {
 	Length  int    `json:"length"` // 0 where something is lacking at the end
 
 	before, marked, after string // the line, around the fault
+	phrase                *fault.Phrase
 }
 
 // Errorf returns an error about a part of source.
@@ -38,6 +39,7 @@ func Errorf(source string, at Extent, format string, args ...any) *Error {
 		Line:    1 + strings.Count(head, "\n"),
 		Offset:  utf8.RuneCountInString(head),
 		Length:  utf8.RuneCountInString(marked),
+		phrase:  fault.Say(format, args...),
 		before:  head[strings.LastIndexByte(head, '\n')+1:],
 	}
 	e.Column = 1 + utf8.RuneCountInString(e.before)
@@ -50,6 +52,9 @@ func Errorf(source string, at Extent, format string, args ...any) *Error {
 func (e *Error) Error() string {
 	return fmt.Sprintf("line %d, column %d: %s", e.Line, e.Column, e.Message)
 }
+
+// Phrase makes the error a fault.Worded.
+func (e *Error) Phrase() *fault.Phrase { return e.phrase }
 
 // Unwrap marks the error as the caller's to mend.
 func (e *Error) Unwrap() error { return fault.ErrInvalid }

@@ -9,6 +9,8 @@ import (
 	"unicode/utf8"
 
 	"golang.org/x/text/width"
+
+	"github.com/assort-dev/assort/internal/fault"
 )
 
 // The limits that rules and formulas share.
@@ -78,7 +80,8 @@ func (s *Scanner) Fail(at Extent, format string, args ...any) {
 }
 
 // Expected fails at the next token, saying what should have stood there.
-func (s *Scanner) Expected(what string) {
+func (s *Scanner) Expected(format string, args ...any) {
+	what := fault.Say(format, args...)
 	if s.Token.Kind == End {
 		s.Fail(s.Token.Extent, "expected %s, but nothing follows", what)
 		return
@@ -129,7 +132,7 @@ func (s *Scanner) Close(open Token, alternatives string) {
 	if s.Token.Kind == End {
 		s.Fail(open.Extent, `this bracket is never closed; add ")"`)
 	} else if !s.Accept(")") {
-		s.Expected(alternatives + ` or ")"`)
+		s.Expected(`%s or ")"`, alternatives)
 	}
 }
 
@@ -218,7 +221,7 @@ func (s *Scanner) readQuoted(start int, kind Kind, unclosed string) {
 	for strings.HasPrefix(s.source[end:], mark) {
 		length := strings.Index(s.source[end+1:], mark)
 		if length < 0 {
-			s.Fail(Extent{start, len(s.source)}, "%s", unclosed)
+			s.Fail(Extent{start, len(s.source)}, "%s", fault.Say(unclosed))
 			return
 		}
 		end += length + 2
@@ -243,7 +246,7 @@ func (s *Scanner) refuse(start int) {
 		size++
 	}
 	at := Extent{start, start + size}
-	advice := "put text in single quotes, and an odd tag name in backticks"
+	advice := fault.Say("put text in single quotes, and an odd tag name in backticks")
 	switch narrow := width.LookupRune(r).Narrow(); {
 	case r == utf8.RuneError && size == 1:
 		s.Fail(at, notUTF8)
@@ -252,17 +255,17 @@ func (s *Scanner) refuse(start int) {
 	case strings.ContainsRune("‘’“”„", r):
 		s.Fail(at, "%c is a curly quote; put text in straight single quotes ('Acme')", r)
 	case r == '&':
-		advice = `write "and"`
+		advice = fault.Say("write %s", `"and"`)
 	case r == '|':
-		advice = `write "or"`
+		advice = fault.Say("write %s", `"or"`)
 	case r == '!':
-		advice = `write "not" or "!="`
+		advice = fault.Say(`write "not" or "!="`)
 	case r == '[' || r == '{':
-		advice = "use round brackets"
+		advice = fault.Say("use round brackets")
 	case r == '≥' || r == '≤' || r == '≠':
-		advice = `write ">=", "<=" or "!="`
+		advice = fault.Say(`write ">=", "<=" or "!="`)
 	case narrow != 0 && narrow < utf8.RuneSelf:
-		advice = "it is the full-width form of " + Cite(string(narrow))
+		advice = fault.Say("it is the full-width form of %s", Cite(string(narrow)))
 	}
 	s.Fail(at, "unexpected %s; %s", Cite(rest[:size]), advice)
 }
