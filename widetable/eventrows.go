@@ -244,6 +244,7 @@ func (b *build) numberValues(ctx context.Context, numbers, query string) (string
 	if err != nil {
 		return "", err
 	}
-	err = b.number(ctx, numbers, "(SELECT key, key AS position FROM "+values+")")
-	return fmt.Sprintf("(SELECT key, number FROM %s WHERE key IN (SELECT key FROM %s))", numbers, values), err
+	// Only the night's values are held in memory, and not every visitor there ever was.
+	known := fmt.Sprintf("(SELECT key, number FROM %s WHERE key IN (SELECT key FROM %s))", numbers, values)
+	return known, b.numberAgainst(ctx, numbers, "(SELECT key, key AS position FROM "+values+")", known)
 }

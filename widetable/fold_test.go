@@ -9,7 +9,9 @@ import (
 	"testing"
 	"time"
 
+	"github.com/assort-dev/assort/internal/buildtest"
 	"github.com/assort-dev/assort/internal/clickhouse"
+	"github.com/assort-dev/assort/internal/enginetest"
 	"github.com/assort-dev/assort/internal/sqltext"
 	"github.com/assort-dev/assort/tags"
 )
@@ -100,6 +102,7 @@ func (n *nights) rowsRead() (rows uint64) {
 }
 
 func TestANewDayReadsTheSameRowsWhateverTheHistory(t *testing.T) {
+	server := enginetest.StartCluster(t, 1, 1) // whose log is this test's alone
 	const windows = "week: {fn: sum, of: n, window: 7d}, buyers: {fn: count_distinct, of: who, window: 7d}"
 	for name, source := range map[string]func(history int) string{
 		"with features of all time": func(int) string {
@@ -111,11 +114,14 @@ func TestANewDayReadsTheSameRowsWhateverTheHistory(t *testing.T) {
 			var read []uint64
 			for _, history := range []int{12, 60} {
 				n := newNights(t, "path: sales, time: at, lookup: [{path: shops.csv, key: shop}], "+source(history))
+				alone := server.Config()
+				alone.Cluster = ""
+				n.db = buildtest.Connect(t, alone)
 				export := func(ages ...int) string {
 					var text strings.Builder
 					for _, age := range ages {
 						for i := range 50 {
-							fmt.Fprintf(&text, "%c,%s,1,v%d-%d,%d\n", "abz"[i%3], n.shop.Day-tags.Date(age), age, i, i%2)
+							fmt.Fprintf(&text, "%c,%s,1,v%d,%d\n", "abz"[i%3], n.shop.Day-tags.Date(age), (age*50+i)%400, i%2)
 						}
 					}
 					return "sku,at,n,who,shop\n" + text.String()
