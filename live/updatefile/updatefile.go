@@ -1,11 +1,10 @@
 // Package updatefile reads files of live updates, and sends them in batches.
 //
-// It only gives cells their JSON types. Judging them is left to package live, so
+// It only reads cells as a build would. Judging values is left to package live, so
 // that a file is held to the same rules as any caller.
 package updatefile
 
 import (
-	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -29,7 +28,10 @@ const batchBytes = 512 << 10
 type Options struct {
 	Catalogue           *tags.Catalogue
 	Key, Time           string // columns; "" for the usual ones
-	Separator, Encoding string
+	Separator string
+	Encoding, Sheet string
+	Formats map[string]string // by column, as in the config
+	Drop []string // columns to leave out
 }
 
 // Update is a live.Update whose time is yet to be read.
@@ -39,7 +41,7 @@ type Update struct {
 	Time string         `json:"time,omitempty"`
 }
 
-// Value returns a cell as the JSON value that a tag takes. One that it cannot
+// Value returns a lone cell as the JSON value that a tag takes. One that it cannot
 // take, or one for no tag, stays text, to be rejected with the reason.
 func Value(tag *tags.Tag, cell, separator string) any {
 	if tag == nil {
@@ -63,17 +65,11 @@ func Value(tag *tags.Tag, cell, separator string) any {
 // among the file's updates, and its reason starts with the line.
 func Send(path string, options Options, send func([]json.RawMessage) (live.Result, error)) (live.Result, error) {
 	total := live.Result{Rejected: []live.Rejection{}}
-	reader, err := records.Open(path, records.Options{Encoding: options.Encoding, Key: options.Key})
+	reader, encode, err := options.open(path)
 	if err != nil {
 		return total, fmt.Errorf("%s: %w", path, err)
 	}
 	defer reader.Close()
-	encode := func(row records.Row) ([]byte, error) { return []byte(row.Raw), nil }
-	if format, _ := records.Detect(path); format != records.JSONLines && format != records.JSONArray {
-		if encode, err = options.tableEncoder(reader.Columns()); err != nil {
-			return total, fmt.Errorf("%s: %w", path, err)
-		}
-	}
 	type place struct{ index, line int }
 	var (
 		batch  []json.RawMessage
@@ -89,12 +85,15 @@ func Send(path string, options Options, send func([]json.RawMessage) (live.Resul
 		case ended:
 		case err != nil:
 			return total, fmt.Errorf("%s: %w", path, err)
+		case row.Aside():
+			index--
 		case row.Problem != "":
 			reject(place{index, row.Line}, row.Problem)
 		default:
 			update, err := encode(row)
 			if err != nil {
-				return total, fmt.Errorf("%s, line %d: %w", path, row.Line, err)
+				reject(place{index, row.Line}, err.Error())
+				break
 			}
 			batch, places, size = append(batch, update), append(places, place{index, row.Line}), size+len(update)
 		}
@@ -115,45 +114,32 @@ func Send(path string, options Options, send func([]json.RawMessage) (live.Resul
 	return total, nil
 }
 
-// tableEncoder returns what makes a table's row an update. As in a build, an empty cell is a missing value.
-func (o Options) tableEncoder(columns []string) (func(records.Row) ([]byte, error), error) {
-	find := func(name string) int {
-		return slices.IndexFunc(columns, func(column string) bool { return tags.Key(column) == tags.Key(name) })
+// open returns a file's rows, and what makes each an update. JSON is sent as it is.
+func (o Options) open(path string) (*records.Reader, func(records.Row) ([]byte, error), error) {
+	settings := records.Options{Encoding: o.Encoding, Sheet: o.Sheet}
+	if format, _ := records.Detect(path); format == records.JSONLines || format == records.JSONArray {
+		reader, err := records.Open(path, settings)
+		return reader, func(row records.Row) ([]byte, error) { return []byte(row.Raw), nil }, err
 	}
-	key, when := find(cmp.Or(o.Key, o.Catalogue.Key)), find(cmp.Or(o.Time, "time"))
-	if key < 0 && o.Key == "" {
-		key = find("key")
+	keys := []string{o.Key}
+	if o.Key == "" {
+		keys = []string{o.Catalogue.Key, "key", ""}
 	}
-	if tag := o.Catalogue.Lookup("time"); o.Time == "" && tag != nil && tag.Live {
-		when = -1
+	reader, key, err := records.OpenByKey(path, settings, keys...)
+	if err != nil {
+		return nil, nil, err
 	}
-	if key < 0 {
-		return nil, fault.Invalid("there is no column %q of keys among %q; name it with --key", cmp.Or(o.Key, o.Catalogue.Key), columns)
+	defer reader.Close()
+	if settings.Key = key; key == "" {
+		return nil, nil, fault.Invalid("there is no column %q of keys among %q; name it with --key", o.Catalogue.Key, reader.Columns())
 	}
-	if when < 0 && o.Time != "" {
-		return nil, fault.Invalid("there is no column %q of times among %q", o.Time, columns)
+	t, err := o.survey(reader, key)
+	if err != nil {
+		return nil, nil, err
 	}
-	set := map[int]*tags.Tag{}
-	for i, column := range columns {
-		if i == key || i == when {
-			continue
-		}
-		tag, err := o.Catalogue.Find(column)
-		if err != nil {
-			return nil, fault.Invalid("%w", err)
-		}
-		if set[i] = tag; !tag.Live {
-			return nil, fault.Invalid("%s is not a live tag; take its column out, or give it `live: true` in the config and build", tag.Name)
-		}
+	again, err := records.Open(path, settings)
+	if err == nil && !slices.Equal(again.Columns(), reader.Columns()) {
+		return nil, nil, errors.Join(fault.Conflict("the file changed while it was read"), again.Close())
 	}
-	return func(row records.Row) ([]byte, error) {
-		update := Update{Key: row.Cells[key], Tags: make(map[string]any, len(set))}
-		if when >= 0 {
-			update.Time = strings.TrimSpace(row.Cells[when])
-		}
-		for i, tag := range set {
-			update.Tags[tag.Name] = Value(tag, row.Cells[i], o.Separator)
-		}
-		return json.Marshal(update)
-	}, nil
+	return again, t.encode, err
 }

@@ -7,7 +7,6 @@ package keyfile
 
 import (
 	"errors"
-	"fmt"
 	"io"
 	"os"
 	"slices"
@@ -33,33 +32,24 @@ type Options struct {
 // Read returns the keys of a file, each once. A single column without the
 // heading is all keys, so another heading shows up as an unknown key and none is lost.
 func Read(file io.Reader, o Options) ([]string, error) {
-	copied, err := os.CreateTemp("", "assort-keys-")
+	path, err := records.Copy(file)
 	if err != nil {
 		return nil, err
 	}
-	defer os.Remove(copied.Name())
-	_, err = io.Copy(copied, file)
-	if err := errors.Join(err, copied.Close()); err != nil {
-		return nil, fmt.Errorf("copy the file of keys: %w", err)
-	}
-
-	settings := records.Options{Key: o.Column, Sheet: o.Sheet, Encoding: o.Encoding}
+	defer os.Remove(path)
+	headings := []string{o.Column}
 	if o.Column == "" {
-		settings.Key = o.Usual
+		headings = []string{o.Usual, ""}
 	}
-	rows, err := records.Open(copied.Name(), settings)
-	if err != nil && o.Column == "" {
-		settings.Key = ""
-		rows, err = records.Open(copied.Name(), settings)
-	}
+	rows, heading, err := records.OpenByKey(path, records.Options{Sheet: o.Sheet, Encoding: o.Encoding}, headings...)
 	if err != nil {
 		return nil, err
 	}
 	defer rows.Close()
 
 	columns := rows.Columns()
-	if settings.Key != "" {
-		return readColumn(rows, slices.IndexFunc(columns, func(name string) bool { return tags.Key(name) == tags.Key(settings.Key) }), nil)
+	if heading != "" {
+		return readColumn(rows, slices.IndexFunc(columns, func(name string) bool { return tags.Key(name) == tags.Key(heading) }), nil)
 	}
 	if len(columns) != 1 {
 		return nil, fault.Invalid("the file has %d columns, beginning %.40q, and none is headed %q; name the one with the keys as `column`, or give one key to a line",
@@ -82,8 +72,8 @@ func readColumn(rows *records.Reader, column int, keys []string) ([]string, erro
 			return nil, err
 		case read > maxRows:
 			return nil, fault.Invalid("the file has more than %d rows; load so long a list as a source, and test its tag", maxRows)
-		case row.Problem == records.RepeatedHeader:
-			continue // in a file with no heading, a repeat of the first key
+		case row.Aside():
+			continue // or, in a file with no heading, a repeat of the first key
 		case row.Problem != "":
 			return nil, fault.Invalid("line %d: %s", row.Line, row.Problem)
 		case column >= len(row.Cells):

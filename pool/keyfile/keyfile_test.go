@@ -37,6 +37,8 @@ func TestRead(t *testing.T) {
 		{name: "another heading is kept, to be reported", file: "Article\n007\n", want: []string{"Article", "007"}},
 		{name: "the key's column is found among others", file: "title;sku\nTea;007\nMug;\n\"a;b\";\"x;y\"\n", want: []string{"007", "x;y"}},
 		{name: "a column can be named", file: "sku,old\na,007\n", column: "Old", want: []string{"007"}},
+		{name: "totals are no key", file: "sku,price\n007,2\nTotal,2\n", want: []string{"007"}},
+		{name: "a guard against spreadsheets is no part of a key", file: "'007\n=\"008\"\n", want: []string{"007", "008"}},
 		{name: "JSON Lines", file: `{"n": 1, "sku": "007"}` + "\n" + `{"sku": 8}`, want: []string{"007", "8"}},
 		{name: "a workbook gives keys as shown", file: workbook(t, "sku", "007", 42), want: []string{"007", "00042"}},
 		{name: "a workbook needs no heading", file: workbook(t, "007", "b"), want: []string{"007", "b"}},

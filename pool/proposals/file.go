@@ -3,10 +3,8 @@ package proposals
 import (
 	"context"
 	"errors"
-	"fmt"
 	"io"
 	"os"
-	"regexp"
 	"slices"
 
 	"github.com/assort-dev/assort/internal/export"
@@ -45,26 +43,17 @@ func (s *Service) Template(ctx context.Context, name string, format export.Forma
 }
 
 func readFile(file io.Reader, o FileOptions, fields []snapshot.Field, gen *generation.Generation) (*batch, error) {
-	copied, err := os.CreateTemp("", "assort-proposals-")
+	path, err := records.Copy(file)
 	if err != nil {
 		return nil, err
 	}
-	defer os.Remove(copied.Name())
-	_, err = io.Copy(copied, file)
-	if err := errors.Join(err, copied.Close()); err != nil {
-		return nil, fmt.Errorf("copy the file of proposals: %w", err)
-	}
-	settings := records.Options{Key: keyColumn, Sheet: o.Sheet, Encoding: o.Encoding}
-	rows, err := records.Open(copied.Name(), settings)
+	defer os.Remove(path)
+	rows, key, err := records.OpenByKey(path, records.Options{Sheet: o.Sheet, Encoding: o.Encoding}, keyColumn, gen.Catalogue.Key)
 	if err != nil {
-		var other error
-		settings.Key = gen.Catalogue.Key
-		if rows, other = records.Open(copied.Name(), settings); other != nil {
-			return nil, err
-		}
+		return nil, err
 	}
 	defer rows.Close()
-	b, err := readRows(rows, append(fieldNames(fields), settings.Key))
+	b, err := readRows(rows, append(fieldNames(fields), key))
 	if err != nil {
 		return nil, err
 	}
@@ -97,7 +86,7 @@ func readRows(rows *records.Reader, headings []string) (*batch, error) {
 			return nil, err
 		case read > MaxBatch:
 			return nil, tooMany()
-		case record.Problem == records.RepeatedHeader:
+		case record.Aside():
 			continue
 		}
 		if now := rows.Columns(); len(now) != columns { // those of JSON grow
@@ -142,9 +131,7 @@ func (b *batch) decide(fields []snapshot.Field, delimiter rune) (decisions []cel
 	return decisions, nil
 }
 
-var settingAdvice = regexp.MustCompile("(; (set `|make them agree|convert them)| that can be read without a `format`).*$")
-
 // advised puts advice that a merchant can follow in the place of that about settings.
 func advised(err error) string {
-	return settingAdvice.ReplaceAllString(err.Error(), "; write numbers like 1234.5 and dates like 2026-03-31")
+	return cells.Advised(err, "write numbers like 1234.5 and dates like 2026-03-31")
 }

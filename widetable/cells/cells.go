@@ -31,6 +31,8 @@ type Hints struct {
 	Published Reading
 	// Labels says that any text is a fair value, so that no cell is a stray among numbers.
 	Labels bool
+	// Name is the column's. Without one, numbers are never suspected of being dates.
+	Name string
 	// Delimiter is the file's, or 0 if it is not CSV.
 	Delimiter rune
 	// Others are the file's columns, this one allowed among them. They may show
@@ -45,7 +47,7 @@ type Decision struct {
 	Digits int  // the most digits before the point, for int and decimal
 	Empty  bool // no value at all: Type is the hinted one, or else string
 	// Declared says that the config gave the type, which allows spellings that
-	// prove nothing alone: 007 as a number, Unix time, YYYYMMDD.
+	// prove nothing alone: 007 as a number, Unix time, YYYYMMDD, a spreadsheet's count of days.
 	Declared bool
 	Warning  string
 }

@@ -8,6 +8,9 @@ import (
 	"github.com/assort-dev/assort/widetable/records"
 )
 
+// A spreadsheet shows, and saves to CSV, only the first digits of a number that is this long.
+const shortestSpoilt, shownDigits = 12, 6
+
 // Census gathers the evidence on one column, in constant memory. The zero
 // value is ready. Use one for each goroutine, and Merge them.
 type Census struct {
@@ -22,6 +25,8 @@ type Census struct {
 	zeroOrOne  int
 	padded     tally // 007
 	huge       tally // whole, and past int64
+	shortened  tally // 4.00638E+12, as spreadsheets spoil a barcode
+	serials    serials
 	currencies [2]tally
 	currency   rune // of currencies[0]; currencies[1] has all others
 
@@ -137,6 +142,7 @@ func (c *Census) addPlain(cell string, at Place) bool {
 		return false
 	}
 	c.numbers.add(cell, at)
+	c.serials.add(cell)
 	size, digits := &c.sizes[undecided], len(cell)
 	if places >= 0 {
 		c.marks.only[decimalPoint].add(cell, at)
@@ -192,6 +198,10 @@ func (c *Census) addNumber(cell string, at Place) bool {
 		return false
 	}
 	c.numbers.add(cell, at)
+	c.serials.add(cell)
+	if x.exponent && x.marked && x.n <= shownDigits && x.point >= shortestSpoilt && strings.Contains(cell, "E+") {
+		c.shortened.add(cell, at)
+	}
 	if x.padded {
 		c.padded.add(cell, at)
 	}
@@ -259,6 +269,8 @@ func (c *Census) Merge(other *Census) {
 		c.currencies[1].merge(other.currencies[1])
 	}
 	c.padded.merge(other.padded)
+	c.shortened.merge(other.shortened)
+	c.serials.merge(other.serials)
 	c.huge.merge(other.huge)
 	c.clocks.merge(other.clocks)
 	c.shortYears.merge(other.shortYears)

@@ -42,6 +42,9 @@ func (c *Census) Decide(h Hints) (Decision, error) {
 	if err != nil {
 		return Decision{}, err
 	}
+	if c.shortened.count > 0 && (d.Type == tags.String || d.Type == tags.Int && !d.Declared) {
+		d.Warning = fmt.Sprintf("%s looks like a long code whose last digits a spreadsheet has lost; if it is one, export the column again as text", c.shortened)
+	}
 	return d, nil
 }
 
@@ -70,14 +73,16 @@ func (c *Census) infer() (kind tags.Type, warning string) {
 		return tags.List, ""
 	}
 	prevails := func(count int) bool {
-		return count > 0 && c.codes.count == 0 && areStrays(c.values-count, count, c.values)
+		return count > 0 && areStrays(c.values-count, count, c.values)
 	}
+	// Among whole numbers, one code such as A17 shows that all are codes.
+	coded := c.codes.count > 0 && !c.fractional()
 	mostly := func(count int) bool { return count*2 > c.values }
 	numberSpoiler := c.numberSpoiler()
 	switch flags := c.flagCount(); {
 	case flags >= c.numbers.count && prevails(flags):
 		return tags.Bool, ""
-	case prevails(c.numbers.count) && numberSpoiler == "":
+	case prevails(c.numbers.count) && !coded && numberSpoiler == "":
 		return tags.Int, ""
 	case prevails(c.dates.count) && c.clocks.count > 0:
 		return tags.Time, ""
@@ -89,7 +94,7 @@ func (c *Census) infer() (kind tags.Type, warning string) {
 	case mostly(c.dates.count):
 		warning = fmt.Sprintf("read as text, though mostly dates, because %s is not a date", cmp.Or(c.codes, c.words, c.numbers))
 	case mostly(c.measures.count+c.numbers.count) && c.measures.count > 0:
-		return tags.String, fmt.Sprintf("read as text, because %s has a unit; to compare such values as numbers, leave the unit out", c.measures)
+		return tags.String, fmt.Sprintf("read as text, because %s has a unit; to compare such values as numbers, set `type: decimal` and name the `unit`", c.measures)
 	default:
 		return tags.String, ""
 	}
@@ -104,13 +109,16 @@ func (c *Census) flagCount() int {
 	return words + c.flags[trueLetter] + c.flags[falseLetter] + c.zeroOrOne
 }
 
+func (c *Census) fractional() bool {
+	return slices.ContainsFunc(c.sizes[:], func(e extent) bool { return e.fractional })
+}
+
 // numberSpoiler says which cell would lose its meaning as a number, if one would.
 func (c *Census) numberSpoiler() string {
-	fractional := slices.ContainsFunc(c.sizes[:], func(e extent) bool { return e.fractional })
 	switch {
 	case c.padded.count > 0:
 		return fmt.Sprintf("%s starts as a code does, with a zero or a plus", c.padded)
-	case c.huge.count > 0 && !fractional:
+	case c.huge.count > 0 && !c.fractional():
 		return fmt.Sprintf("%s is too large for a whole number", c.huge)
 	case c.currencies[1].count > 0:
 		return c.mixedCurrencies()
@@ -133,6 +141,11 @@ func (c *Census) decideNumbers(d *Decision, h Hints) error {
 	size := c.sizes[undecided]
 	size.merge(c.sizes[mark])
 	inferred := !d.Declared && h.Published.Type == ""
+	if inferred {
+		if d.Warning, err = c.doubtNumbers(h.Name); err != nil {
+			return err
+		}
+	}
 	switch {
 	case inferred && (size.finer*2 > size.nonzero || size.digits+size.scale > maxDigits):
 		d.Type = tags.Float

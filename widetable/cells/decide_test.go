@@ -103,11 +103,24 @@ func TestColumns(t *testing.T) {
 		"versions are no dates":              {"1.2.10¦1.3.11", commas, "string 1.2.10 1.3.11", ""},
 		"a format implies its type":          {"04032026 0130¦2026-03-05¦20260304", declared("", "ddmmyyyy hhmm"), "time 2026-03-04T01:30:00Z 2026-03-05T00:00:00Z !", ""},
 		"a format is never read another way": {"2026-04-03¦2026/04/03", declared(tags.Day, "YYYY-DD-MM"), "date 2026-03-04 !", ""},
-		"a declared date takes digits":       {"20260304¦46085", declared(tags.Day, ""), "date 2026-03-04 !", ""},
-		"a declared time takes Unix time": {"1700000000¦1700000000123¦46085.5", declared(tags.Time, ""),
+		"a declared date takes digits":       {"20260304¦46085", declared(tags.Day, ""), "date 2026-03-04 2026-03-04", ""},
+		"a declared time takes Unix time": {"1700000000¦1700000000123¦1700", declared(tags.Time, ""),
 			"time 2023-11-14T22:13:20Z 2023-11-14T22:13:20.123Z !", ""},
-		"an array makes a list":  {"\x1fa\x1f b\x1fa¦c|d¦", commas, "list [a b] [c|d] ∅", ""},
-		"a declared list splits": {`a| b||a¦["x|y", 1]¦[]¦|`, declared(tags.List, ""), "list [a b] [x|y 1] ∅ ∅", ""},
+		"a declared time takes a spreadsheet's days": {"46085.5¦46085,4374999999¦99999¦13/03/2026", declared(tags.Time, ""),
+			"time 2026-03-04T12:00:00Z 2026-03-04T10:30:00Z ! 2026-03-13T00:00:00Z", ""},
+		"five digits under a compact format are a mistake": {"040326¦40326", declared("", "DDMMYY"), "date 2026-03-04 !", ""},
+		"a stray number among dates is refused":            {"2026-03-04¦46085", published(tags.Day, ""), "date 2026-03-04 !", ""},
+		"numbers that may all be days get a warning":       {"46085¦45000¦47000", Hints{Name: "x"}, "int 46085 45000 47000", "2026-03-04"},
+		"one other number clears them":                     {"46085¦45000¦47000¦7", Hints{Name: "date"}, "int 46085 45000 47000 7", ""},
+		"so does the last build":                           {"46085", Hints{Name: "date", Published: Reading{Type: tags.Int}}, "int 46085", ""},
+		"a code among fractions is a stray":                {"1.5¦2¦3¦4.5O", commas, "decimal 1.5 2 3 !", ""},
+		"a code among dates is a stray":                    {"2026-01-01¦2026-01-02¦2026-01-03¦Q3", commas, "date 2026-01-01 2026-01-02 2026-01-03 !", ""},
+		"a date of zeros is missing":                       {"00.00.0000¦13.04.2026", commas, "date ∅ 2026-04-13", ""},
+		"flags come in other languages":                    {"Ja¦nein¦VRAI¦Sí¦否", commas, "bool true false true true false", ""},
+		"one such word is a code":                          {"ja¦ja", commas, "string ja ja", ""},
+		"a barcode that a spreadsheet spoilt is reported":  {"96385074¦4.00638E+12", commas, "int 96385074 4006380000000", "a spreadsheet has lost"},
+		"an array makes a list":                            {"\x1fa\x1f b\x1fa¦c|d¦", commas, "list [a b] [c|d] ∅", ""},
+		"a declared list splits":                           {`a| b||a¦["x|y", 1]¦[]¦|`, declared(tags.List, ""), "list [a b] [x|y 1] ∅ ∅", ""},
 	} {
 		t.Run(name, func(t *testing.T) {
 			cells := strings.Split(c.cells, "¦")
@@ -161,6 +174,15 @@ func TestUnclearColumnsAsk(t *testing.T) {
 				t.Errorf("got %v, want %q and the setting", err, c.want)
 			}
 		})
+	}
+}
+
+func TestNumbersThatAreNamedAndSizedLikeDatesAsk(t *testing.T) {
+	for name, asks := range map[string]bool{"Order Date": true, "sold_at": true, "createdOn": true, "listed": true, "salary": false, "response_time": false} {
+		_, err := censusOf([]string{"46085", "30000.25", "N/A"}, 2).Decide(Hints{Name: name})
+		if (err != nil) != asks || asks && !strings.Contains(err.Error(), "2026-03-04; set `type: date`") {
+			t.Errorf("%s: got %v", name, err)
+		}
 	}
 }
 

@@ -218,10 +218,16 @@ func (m *moment) scanDigits(cell string) bool {
 	case c.take("."):
 		micros, _ = c.fraction()
 	}
-	t := time.Unix(int64(count), 0).UTC()
-	*m = moment{micros: micros, hasClock: true, hasOffset: true}
+	m.setClock(int64(count))
+	m.micros, m.hasOffset = micros, true
+	return c.rest == ""
+}
+
+// setClock makes m the time that a clock shows so many seconds after 1970 began.
+func (m *moment) setClock(seconds int64) {
+	t := time.Unix(seconds, 0).UTC()
+	*m = moment{hasClock: true}
 	year, month, day := t.Date()
 	m.year, m.month, m.day = year, int(month), day
 	m.hour, m.minute, m.second = t.Clock()
-	return c.rest == ""
 }

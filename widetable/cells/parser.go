@@ -209,16 +209,36 @@ func (p *Parser) decimal(cell string) (value decimal.Decimal, present bool, err 
 	return value, err == nil, err
 }
 
+// ISO respells a date or time for a reader that knows the zone: it has an offset
+// only if the cell does. It is "" if missing.
+func (p *Parser) ISO(cell string) (string, error) {
+	var m moment
+	if cell = trim(cell); !p.scanMoment(&m, cell) {
+		return "", p.refuseMoment(&m, cell)
+	}
+	if m.hasOffset {
+		return time.UnixMicro(m.unixMicro(time.UTC)).UTC().Format(time.RFC3339Nano), nil
+	}
+	return time.UnixMicro(m.unixMicro(time.UTC)).UTC().Format("2006-01-02T15:04:05.999999"), nil
+}
+
+func (p *Parser) refuseMoment(m *moment, cell string) error {
+	wanted := "a " + string(p.decision.Type)
+	switch {
+	case !p.decision.Declared && isSerial(cell):
+		wanted += "; set `type: " + string(p.decision.Type) + "` if it is a spreadsheet's count of days"
+	case p.layout != nil:
+		wanted += " in the format " + p.decision.Layout
+	case m.unordered && m.day <= 12:
+		wanted += " that can be read without a `format`, such as " + dayFirstLayout
+	}
+	return refuse(cell, wanted)
+}
+
 func (p *Parser) instant(cell string) (int64, bool, error) {
 	var m moment
 	if !p.scanMoment(&m, cell) {
-		wanted := "a " + string(p.decision.Type)
-		if p.layout != nil {
-			wanted += " in the format " + p.decision.Layout
-		} else if m.unordered && m.day <= 12 {
-			wanted += " that can be read without a `format`, such as " + dayFirstLayout
-		}
-		return 0, false, refuse(cell, wanted)
+		return 0, false, p.refuseMoment(&m, cell)
 	}
 	if p.decision.Type == tags.Day {
 		return int64(m.date(p.zone)), true, nil
@@ -234,7 +254,8 @@ func (p *Parser) scanMoment(m *moment, cell string) bool {
 		return false
 	case !m.scan(cell):
 		// Under a layout such as DDMMYYYY, other runs of digits are mistakes.
-		return p.decision.Declared && p.layout == nil && m.scanDigits(cell) && m.valid()
+		usual := p.layout == nil || p.decision.Layout == dayFirstLayout || p.decision.Layout == monthFirstLayout
+		return p.decision.Declared && (p.layout == nil && m.scanDigits(cell) || usual && m.scanSerial(cell)) && m.valid()
 	case !m.unordered:
 		return m.valid()
 	case p.order == undecided && (p.layout != nil || m.day != m.month && max(m.day, m.month) <= 12):

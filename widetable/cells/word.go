@@ -13,7 +13,7 @@ const (
 	noValue
 	trueWord
 	falseWord
-	trueLetter
+	trueLetter // or a word of another language: either may be a code, unless its opposite occurs
 	falseLetter
 )
 
@@ -33,12 +33,13 @@ func meaningOf(cell string) meaning {
 		return trueWord
 	case "false", "no":
 		return falseWord
-	case "t", "y":
+	case "t", "y", "ja", "wahr", "oui", "vrai", "si", "sí", "sì", "verdadero", "是":
 		return trueLetter
-	case "f", "n":
+	case "f", "n", "nein", "falsch", "non", "faux", "falso", "否":
 		return falseLetter
 	case "", `\n`, "-", "--", "–", "—", "?", "n/a", "na", "n.a.", "<na>", "nan", "nat", "null", "(null)", "none", "nil",
-		"#n/a", "#div/0!", "#value!", "#ref!", "#num!", "#name?", "#null!", "0000-00-00", "0000-00-00 00:00:00":
+		"#n/a", "#div/0!", "#value!", "#ref!", "#num!", "#name?", "#null!",
+		"0000-00-00", "0000-00-00 00:00:00", "00.00.0000", "00/00/0000", "00000000":
 		return noValue
 	}
 	return plainWord
@@ -58,6 +59,17 @@ func isCode(cell string) bool {
 		}
 	}
 	return letter && digit
+}
+
+// WithoutUnit takes a unit, in any letter case, off the end of a number.
+func WithoutUnit(cell, unit string) string {
+	cell = trim(cell)
+	if at := len(cell) - len(unit); at > 0 && strings.EqualFold(cell[at:], unit) {
+		if number := trim(cell[:at]); isDigit(number[len(number)-1]) {
+			return number
+		}
+	}
+	return cell
 }
 
 // isMeasure recognises a number with a short unit, such as 12 kg and 4.5%.

@@ -53,6 +53,7 @@ func (c *csvRows) next() (Row, error) {
 		row.Raw = strings.Join(texts, "\n")
 	}
 	row.Cells = c.cells
+	unwrapCells(row.Cells, row.Raw)
 	if len(row.Raw) > MaxCellBytes && slices.ContainsFunc(c.cells, func(cell string) bool { return len(cell) > MaxCellBytes }) {
 		return row.malformed(cellTooLong), nil
 	}

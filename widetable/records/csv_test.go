@@ -75,6 +75,11 @@ func TestCSV(t *testing.T) {
 		"shifted cells are reported":      {head + "1,a,\n2,b,c,\n3,d,\n4\n", []string{"id|name|n", "2: 1|a|", "3! the row has 4 cells where the header has 3", "4: 3|d|", "5! the row has 1 cells where the header has 3"}},
 		"a second header is reported":     {head + "1,a,2\n" + head, []string{"id|name|n", "2: 1|a|2", "3! the row repeats the header"}},
 		"only a last row can be totals":   {head + "Total,,1\n2,b,6\nTotal,,7\n\n", []string{"id|name|n", "2: Total||1", "3: 2|b|6", "4! the last row holds totals, not data"}},
+		"totals may have a footnote":      {head + "1,a,2\nTotal,,2\nPrinted by Ann\n", []string{"id|name|n", "2: 1|a|2", "3! " + totalsRow, "4! the row has 1 cells where the header has 3"}},
+		"units below the header are told": {head + ",,kg\n1,a,2\n", []string{"id|name|n", "2! " + unitsRow, "3: 1|a|2"}},
+		"a row with a key is never units": {head + "x,,kg\n1,a,2\n", []string{"id|name|n", "2: x||kg", "3: 1|a|2"}},
+		"guards come off numbers":         {head + "'007,=\"0 1\",'-2\n\"=\"\"08\"\"\",a\x00\x00,=\"\"\n", []string{"id|name|n", "2: 007|0 1|-2", "3: 08|a|"}},
+		"other apostrophes are text":      {head + "'70s,'1',=\"a\"&\"b\"\n", []string{"id|name|n", "2: '70s|'1'|=\"a\"&\"b\""}},
 		"overlong rows cost themselves": {head + "1," + strings.Repeat("x", MaxCellBytes+1) + ",5\n2," + strings.Repeat("x", 2*MaxRowBytes) + ",6\r\n3,c,7\n4,d,8",
 			[]string{"id|name|n", "2! " + cellTooLong, "3! " + rowTooLong, "4: 3|c|7", "5: 4|d|8"}},
 	} {

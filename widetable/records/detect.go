@@ -108,7 +108,7 @@ func detectArchive(path string) (Format, error) {
 	}
 	defer func() { _ = archive.Close() }()
 	for _, member := range archive.File {
-		if strings.EqualFold(strings.ReplaceAll(member.Name, `\`, "/"), "xl/workbook.xml") {
+		if isPart(member, workbookPart) {
 			return XLSX, nil
 		}
 	}

@@ -33,7 +33,12 @@ func (s sample) findHeader(key string) (index int, hasKey bool) {
 	if key != "" {
 		key = tags.Key(key)
 		isKey := func(cell string) bool { return tags.Key(cell) == key }
-		if i := slices.IndexFunc(s, func(row Row) bool { return slices.ContainsFunc(row.Cells, isKey) }); i >= 0 {
+		namesKey := func(row Row) bool { return slices.ContainsFunc(row.Cells, isKey) }
+		if i := slices.IndexFunc(s, namesKey); i >= 0 {
+			// Under a row of group names, the key's heading may span both.
+			if i+1 < len(s) && namesKey(s[i+1]) && filled(s[i+1].Cells) > filled(s[i].Cells) {
+				i++
+			}
 			return i, true
 		}
 	}

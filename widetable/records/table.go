@@ -5,17 +5,10 @@ import (
 	"fmt"
 	"io"
 	"slices"
-	"strings"
 
 	"github.com/assort-dev/assort/internal/fault"
 	"github.com/assort-dev/assort/tags"
 )
-
-// RepeatedHeader is the Problem of a row that is the same as the header.
-const RepeatedHeader = "the row repeats the header"
-
-// totalLabels open the row of sums that reports put below their data.
-var totalLabels = []string{"total", "totals", "total:", "grand total", "sum", "summe", "gesamt", "合计", "总计", "合計"}
 
 // table fits the rows of a CSV file or a sheet to its header.
 type table struct {
@@ -28,6 +21,7 @@ type table struct {
 	// the file's habit is allowed, since one odd row has its cells shifted.
 	headerWidth, usualWidth int
 
+	units int  // the line of a row of units; 0 if there is none
 	ahead *Row // read to learn that the row before it was not the last
 }
 
@@ -66,6 +60,7 @@ func newTable(s sample, at int, key string) (*table, error) {
 	if _, ok := positions[tags.Key(key)]; key != "" && !ok {
 		return nil, fmt.Errorf("line %d: %w", header.Line, missingKey(key, t.names))
 	}
+	t.units = unitsLine(body, positions[tags.Key(key)])
 	for i := t.headerWidth; i < t.usualWidth; i++ {
 		t.unused = append(t.unused, i)
 	}
@@ -82,6 +77,9 @@ func (t *table) next() (Row, error) {
 	if err != nil || row.Problem != "" {
 		return row, err
 	}
+	if row.Line == t.units {
+		return row.malformed(unitsRow), nil
+	}
 	if problem := t.check(row.Cells); problem != "" {
 		return row.malformed(problem), nil
 	}
@@ -97,9 +95,12 @@ func (t *table) next() (Row, error) {
 	row.Cells = slices.Clone(row.Cells)
 	ahead, err := t.nextFilled()
 	if errors.Is(err, io.EOF) {
-		return row.malformed("the last row holds totals, not data"), nil
+		return row.malformed(totalsRow), nil
 	}
 	t.ahead = &ahead
+	if isFootnote := filled(ahead.Cells) == 1 && len(t.names) > 2; isFootnote {
+		return row.malformed(totalsRow), err
+	}
 	return row, err
 }
 
@@ -129,15 +130,7 @@ func (t *table) check(cells []string) (problem string) {
 		}
 	}
 	if slices.Equal(cells, t.header) {
-		return RepeatedHeader
+		return repeatedHeader
 	}
 	return ""
-}
-
-func isTotals(cells []string) bool {
-	at := slices.IndexFunc(cells, func(cell string) bool { return !isBlank(cell) })
-	label := strings.TrimSpace(cells[at])
-	return len(cells) > 1 && label[0] > '9' &&
-		slices.ContainsFunc(totalLabels, func(l string) bool { return len(l) == len(label) && strings.EqualFold(l, label) }) &&
-		!slices.ContainsFunc(cells[at+1:], func(cell string) bool { return !isBlank(cell) && !isNumeric(cell) })
 }

@@ -64,8 +64,8 @@ func readError(err error) error {
 }
 
 func encodingError(line int) error {
-	return fault.Invalid("line %d is not UTF-8 text; save the file as UTF-8, or name its encoding in the source's "+
-		"`encoding` setting (such as windows-1252, gbk or utf-16le)", line)
+	return fault.Invalid("line %d is not UTF-8 text; save the file as UTF-8, or name its encoding (such as windows-1252, gbk or utf-16le) "+
+		"in the `encoding` setting, or with --encoding on a command that takes the file", line)
 }
 
 type line struct {

@@ -17,6 +17,9 @@ import (
 // maxWorkbookBytes bounds a workbook once unpacked.
 const maxWorkbookBytes = 4 << 30
 
+// workbookPart is the member of an xlsx archive that lists its sheets.
+const workbookPart = "xl/workbook.xml"
+
 func openWorkbook(path string, o Options) (*Reader, error) {
 	book, err := excelize.OpenFile(path, excelize.Options{UnzipSizeLimit: maxWorkbookBytes})
 	if err != nil {
@@ -39,6 +42,7 @@ type sheet struct {
 	book   *excelize.File
 	name   string
 	rows   *excelize.Rows
+	merges *merges
 	number int
 	width  int // rows are padded to this
 
@@ -89,11 +93,15 @@ func (s *sheet) choose(o Options) (*table, error) {
 // open turns to a sheet and reads its first rows, padded to one width.
 func (s *sheet) open(name string) (sample, error) {
 	s.closeRows()
-	rows, err := s.book.Rows(name)
+	merged, err := readMerges(s.book.Path, name)
+	var rows *excelize.Rows
+	if err == nil {
+		rows, err = s.book.Rows(name)
+	}
 	if err != nil {
 		return nil, fault.Invalid("sheet %q cannot be read: %w", name, err)
 	}
-	*s = sheet{book: s.book, name: name, rows: rows, hasFlags: map[int]bool{}}
+	*s = sheet{book: s.book, name: name, rows: rows, merges: merged, hasFlags: map[int]bool{}}
 	var start sample
 	for len(start) < sampleRows {
 		row, err := s.next()
@@ -125,7 +133,7 @@ func (s *sheet) next() (Row, error) {
 	if err != nil {
 		return Row{}, s.damaged(err)
 	}
-	cells = cells[:extent(cells)]
+	cells = s.merges.fill(s.number, cells[:extent(cells)])
 	return Row{Line: s.number, Raw: strings.Join(cells, "\t"), Cells: s.pad(cells)}, nil
 }
 

@@ -50,3 +50,25 @@ func TestWorkbook(t *testing.T) {
 		}
 	})
 }
+
+func TestCellMergedDownHoldsForEachOfItsRows(t *testing.T) {
+	book := excelize.NewFile()
+	path := filepath.Join(t.TempDir(), "a.xlsx")
+	_, err := book.NewSheet("Range")
+	err = errors.Join(err,
+		book.SetSheetRow("Range", "A1", &[]any{"id", "Prices", nil, "aisle"}),
+		book.SetSheetRow("Range", "A2", &[]any{nil, "net", "gross"}),
+		book.SetSheetRow("Range", "A3", &[]any{"a", 1, 2, "Tea"}),
+		book.SetSheetRow("Range", "A5", &[]any{"b", 3}),
+		book.SetSheetRow("Range", "A6", &[]any{"c", 5, 6}),
+		book.MergeCell("Range", "A1", "A2"), book.MergeCell("Range", "B1", "C1"), book.MergeCell("Range", "D1", "D2"),
+		book.MergeCell("Range", "D3", "D5"),
+		book.SaveAs(path),
+	)
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, key := range []string{"id", ""} {
+		expect(t, path, Options{Key: key}, "id|net|gross|aisle", "3: a|1|2|Tea", "5: b|3||Tea", "6: c|5|6|")
+	}
+}
