@@ -25,17 +25,29 @@ type values struct {
 // decide says how to read a column, given how it has been read so far.
 func (b *batch) decide(name string, settings widetable.TagConfig, known cells.Reading) (cells.Decision, error) {
 	var census cells.Census
-	column := b.column(name)
+	column, unit := b.column(name), settings.DroppedUnit()
 	for row, cell := range column {
 		if cell == "" {
 			column[row] = string(settings.Default)
+		} else if unit != "" {
+			column[row] = cells.WithoutUnit(cell, unit)
 		}
 		if b.rows[row].problem == "" { // a rejected row must not settle a type for good
 			census.Add(column[row], cells.Place{File: "the rows", Line: b.rows[row].line})
 		}
 	}
 	declared := cells.Reading{Type: settings.Type, Layout: settings.Format, Separator: settings.Separator}
-	return census.Decide(cells.Hints{Declared: declared, Published: known, Delimiter: b.delimiter})
+	hints := cells.Hints{Declared: declared, Published: known, Delimiter: b.delimiter}
+	if decision, err := census.Decide(hints); err == nil {
+		return decision, nil
+	}
+	for _, other := range b.cells { // they may show the file's decimal mark
+		hints.Others = append(hints.Others, &cells.Census{})
+		for _, cell := range other {
+			hints.Others[len(hints.Others)-1].Add(cell, cells.Place{})
+		}
+	}
+	return census.Decide(hints)
 }
 
 // parse reads a column, and rejects the rows whose cell does not fit it.

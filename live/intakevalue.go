@@ -81,7 +81,8 @@ func numberFor(raw []byte, tag *tags.Tag) (value, error) {
 	v, ok := readNumber(raw)
 	switch places := int(v.kind - kindNumber); {
 	case ok && places > 0 && tag.Type == tags.Int:
-		return v, errors.New("it is of type int, and takes a whole number; for fractions, give the tag `type: decimal` and build")
+		return v, fmt.Errorf("it is of type int, and takes a whole number; for fractions, put `%s: {type: decimal, live: true}` under `tags` in the config, "+
+			"run `assort build`, and send this again", tag.Name)
 	case ok && places > tag.Scale:
 		return v, fmt.Errorf("it keeps %d decimal places; round the value, or give the tag `type: float`", tag.Scale)
 	case !ok || v.numberCode(tag) == 0:

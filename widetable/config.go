@@ -46,6 +46,10 @@ type Products struct {
 	Category []string `yaml:"category"` // top level first
 	Title    string   `yaml:"title"`
 	Parent   string   `yaml:"parent"` // groups variants
+	// Inherit lists the columns that only the first of a parent's rows has to fill.
+	Inherit []string `yaml:"inherit"`
+	// CategoryPath, if set, is where the levels that Category names come from.
+	CategoryPath CategoryPath `yaml:"category_path"`
 	// Siblings are features over the variants of each product's parent.
 	Siblings map[string]Feature `yaml:"siblings"`
 }
@@ -103,6 +107,14 @@ func (s Source) hasFeatures() bool { return len(s.Features) > 0 }
 
 func (c TagConfig) reading() cells.Reading {
 	return cells.Reading{Type: c.Type, Layout: c.Format, Separator: c.Separator}
+}
+
+// DroppedUnit returns the unit that cells may have after their numbers, which takes a declared type.
+func (c TagConfig) DroppedUnit() string {
+	if !c.Type.Numeric() {
+		return ""
+	}
+	return c.Unit
 }
 
 // UnmarshalYAML takes a plain value, or a list of them.

@@ -158,7 +158,7 @@ func (b *build) readingSettings(ctx context.Context, source Source, described *g
 	facts := []any{in.Key, in.Where, in.Drop, in.Encoding, in.Delimiter, in.Sheet, source.Time, source.History, b.Zone.String()}
 	columns := map[string][5]string{}
 	for name, c := range in.Columns {
-		if reading := [5]string{string(c.Type), c.Separator, c.Format, string(c.Default), c.Formula}; reading != [5]string{} {
+		if reading := [5]string{string(c.Type), c.Separator + c.DroppedUnit(), c.Format, string(c.Default), c.Formula}; reading != [5]string{} {
 			columns[name] = reading
 		}
 	}

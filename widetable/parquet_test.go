@@ -21,7 +21,7 @@ func TestEveryValidParquetFileIsReadOrRefusedClearly(t *testing.T) {
 	compared := 0
 	for _, path := range paths {
 		t.Run(filepath.Base(path), func(t *testing.T) {
-			columns, err := widetable.Sample(t.Context(), path, 10_000, func() (*clickhouse.DB, error) { return db, nil })
+			columns, err := widetable.Sample(t.Context(), widetable.Input{Path: path}, 10_000, func() (*clickhouse.DB, error) { return db, nil })
 			if err != nil {
 				if !refused[filepath.Base(path)] || !errors.Is(err, fault.ErrInvalid) || !strings.Contains(err.Error(), filepath.Base(path)) {
 					t.Fatal(err)

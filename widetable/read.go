@@ -46,9 +46,15 @@ func (b *build) readFiles(ctx context.Context, name string, input Input, w wishe
 		return nil, err
 	}
 	t := &table{name: name, files: listed, drop: w.drop}
-	done, err := b.readColumnar(ctx, t, files, w)
+	done := false
+	if !w.shape.needsText() {
+		done, err = b.readColumnar(ctx, t, files, w)
+	}
 	if err == nil && !done {
-		err = b.stageText(ctx, t, &rowSource{db: b.db, files: files, input: input, drop: w.drop}, w)
+		err = b.stageText(ctx, t, &rowSource{db: b.db, files: files, input: input, drop: w.drop, shaper: shaper{shape: w.shape}}, w)
+	}
+	if err == nil {
+		err = w.shape.check(t)
 	}
 	if err != nil {
 		return nil, err

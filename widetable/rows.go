@@ -15,14 +15,18 @@ import (
 // rowSource reads an input's files as rows of text cells. The files may differ
 // in their columns, which it matches by name.
 type rowSource struct {
-	db    *clickhouse.DB
-	files []*sourceFile
-	input Input
-	drop  dropList
+	db     *clickhouse.DB
+	files  []*sourceFile
+	input  Input
+	drop   dropList
+	shaper shaper
 
 	columns   []textColumn // of all files, so far
 	byKey     map[string]int
 	delimiter rune
+
+	asides     int    // rows of totals and the like, which the last reading passed over
+	firstAside string // where it is, and what
 }
 
 type textColumn struct {
@@ -42,6 +46,7 @@ type textRow struct {
 
 // each visits every row of every file. A row is valid only during its visit.
 func (s *rowSource) each(ctx context.Context, visit func(*textRow) error) error {
+	s.asides = 0
 	for _, file := range s.files {
 		arranger := &arranger{source: s, row: textRow{file: file}, visit: visit}
 		read := s.eachTextRow
@@ -85,6 +90,11 @@ func (s *rowSource) eachTextRow(ctx context.Context, file *sourceFile, out *arra
 			return err
 		case count%rowsBetweenChecks == 0 && ctx.Err() != nil:
 			return context.Cause(ctx)
+		case row.Aside():
+			if s.asides++; s.asides == 1 {
+				s.firstAside = fmt.Sprintf("%s line %d, as %s", file.Name, row.Line, row.Problem)
+			}
+			continue
 		}
 		if err := out.add(row); err != nil {
 			return err
@@ -138,6 +148,9 @@ func (a *arranger) add(row records.Row) error {
 	for _, partition := range partitions[len(a.folders):] {
 		a.folders = append(a.folders, a.source.place(textColumn{name: partition.Name, folder: true}))
 	}
+	if err := a.source.shaper.locate(a.source); err != nil {
+		return err
+	}
 	a.row.Row = row
 	if row.Problem != "" {
 		return a.visit(&a.row)
@@ -156,6 +169,7 @@ func (a *arranger) add(row records.Row) error {
 			a.cells[place] = cell
 		}
 	}
+	a.source.shaper.apply(a.cells)
 	a.row.Cells = a.cells
 	return a.visit(&a.row)
 }

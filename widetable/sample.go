@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/assort-dev/assort/internal/clickhouse"
+	"github.com/assort-dev/assort/internal/fault"
 	"github.com/assort-dev/assort/internal/generation"
 	"github.com/assort-dev/assort/tags"
 	"github.com/assort-dev/assort/widetable/cells"
@@ -26,9 +27,9 @@ type SampleColumn struct {
 
 var errEnough = errors.New("enough rows")
 
-// Sample reads up to so many rows of a file, folder or glob, as a build would.
+// Sample reads up to so many rows of an input, as a build would.
 // It calls connect only for Parquet and ORC.
-func Sample(ctx context.Context, path string, rows int, connect func() (*clickhouse.DB, error)) (columns []SampleColumn, err error) {
+func Sample(ctx context.Context, input Input, rows int, connect func() (*clickhouse.DB, error)) (columns []SampleColumn, err error) {
 	scratch, err := os.MkdirTemp("", "assort-sample")
 	if err != nil {
 		return nil, err
@@ -36,7 +37,7 @@ func Sample(ctx context.Context, path string, rows int, connect func() (*clickho
 	defer func() { err = errors.Join(err, os.RemoveAll(scratch)) }()
 	names := generation.Names{Instance: "sample" + strings.ToLower(rand.Text())}
 	b := &build{Job: Job{Scratch: scratch, Names: names, Zone: time.UTC}, finder: locate.Finder{Base: ".", Scratch: scratch}}
-	listed, err := b.finder.List(ctx, path)
+	listed, err := b.finder.List(ctx, input.Path)
 	if err != nil {
 		return nil, err
 	}
@@ -56,14 +57,17 @@ func Sample(ctx context.Context, path string, rows int, connect func() (*clickho
 	if err := b.openColumnar(ctx, files); err != nil {
 		return nil, err
 	}
-	return sampleRows(ctx, &rowSource{db: b.db, files: files}, rows)
+	return sampleRows(ctx, &rowSource{db: b.db, files: files, input: input}, rows)
 }
 
 func sampleRows(ctx context.Context, source *rowSource, limit int) ([]SampleColumn, error) {
 	var sampled [][]string
+	var malformed error
 	censuses, _, err := takeCensus(ctx, source, func(row *textRow) error {
 		if row.Problem == "" {
 			sampled = append(sampled, append([]string(nil), row.Cells...))
+		} else if malformed == nil {
+			malformed = fault.Invalid("%s: no row can be read; line %d: %s", row.file.Name, row.Line, row.Problem)
 		}
 		if len(sampled) >= limit {
 			return errEnough
@@ -72,6 +76,9 @@ func sampleRows(ctx context.Context, source *rowSource, limit int) ([]SampleColu
 	})
 	if err != nil && !errors.Is(err, errEnough) {
 		return nil, err
+	}
+	if len(sampled) == 0 && malformed != nil {
+		return nil, malformed
 	}
 	columns := make([]SampleColumn, len(source.columns))
 	for i, found := range source.columns {

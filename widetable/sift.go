@@ -61,11 +61,12 @@ func (b *build) applyWhere(t *table, where string) error {
 		return err
 	}
 	// A faulty row stays, to be rejected, if what the rule asks of may be its fault.
+	// The lack of a key spoils no other cell, and so a rule can leave such rows out.
 	doubts := []string{"0"}
 	for _, tag := range rule.Tags(cond) {
 		doubts = append(doubts, tag.MissingSQL())
 	}
-	t.filters = append(t.filters, fmt.Sprintf("(%s) OR notEmpty(%s) AND (%s)", tosql.Where(cond), t.reason, strings.Join(doubts, " OR ")))
+	t.filters = append(t.filters, fmt.Sprintf("(%s) OR %s NOT IN ('', %s) AND (%s)", tosql.Where(cond), t.reason, t.keyless, strings.Join(doubts, " OR ")))
 	return nil
 }
 

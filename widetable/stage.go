@@ -24,6 +24,11 @@ func (b *build) stageText(ctx context.Context, t *table, source *rowSource, w wi
 	if err != nil {
 		return err
 	}
+	if more := source.asides - 1; more > 0 {
+		b.warn("%s: passed over %s, and %d more such rows", t.name, source.firstAside, more)
+	} else if more == 0 {
+		b.warn("%s: passed over %s", t.name, source.firstAside)
+	}
 	block := newBlock()
 	for i, found := range source.columns {
 		decision, err := w.decide(found, censuses[i], cells.Hints{Delimiter: source.delimiter, Others: censuses})
@@ -89,6 +94,9 @@ func (w wishes) decide(found textColumn, census *cells.Census, hints cells.Hints
 	key := tags.Key(found.name)
 	hints.Declared, hints.Published = w.declared[key], w.published[key]
 	hints.Labels = slices.Contains(w.allowed[key], tags.String)
+	if w.allowed[key] == nil { // otherwise its part says what it is
+		hints.Name = found.name
+	}
 	if found.native.Type != "" && !found.mixed && hints.Declared.Layout == "" {
 		hints.Declared.Type = w.target(key, found.native.Type)
 		if hints.Declared.Type.Numeric() {

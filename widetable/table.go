@@ -40,6 +40,7 @@ type table struct {
 	per      string // text that, with the key, identifies a row; "" if the key does alone
 	position string // orders rows by file and line
 	reason   string // why the row cannot be used; empty if it can
+	keyless  string // the reason of a row whose only fault is that it has no key
 	text     string // the row as people would read it
 	time     string // as of when it counts, in microseconds or NULL; "" if the source does not say
 
@@ -114,6 +115,7 @@ func (t *table) useKey(name string) error {
 		return err
 	}
 	t.key = key.sql()
+	t.keyless = sqltext.String(keyMissing(key))
 	t.rejectWhere("empty("+t.key+")", keyMissing(key))
 	t.rejectWhere(fmt.Sprintf("length(%s) > %d", t.key, maxKeyBytes), fmt.Sprintf("the key is longer than %d bytes", maxKeyBytes))
 	return nil

@@ -32,6 +32,7 @@ func (c Config) Validate() error {
 	if len(c.Products.Siblings) > 0 && c.Products.Parent == "" {
 		f.add("products.siblings", "these need products.parent: the column that groups variants")
 	}
+	f.checkShape(c.Products)
 	names := map[string]bool{ProductsSource: true}
 	for i, source := range c.Sources {
 		path := fmt.Sprintf("sources.%d", i)

@@ -1,6 +1,7 @@
 package widetable
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/assort-dev/assort/internal/generation"
@@ -14,6 +15,7 @@ type wishes struct {
 	declared  map[string]cells.Reading // by the config
 	published map[string]cells.Reading // by the last build
 	drop      dropList
+	shape     shape
 	// allowed lists the types that a column's part permits. A column that turns
 	// out as another is read as the last of them.
 	allowed map[string][]tags.Type
@@ -21,8 +23,17 @@ type wishes struct {
 
 // wishesFor gathers the wishes for a source's own files.
 func (b *build) wishesFor(source Source) wishes {
-	w := b.inputWishes(source.Name, source.Input, source, source.usedColumns())
+	products, used := b.Config.Products, source.usedColumns()
 	if source.Name == ProductsSource {
+		used = append(used, products.CategoryPath.Column)
+	}
+	w := b.inputWishes(source.Name, source.Input, source, used)
+	if source.Name == ProductsSource {
+		w.shape.parent, w.shape.inherit = products.Parent, products.Inherit
+		if path := products.CategoryPath; path.Column != "" {
+			w.shape.path, w.shape.levels = CategoryPath{path.Column, cmp.Or(path.Separator, ">")}, products.Category
+			w.shape.pathSeparator = w.declared[tags.Key(path.Column)].Separator
+		}
 		w.allow(b.Config.Products.Title, tags.String)
 		w.allow(b.Config.Products.Parent, tags.Int, tags.String)
 		for _, level := range b.Config.Products.Category {
@@ -35,7 +46,7 @@ func (b *build) wishesFor(source Source) wishes {
 // inputWishes gathers the wishes for one input of a source: its own, or a lookup.
 // The source needs the used columns of it, even if they are dropped.
 func (b *build) inputWishes(name string, input Input, source Source, used []string) wishes {
-	w := wishes{map[string]cells.Reading{}, map[string]cells.Reading{}, newDropList(input, used), map[string][]tags.Type{}}
+	w := wishes{map[string]cells.Reading{}, map[string]cells.Reading{}, newDropList(input, used), shape{units: map[string]string{}}, map[string][]tags.Type{}}
 	if !source.hasFeatures() { // its columns are tags
 		w.declare(b.Config.Tags)
 	}
@@ -69,6 +80,9 @@ func (w wishes) declare(configs map[string]TagConfig) {
 	for name, config := range configs {
 		if reading := config.reading(); reading != (cells.Reading{}) {
 			w.declared[tags.Key(name)] = reading
+		}
+		if unit := config.DroppedUnit(); unit != "" {
+			w.shape.units[tags.Key(name)] = unit
 		}
 	}
 }

@@ -136,7 +136,18 @@ func (c *cli) sendLiveCommand() *cobra.Command {
 	cmd.Flags().StringVar(&options.Time, "time", "", "the `COLUMN` of times (default: time, if there is one)")
 	cmd.Flags().StringVar(&options.Separator, "separator", updatefile.Separator, "the `TEXT` between a list's items")
 	cmd.Flags().StringVar(&options.Encoding, "encoding", "", "the file's `ENCODING`, such as gbk (default UTF-8)")
+	cmd.Flags().StringVar(&options.Sheet, "sheet", "", "the `SHEET` of a workbook")
+	cmd.Flags().StringArrayVar(&options.Drop, "drop", nil, "a `COLUMN` to leave out")
+	formats := cmd.Flags().StringArray("format", nil, "how an unclear column is written: `COLUMN=FORMAT`, as in ends=DD/MM/YYYY or price=1.234,5")
 	cmd.RunE = c.calling(app.Changing, func(ctx context.Context, api *client.Client, args []string) (err error) {
+		options.Formats = map[string]string{}
+		for _, setting := range *formats {
+			at := strings.LastIndex(setting, "=")
+			if at < 0 {
+				return fmt.Errorf("--format %q names no column; write COLUMN=FORMAT", setting)
+			}
+			options.Formats[setting[:at]] = setting[at+1:]
+		}
 		if options.Catalogue, err = tagTypes(ctx, api); err != nil {
 			return err
 		}

@@ -22,6 +22,7 @@ func (c *cli) similarCommand() *cobra.Command {
 	var (
 		request = similar.SimilarRequest{Limit: new(int)}
 		file    string
+		reading keyfile.Options
 	)
 	cmd := &cobra.Command{
 		Use:   "similar [KEY...]",
@@ -42,7 +43,8 @@ func (c *cli) similarCommand() *cobra.Command {
 			return err
 		}
 		if request.Keys = args; file != "" {
-			keys, err := readKeyFile(file, catalogue.Key)
+			reading.Usual = catalogue.Key
+			keys, err := readKeyFile(file, reading)
 			if err != nil {
 				return fmt.Errorf("read %s: %w", file, err)
 			}
@@ -56,6 +58,9 @@ func (c *cli) similarCommand() *cobra.Command {
 	})
 	flags := cmd.Flags()
 	flags.StringVar(&file, "file", "", "take the keys in a `FILE`: one to a line, or a column of a CSV file or workbook")
+	flags.StringVar(&reading.Column, "column", "", "the `HEADING` of the keys in the file (default the key tag's name, or the only column)")
+	flags.StringVar(&reading.Sheet, "sheet", "", "the `SHEET` of a workbook")
+	flags.StringVar(&reading.Encoding, "encoding", "", "the file's `ENCODING`, such as gbk (default UTF-8)")
 	flags.StringVar(&request.Pool, "pool", "", "take the published members of this `POOL`")
 	flags.StringSliceVar(&request.Ignore, "ignore", nil, "the `TAGS` to leave out of the rule and of similarity")
 	flags.IntVar(&request.Conditions, "conditions", similar.DefaultConditions, "use at most `N` conditions")
@@ -64,13 +69,13 @@ func (c *cli) similarCommand() *cobra.Command {
 	return cmd
 }
 
-func readKeyFile(path, key string) ([]string, error) {
+func readKeyFile(path string, reading keyfile.Options) ([]string, error) {
 	file, err := os.Open(path)
 	if err != nil {
 		return nil, err
 	}
 	defer file.Close()
-	return keyfile.Read(file, keyfile.Options{Usual: key})
+	return keyfile.Read(file, reading)
 }
 
 func (c *cli) printSuggestion(answer *similar.Suggestion, key string) {

@@ -58,10 +58,10 @@ func Questions(draft string) []string {
 
 func look(ctx context.Context, file, configDir string, connect func() (*clickhouse.DB, error)) (*table, error) {
 	rows := fewestRows
-	sample, err := widetable.Sample(ctx, file, rows, connect)
+	sample, err := widetable.Sample(ctx, widetable.Input{Path: file}, rows, connect)
 	if err == nil && len(sample) > 0 && len(sample[0].Cells) >= rows {
 		rows = max(fewestRows, min(mostRows, sampleCells/len(sample)))
-		sample, err = widetable.Sample(ctx, file, rows, connect)
+		sample, err = widetable.Sample(ctx, widetable.Input{Path: file}, rows, connect)
 	}
 	if err != nil {
 		return nil, fmt.Errorf("look at %s: %w", file, err)

@@ -26,12 +26,12 @@ const batchBytes = 512 << 10
 
 // Options says how to read a table.
 type Options struct {
-	Catalogue           *tags.Catalogue
-	Key, Time           string // columns; "" for the usual ones
-	Separator string
+	Catalogue       *tags.Catalogue
+	Key, Time       string // columns; "" for the usual ones
+	Separator       string
 	Encoding, Sheet string
-	Formats map[string]string // by column, as in the config
-	Drop []string // columns to leave out
+	Formats         map[string]string // by column, as in the config
+	Drop            []string          // columns to leave out
 }
 
 // Update is a live.Update whose time is yet to be read.

@@ -8,11 +8,13 @@ import (
 )
 
 // List reads a cell as its cleaned items, without empty ones or repeats. It is nil if missing.
-func (p *Parser) List(cell string) []string {
+func (p *Parser) List(cell string) []string { return Items(cell, p.decision.Separator) }
+
+// Items is List for a separator, which is "" if only a JSON array holds several items.
+func Items(cell, separator string) []string {
 	if cell = trim(cell); cell == "" || cell == hiveNull {
 		return nil
 	}
-	separator := p.decision.Separator
 	if list, ok := records.ParseList(cell); ok {
 		cell, separator = list, records.ListMark
 	} else if separator == "" || strings.HasPrefix(cell, records.ListMark) {
