@@ -57,7 +57,7 @@ func (db *DB) Topology(ctx context.Context) (*Topology, error) {
 	if err != nil {
 		return nil, err
 	}
-	if db.config.Cluster != "" {
+	if !db.Lone() {
 		var reaching sync.WaitGroup
 		for i := range nodes {
 			reaching.Go(func() { nodes[i].Down = nodes[i].Reach(ctx) })
@@ -86,11 +86,15 @@ func (n Node) Reach(ctx context.Context) error {
 }
 
 // Nodes lists the servers group by group, as the first address that answers has them. It does not find out which are down.
-func (db *DB) Nodes(ctx context.Context) ([]Node, error) {
-	if db.config.Cluster == "" {
-		return []Node{{DB: db, Address: db.Address(), Shard: 1, Replica: 1}}, nil
+func (db *DB) Nodes(ctx context.Context) ([]Node, error) { return db.nodesAs(ctx, db.servers.any) }
+
+func (db *DB) nodesAs(ctx context.Context, asked *DB) (nodes []Node, err error) {
+	if nodes = []Node{{DB: db, Address: db.Address(), Shard: 1, Replica: 1}}; db.Lone() {
+		return nodes, nil
 	}
-	nodes, err := db.servers.any.listNodes(ctx)
+	if db.config.Cluster != "" {
+		nodes, err = asked.listNodes(ctx)
+	}
 	for i := 0; i < len(nodes) && err == nil; i++ {
 		nodes[i].DB, err = db.at(ctx, nodes[i].Address)
 	}
@@ -172,7 +176,7 @@ func (db *DB) EachNode(ctx context.Context, visit func(Node) error) error {
 
 // Wrap adds the server's address to an error, if it is one of a cluster.
 func (n Node) Wrap(err error) error {
-	if err == nil || n.Cluster() == "" {
+	if err == nil || n.Cluster() == "" && n.config.name == "" {
 		return err
 	}
 	return fmt.Errorf("on %s: %w", n.Address, err)
@@ -190,21 +194,22 @@ func (db *DB) at(ctx context.Context, address string) (*DB, error) {
 	if !found {
 		config := db.config
 		config.Addresses = []string{address}
-		dialled, err := Dial(ctx, config)
+		dialled, err := dial(ctx, config)
 		if err != nil {
 			return nil, err
 		}
 		if pools, found = db.servers.open.LoadOrStore(address, dialled); found {
-			dialled.Close()
+			dialled.closePools()
 		}
 	}
 	pinned := *pools.(*DB)
 	pinned.Lanes, pinned.QueryMemory, pinned.known, pinned.servers = db.Lanes, db.QueryMemory, db.known, db.servers
+	pinned.fleet, pinned.pinned = db.fleet, true
 	return &pinned, nil
 }
 
 func (s *servers) close() {
 	for _, db := range s.open.Range {
-		db.(*DB).Close()
+		db.(*DB).closePools()
 	}
 }

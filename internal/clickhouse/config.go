@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"crypto/tls"
 	"errors"
-	"net"
 
 	"github.com/assort-dev/assort/internal/fault"
 	"github.com/assort-dev/assort/internal/trust"
@@ -21,6 +20,10 @@ type Config struct {
 	Password string `yaml:"password"`
 	TLS      bool   `yaml:"tls"`
 	CAFile   string `yaml:"ca_file"` // implies TLS
+
+	// Clusters takes the place of Addresses where several hold the same builds.
+	Clusters []ClusterConfig `yaml:"clusters"`
+	name     string          // of the one of those that this describes
 
 	// StoragePolicy names an entry of the servers' storage_configuration, for the tables that assort makes.
 	StoragePolicy string `yaml:"storage_policy"`
@@ -42,16 +45,8 @@ func (c Config) WithDefaults() Config {
 
 // Validate reports every fault in the settings.
 func (c Config) Validate() error {
-	var faults []error
-	for _, address := range c.Addresses {
-		if _, _, err := net.SplitHostPort(address); err != nil {
-			faults = append(faults, fault.Setting("addresses", "each must be the host:port of the native protocol, such as 127.0.0.1:9000"))
-		}
-	}
-	if len(c.Addresses) > 1 && c.Cluster == "" {
-		faults = append(faults, fault.Setting("addresses", "several servers need `cluster`: the name under which their remote_servers lists them"))
-	}
-	if c.StoragePolicy != "" && len(c.Addresses) == 0 {
+	faults := c.clusterFaults()
+	if c.StoragePolicy != "" && c.Embedded() {
 		faults = append(faults, fault.Setting("storage_policy", "the embedded ClickHouse has none; give the `addresses` of a server that does"))
 	}
 	if c.ShardsAtOnce < 0 {

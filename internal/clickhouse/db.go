@@ -37,7 +37,7 @@ const ColumnsPerAggregation = 500
 // Settings are ClickHouse settings by name.
 type Settings = map[string]any
 
-// baseSettings make room for statements over hundreds of tags and long lists.
+// baseSettings make room for statements over hundreds of tags and long lists, and keep answers whole.
 var baseSettings = Settings{
 	"max_query_size":            256 << 20,
 	"max_ast_elements":          5_000_000,
@@ -45,6 +45,13 @@ var baseSettings = Settings{
 	"async_insert":              0,
 	// It turns a test of a dictionary's value into one of its keys, which keys that it lacks never pass.
 	"optimize_inverse_dictionary_lookup": 0,
+
+	// A server's profile may have any of these give part of an answer in place of an error.
+	"skip_unavailable_shards": 0, "fallback_to_stale_replicas_for_distributed_queries": 0, "max_replica_delay_for_distributed_queries": 300,
+	"distributed_group_by_no_merge": 0, "enable_parallel_replicas": 0, "use_query_cache": 0, "limit": 0, "offset": 0,
+	"read_overflow_mode": "throw", "read_overflow_mode_leaf": "throw", "timeout_overflow_mode": "throw", "timeout_overflow_mode_leaf": "throw",
+	"result_overflow_mode": "throw", "group_by_overflow_mode": "throw", "sort_overflow_mode": "throw", "distinct_overflow_mode": "throw",
+	"set_overflow_mode": "throw", "join_overflow_mode": "throw", "transfer_overflow_mode": "throw",
 }
 
 // DB is a pool of connections to one database.
@@ -58,27 +65,23 @@ type DB struct {
 	blocks  *chpool.Pool
 	known   map[string]bool // the server's settings; nil until Open has asked
 	servers *servers
+	fleet   *fleet
+	pinned  bool // to one server, as a Node's is
 }
 
-// Open connects, and creates the database if it is not there.
-func Open(ctx context.Context, config Config) (*DB, error) {
-	config = config.WithDefaults()
-	db, err := Dial(ctx, config)
-	if err != nil {
-		return nil, err
-	}
-	if err = db.ensureDatabase(ctx); err == nil {
+func (db *DB) connect(ctx context.Context) error {
+	err := db.ensureDatabase(ctx)
+	if err == nil {
 		db.known, err = db.settingNames(ctx)
 	}
 	if err != nil {
-		db.Close()
-		return nil, fmt.Errorf("connect to ClickHouse at %s: %w", config.Addresses[0], err)
+		return fmt.Errorf("connect to ClickHouse at %s: %w", db.Address(), err)
 	}
-	return db, nil
+	return nil
 }
 
-// Dial prepares the pools without connecting.
-func Dial(ctx context.Context, config Config) (*DB, error) {
+// dial prepares the pools of one cluster, or of one server.
+func dial(ctx context.Context, config Config) (*DB, error) {
 	secure, err := config.tlsConfig()
 	if err != nil {
 		return nil, err
@@ -109,11 +112,11 @@ func (db *DB) ensureDatabase(ctx context.Context) error {
 	}
 	outside := db.config
 	outside.Database = "system"
-	admin, err := Dial(ctx, outside)
+	admin, err := dial(ctx, outside)
 	if err != nil {
 		return err
 	}
-	defer admin.Close()
+	defer admin.closePools()
 	return admin.Exec(ctx, "CREATE DATABASE IF NOT EXISTS "+sqltext.Name(db.config.Database)+" ENGINE = Atomic")
 }
 
@@ -126,21 +129,13 @@ func (db *DB) settingNames(ctx context.Context) (map[string]bool, error) {
 	}, &name)
 }
 
-// Close ends all connections.
-func (db *DB) Close() {
-	if db.servers.any != db { // a Node's
-		return
-	}
-	db.servers.close()
+func (db *DB) closePools() {
 	db.blocks.Close()
 	_ = db.rows.Close() // nothing is left to lose
 }
 
 // SharesFiles reports whether the server can read this machine's files.
 func (db *DB) SharesFiles() bool { return db.config.SharesFiles }
-
-// Ping checks that the server answers.
-func (db *DB) Ping(ctx context.Context) error { return classify(ctx, db.rows.Ping(ctx)) }
 
 // Exec runs a statement that has no result.
 func (db *DB) Exec(ctx context.Context, sql string) error {
