@@ -60,6 +60,9 @@ type DB struct {
 	Lanes       *lanes.Lanes // nil for no bound
 	QueryMemory int64        // bytes; 0 for the default
 
+	// Home is what package copies has attached. A Node's DB has none.
+	Home any
+
 	config  Config
 	rows    driver.Conn
 	blocks  *chpool.Pool
