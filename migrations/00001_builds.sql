@@ -30,6 +30,7 @@ CREATE TABLE generations (
     state          TEXT NOT NULL,   -- held, serving or retired
     predecessor_id BIGINT NOT NULL, -- the build that this one replaced; 0 if none
     expires_ms     BIGINT NOT NULL, -- held: the end of its wait; retired: the end of its cursors
+    revision       BIGINT NOT NULL, -- how often the definition has been amended
     definition     TEXT NOT NULL    -- JSON
 );
 CREATE UNIQUE INDEX generations_one_serving ON generations (state) WHERE state = 'serving';

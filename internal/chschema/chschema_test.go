@@ -31,7 +31,7 @@ func rows(t *testing.T, db *clickhouse.DB, table string) (text string) {
 
 func TestOnlyValuesThatMayGoAreGivenUp(t *testing.T) {
 	config := enginetest.ClickHouse(t)
-	//DISCARD
+	config.DiscardColumns = []string{"the_config_can_give_a_column_up.v"}
 	db := open(t, config)
 	for _, c := range []struct {
 		name, columns   string
@@ -48,7 +48,7 @@ func TestOnlyValuesThatMayGoAreGivenUp(t *testing.T) {
 		{name: "an empty table takes any change", columns: "k UInt8;v UInt8;s String", table: Table{Sealed: true}, empty: true, want: "[]"},
 		{name: "sealed rows get no made-up values", columns: "k UInt8;v UInt16;s String", table: Table{Sealed: true}, want: "[(1,300)]", complaint: "lacks column s"},
 		{name: "another engine is never replaced", table: Table{Over: "a_new_column_takes_its_place", Engine: "Distributed(c, d, t)"}, want: "[(1,300)]", complaint: "is a MergeTree"},
-		//DISCARDCASE
+		{name: "the config can give a column up", columns: "k UInt8", want: "[(1)]"},
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			name := strings.NewReplacer(" ", "_", "-", "_").Replace(c.name)

@@ -78,7 +78,7 @@ func (t Table) compare(ctx context.Context, db *clickhouse.DB) ([]Difference, er
 	alter := "ALTER TABLE " + t.Name
 	// consent returns how to allow a change that loses a column's values, if that is needed.
 	consent := func(name string) string {
-		if t.Rebuildable || !has.filled {
+		if t.Rebuildable || !has.filled || db.MayDiscard(t.Name, name) {
 			return ""
 		}
 		return fmt.Sprintf("its values cannot be rebuilt, so to give them up add %s.%s to clickhouse.discard_columns", t.Name, name)

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"crypto/tls"
 	"errors"
+	"slices"
+	"strings"
 
 	"github.com/assort-dev/assort/internal/fault"
 	"github.com/assort-dev/assort/internal/trust"
@@ -32,6 +34,9 @@ type Config struct {
 	// Writers is how many threads of a server write a day table; 2 by default.
 	Writers int `yaml:"writers"`
 
+	// DiscardColumns names columns, as table.column, whose values may be given up to mend a table.
+	DiscardColumns []string `yaml:"discard_columns"`
+
 	// SharesFiles says that the server can read this machine's files, so that
 	// they need not be sent to it.
 	SharesFiles bool `yaml:"shares_files"`
@@ -55,6 +60,11 @@ func (c Config) Validate() error {
 	if c.Writers < 0 {
 		faults = append(faults, fault.Setting("writers", "must be 1 or more"))
 	}
+	for _, column := range c.DiscardColumns {
+		if !strings.Contains(column, ".") {
+			faults = append(faults, fault.Setting("discard_columns", "%q is not table.column; `assort doctor` gives the names", column))
+		}
+	}
 	return errors.Join(faults...)
 }
 
@@ -69,4 +79,9 @@ func (c Config) tlsConfig() (*tls.Config, error) {
 		return nil, nil
 	}
 	return trust.Config(c.CAFile)
+}
+
+// MayDiscard reports whether the config gives up a column's values.
+func (db *DB) MayDiscard(table, column string) bool {
+	return slices.Contains(db.config.DiscardColumns, table+"."+column)
 }

@@ -1,8 +1,9 @@
 // Package generation describes the result of one build: a day's table and
 // indices, and the catalogue that says how to read them.
 //
-// A published generation never changes, so requests share it freely. Which one
-// is being served is the business of package meta.
+// A published generation never changes, so requests share it freely: if an engine
+// gains or loses it, a copy takes its place. Which one is being served
+// is the business of package meta.
 package generation
 
 import (
@@ -30,6 +31,9 @@ type Generation struct {
 	Catalogue *tags.Catalogue `json:"catalogue"`
 	Leaves    []Leaf          `json:"leaves"`            // in order of path
 	Indices   []string        `json:"indices,omitempty"` // none where the search engine lacks this generation
+
+	// PlannedIndices is how many it should have, or 0 if it is not meant for the search engine.
+	PlannedIndices int `json:"planned_indices,omitempty"`
 
 	// Sources describes the rows of each source but the products, for queries.
 	Sources []*Events `json:"sources,omitempty"`

@@ -24,6 +24,7 @@ type generationRow struct {
 	State         string
 	PredecessorID int64
 	ExpiresMs     int64
+	Revision      int64
 	Definition    string
 }
 
@@ -74,7 +75,7 @@ type readable struct {
 	generation *generation.Generation
 }
 
-// loadView decodes only the generations that the old view lacks.
+// loadView decodes only the generations that the old view lacks, or that were amended since.
 func loadView(tx *gorm.DB, old *view) (*view, error) {
 	rows, err := listGenerations(tx)
 	if err != nil {
@@ -85,10 +86,14 @@ func loadView(tx *gorm.DB, old *view) (*view, error) {
 		if row.State == waiting || row.State == retired && row.expired(0) {
 			continue
 		}
-		gen := old.readable[row.BuildID].generation
-		if gen == nil {
+		known := old.readable[row.BuildID]
+		gen := known.generation
+		if gen == nil || known.row.Revision != row.Revision {
 			if gen, err = readGeneration(tx, row.BuildID); err != nil {
 				return nil, fmt.Errorf("read the generation of build %d: %w", row.BuildID, err)
+			}
+			if known.generation != nil { // caches know these by their addresses
+				gen.Catalogue, gen.Sources = known.generation.Catalogue, known.generation.Sources
 			}
 		}
 		next.readable[row.BuildID] = readable{row, gen}
