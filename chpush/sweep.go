@@ -2,40 +2,47 @@ package chpush
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"strings"
 
 	"golang.org/x/sync/errgroup"
 
 	"github.com/assort-dev/assort/internal/clickhouse"
+	"github.com/assort-dev/assort/internal/discard"
 	"github.com/assort-dev/assort/internal/generation"
 )
 
-// Sweep drops, on every server, each table of the instance's builds that keep
-// does not claim. The shards of a table have its role, and so do the live tables of a day table.
+// Sweep gets rid of each table of the instance's builds that keep does not claim, on every
+// server that answers. The shards of a table have its role, and so do the live tables of a day table.
 func Sweep(ctx context.Context, db *clickhouse.DB, instance string, keep func(build int64, role string) bool) error {
-	ctx = clickhouse.WithSettings(ctx, clickhouse.Settings{"max_table_size_to_drop": 0})
 	return db.EachNode(ctx, func(node clickhouse.Node) error {
 		var (
-			table, kind string
-			doomed      = map[string][]string{}
+			table, engine                  string
+			dictionaries, archives, tables []string
 		)
-		const query = "SELECT name, if(engine = 'Dictionary', 'DICTIONARY', 'TABLE') AS kind FROM system.tables WHERE database = currentDatabase()"
-		err := node.Each(ctx, query, func() error {
+		err := node.Each(ctx, "SELECT name, engine FROM system.tables WHERE database = currentDatabase()", func() error {
 			build, role, ours := generation.ParseTable(instance, table)
-			if strings.HasPrefix(role, liveRole) {
+			if role, _, _ = strings.Cut(role, clickhouse.ShardSuffix); strings.HasPrefix(role, liveRole) {
 				role = generation.DayRole
 			}
-			if ours && !keep(build, strings.TrimSuffix(role, shardSuffix)) {
-				doomed[kind] = append(doomed[kind], table)
+			switch {
+			case !ours || keep(build, role):
+			case engine == "Dictionary":
+				dictionaries = append(dictionaries, table)
+			case role == generation.KeptRole && strings.HasPrefix(engine, "Replicated"): // may be copied again
+				archives = append(archives, table)
+			default:
+				tables = append(tables, table)
 			}
 			return nil
-		}, &table, &kind)
+		}, &table, &engine)
 		// A dictionary goes before the table that it reads.
-		for _, kind := range []string{"DICTIONARY", "TABLE"} {
-			if err == nil {
-				err = dropAll(ctx, node, kind, doomed[kind])
-			}
+		if err == nil {
+			err = dropDictionaries(ctx, node, dictionaries)
+		}
+		if err == nil {
+			err = errors.Join(discard.Now(ctx, node.DB, archives...), discard.Tables(ctx, node.DB, tables...))
 		}
 		if err != nil {
 			return fmt.Errorf("drop old tables: %w", err)
@@ -44,13 +51,13 @@ func Sweep(ctx context.Context, db *clickhouse.DB, instance string, keep func(bu
 	})
 }
 
-// dropAll has several drops under way, as each mostly waits for the server's background work and the disk.
-func dropAll(ctx context.Context, node clickhouse.Node, kind string, names []string) error {
+// dropDictionaries has several drops under way, as each mostly waits for the server's background work.
+func dropDictionaries(ctx context.Context, node clickhouse.Node, names []string) error {
 	const atOnce = 6
 	var group errgroup.Group
 	group.SetLimit(atOnce)
 	for _, name := range names {
-		group.Go(func() error { return node.Exec(ctx, "DROP "+kind+" IF EXISTS "+name+" SYNC") })
+		group.Go(func() error { return node.Exec(ctx, "DROP DICTIONARY IF EXISTS "+name+" SYNC") })
 	}
 	return group.Wait()
 }

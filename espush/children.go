@@ -36,9 +36,11 @@ type Children struct {
 	progress map[tagOfBuild]progress
 }
 
-type tagOfBuild struct {
-	build  generation.Names
-	column string
+// tagOfBuild goes by the indices, since a build whose indices are made again has no children in them.
+type tagOfBuild struct{ indices, column string }
+
+func keyOf(gen *generation.Generation, tag *tags.Tag) tagOfBuild {
+	return tagOfBuild{gen.Indices[0], tag.Storage.Column}
 }
 
 // progress is how far one tag's children have come.
@@ -60,14 +62,14 @@ func NewChildren(db *clickhouse.DB) *Children {
 func (c *Children) get(gen *generation.Generation, tag *tags.Tag) (at progress, known bool) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	at, known = c.progress[tagOfBuild{gen.Names, tag.Storage.Column}]
+	at, known = c.progress[keyOf(gen, tag)]
 	return at, known
 }
 
 func (c *Children) set(gen *generation.Generation, tag *tags.Tag, at progress) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	c.progress[tagOfBuild{gen.Names, tag.Storage.Column}] = at
+	c.progress[keyOf(gen, tag)] = at
 }
 
 // Behind returns those of some tags whose children lack a change of gen's overlay.

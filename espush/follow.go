@@ -11,11 +11,14 @@ import (
 	"github.com/RoaringBitmap/roaring/v2"
 
 	"github.com/assort-dev/assort/internal/generation"
+	"github.com/assort-dev/assort/internal/headroom"
 )
 
 const (
 	pollEvery = 200 * time.Millisecond
 	maxRanges = 256 // in the condition of one pass
+	// The push can be paused after so many rows, when it has no query open.
+	rowsPerStep = 1 << 17
 )
 
 // follow pushes each row once, as it appears in the table, until loaded is
@@ -42,14 +45,28 @@ func (r *rowPusher) follow(ctx context.Context, loaded <-chan struct{}) error {
 		if err != nil {
 			return err
 		}
-		if fresh.AndNot(pushed); fresh.IsEmpty() {
-			continue
-		}
-		if err := r.push(ctx, cover(fresh), pushed.CheckedAdd); err != nil {
-			return err
+		for fresh.AndNot(pushed); !fresh.IsEmpty(); {
+			if err := headroom.Wait(ctx); err != nil {
+				return err
+			}
+			step := firstOf(fresh, rowsPerStep)
+			if err := r.push(ctx, cover(step), pushed.CheckedAdd); err != nil {
+				return err
+			}
+			fresh.AndNot(step)
+			fresh.AndNot(pushed)
 		}
 	}
 	return nil
+}
+
+// firstOf returns the n least of numbers, or all.
+func firstOf(numbers *roaring.Bitmap, n uint32) *roaring.Bitmap {
+	first := numbers.Clone()
+	if next, err := numbers.Select(n); err == nil {
+		first.RemoveRange(uint64(next), math.MaxUint32+1)
+	}
+	return first
 }
 
 // numbers returns the numbers of the products that the table holds now.

@@ -27,7 +27,7 @@ const (
 type object = search.Object
 
 // definition returns the settings and mapping of an index that is to be loaded.
-func definition(gen *generation.Generation, index int) object {
+func definition(gen *generation.Generation, index, shards int) object {
 	var products uint64
 	for _, leaf := range gen.Leaves {
 		if leaf.Index == index {
@@ -37,7 +37,7 @@ func definition(gen *generation.Generation, index int) object {
 	properties := fields(gen.Catalogue)
 	return object{
 		"settings": object{
-			"number_of_shards":               products/productsPerShard + 1,
+			"number_of_shards":               max(products/productsPerShard+1, uint64(shards)),
 			"number_of_replicas":             0,
 			"max_result_window":              maxHits,
 			"refresh_interval":               "-1",
@@ -56,7 +56,7 @@ func definition(gen *generation.Generation, index int) object {
 func fields(catalogue *tags.Catalogue) object {
 	properties := object{
 		searchdoc.KindField:   object{"type": "join", "relations": object{searchdoc.Product: searchdoc.Live}, "eager_global_ordinals": false},
-		searchdoc.NumberField: object{"type": "long", "index": false},
+		searchdoc.NumberField: object{"type": "long"}, // unindexed, Elasticsearch would take a clause for each member of a pool
 		searchdoc.HashField:   object{"type": "integer", "index": false},
 		searchdoc.LeafField:   object{"type": "integer"},
 		searchdoc.PackedField: object{"type": "text", "analyzer": "whitespace", "index_options": "docs", "norms": false},
@@ -84,7 +84,7 @@ func (p *Pusher) create(ctx context.Context, gen *generation.Generation, index i
 		if err := p.drop(ctx, name); err != nil {
 			return err
 		}
-		return p.client.Do(ctx, esapi.IndicesCreateRequest{Index: name, Body: search.Body(definition(gen, index))}, nil)
+		return p.client.Do(ctx, esapi.IndicesCreateRequest{Index: name, Body: search.Body(definition(gen, index, p.client.Config().Shards))}, nil)
 	})
 	if err != nil {
 		return fmt.Errorf("create index %s: %w", name, err)
@@ -117,9 +117,9 @@ func (p *Pusher) refresh(ctx context.Context, name string) error {
 }
 
 // seal makes what was loaded visible and durable, and undoes the settings that
-// made loading fast. A cluster of several nodes gets a second copy.
+// made loading fast. A cluster of several nodes gets its replicas, as many as there are nodes for.
 func (p *Pusher) seal(ctx context.Context, gen *generation.Generation) error {
-	serving := object{"refresh_interval": nil, "translog.durability": nil, "auto_expand_replicas": "0-1"}
+	serving := object{"refresh_interval": nil, "translog.durability": nil, "auto_expand_replicas": fmt.Sprint("0-", *p.client.Config().Replicas)}
 	for _, name := range gen.Indices {
 		err := p.refresh(ctx, name)
 		if err == nil {
@@ -161,7 +161,7 @@ func (p *Pusher) Sweep(ctx context.Context, instance string, keep func(build int
 	if err := p.client.Do(ctx, request, &found); err != nil {
 		return fmt.Errorf("list the indices: %w", err)
 	}
-	own := regexp.MustCompile(`^` + regexp.QuoteMeta(start) + `(\d{1,18})-\d+$`)
+	own := regexp.MustCompile(`^` + regexp.QuoteMeta(start) + `(\d{1,18})-\d+(-\d{13,})?$`)
 	for name := range found {
 		match := own.FindStringSubmatch(name)
 		if match == nil {

@@ -25,16 +25,22 @@ func Plan(gen *generation.Generation, config search.Config) (warnings []string) 
 	warnings = chooseIndexing(gen, config.Index)
 	size := uint64(config.ProductsPerIndex)
 	count := max(1, min(int((gen.Products+size-1)/size), len(gen.Leaves), maxIndices))
-	gen.Indices = make([]string, count)
-	for i := range gen.Indices {
-		gen.Indices[i] = fmt.Sprintf("%s%d-%d", nameStart(config.Prefix, gen.Names.Instance), gen.Names.Build, i)
-	}
+	gen.PlannedIndices = count
+	gen.Indices = indexNames(gen, config.Prefix, "")
 	spread(gen.Leaves, count)
 	return warnings
 }
 
+func indexNames(gen *generation.Generation, prefix, suffix string) []string {
+	names := make([]string, gen.PlannedIndices)
+	for i := range names {
+		names[i] = fmt.Sprintf("%s%d-%d%s", nameStart(prefix, gen.Names.Instance), gen.Names.Build, i, suffix)
+	}
+	return names
+}
+
 // nameStart is how the names of an instance's indices start. The build and the
-// index's position follow.
+// index's position follow, and for one that was made late, the time.
 func nameStart(prefix, instance string) string { return prefix + "-" + instance + "-b" }
 
 func chooseIndexing(gen *generation.Generation, wanted search.Tags) (warnings []string) {

@@ -41,7 +41,7 @@ type Pusher struct {
 
 // New returns a Pusher.
 func New(client *search.Client, db *clickhouse.DB) *Pusher {
-	return &Pusher{client: client, db: db, patience: 2 * time.Minute}
+	return &Pusher{client: client, db: db, patience: client.Config().Patience}
 }
 
 // Push creates the indices that Plan named and fills them from the day table,

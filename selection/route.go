@@ -7,6 +7,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/assort-dev/assort/internal/breaker"
 	"github.com/assort-dev/assort/internal/fault"
 	"github.com/assort-dev/assort/internal/generation"
 	"github.com/assort-dev/assort/internal/querylog"
@@ -14,10 +15,10 @@ import (
 )
 
 const (
-	// A search engine that hangs costs one wait of searchPatience, and is then
-	// left alone for searchRest.
+	// A search engine that hangs costs a few waits of searchPatience, and then one for each searchRest.
 	searchPatience = 5 * time.Second
-	searchRest     = 15 * time.Second
+	searchFailures = 3
+	searchRest     = 5 * time.Second
 	// The search engine takes pools as lists, so ClickHouse is faster with large ones.
 	searchMembers = 10_000
 )
@@ -64,22 +65,30 @@ func PassOn(ctx context.Context, engine string, err error) bool {
 
 // trySearch uses the search engine where it beats ClickHouse and is at hand.
 func (s *Service) trySearch(ctx context.Context, p *plan) (matches, error) {
-	resting := time.Since(time.Unix(0, s.searchFailed.Load())) < searchRest
-	if s.deps.Search == nil || len(p.gen.Indices) == 0 || resting || scoreLevel(p.order) >= 0 || !searchesText(p.cond) || rule.Members(p.cond) > searchMembers {
+	if s.deps.Search == nil || len(p.gen.Indices) == 0 || scoreLevel(p.order) >= 0 || !searchesText(p.cond) || rule.Members(p.cond) > searchMembers {
 		return matches{}, ErrUnsupported
 	}
 	search, err := s.deps.Search(ctx, false)
 	if search == nil || err != nil {
 		return matches{}, ErrUnsupported
 	}
-	patient, cancel := context.WithTimeout(ctx, searchPatience)
-	defer cancel()
-	found, err := p.evaluate(patient, search)
-	if err != nil && ctx.Err() == nil && !errors.Is(err, ErrUnsupported) {
-		s.searchFailed.Store(time.Now().UnixNano())
+	var found matches
+	err = s.searchBreaker.Do(ctx, func() (err error) {
+		patient, cancel := context.WithTimeout(ctx, searchPatience)
+		defer cancel()
+		if found, err = p.evaluate(patient, search); err == nil || errors.Is(err, ErrUnsupported) || errors.Is(err, fault.ErrTooMany) {
+			return err
+		}
+		return fault.Unavailable("%w", err) // a wrong password, too, will fail the next request
+	})
+	if errors.Is(err, breaker.ErrOpen) {
+		err = ErrUnsupported
 	}
 	return found, err
 }
+
+// SearchBreaker returns what keeps requests from a search engine that is failing.
+func (s *Service) SearchBreaker() *breaker.Breaker { return s.searchBreaker }
 
 func searchesText(cond rule.Cond) bool {
 	switch cond := cond.(type) {
@@ -102,6 +111,9 @@ func (d Deps) AwaitSearch(ctx context.Context, gen *generation.Generation) (Engi
 	}
 	if gen.Archived {
 		return nil, fault.Invalid("the snapshots of %s are now kept in ClickHouse alone; leave `engine` out", gen.Day)
+	}
+	if len(gen.Indices) == 0 && gen.PlannedIndices > 0 {
+		return nil, fault.Unavailable("the search engine does not hold build %d yet; leave `engine` out until a server has made its indices", gen.Names.Build)
 	}
 	if len(gen.Indices) == 0 {
 		return nil, fault.Invalid("build %d was published without the search engine; leave `engine` out, or build again", gen.Names.Build)

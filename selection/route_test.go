@@ -62,7 +62,7 @@ func TestRouting(t *testing.T) {
 		return f.Deps.Search(ctx, wait)
 	}
 	bare := *f.Gen
-	bare.Indices = nil
+	bare.Indices, bare.PlannedIndices = nil, 0
 	unindexed := f.Deps
 	unindexed.Generations = &selectiontest.Served{&bare}
 
@@ -112,7 +112,7 @@ func TestRouting(t *testing.T) {
 		deps := f.Deps
 		deps.Search = func(context.Context, bool) (selection.Engine, error) { return searchengine.New(client), nil }
 		service := selection.New(deps)
-		for _, asked := range []bool{true, false} {
+		for _, asked := range []bool{true, true, true, false} {
 			answer := mustSelect(t, service, selection.Request{Rule: text, Cache: new(false)})
 			if made := calls.Swap(0); answer.Engine != "clickhouse" || answer.Count != 1 || (made > 0) != asked {
 				t.Errorf("%s counted %d, after %d calls to the search engine", answer.Engine, answer.Count, made)

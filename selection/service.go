@@ -2,11 +2,11 @@ package selection
 
 import (
 	"context"
-	"sync/atomic"
 
 	"github.com/maypok86/otter/v2"
 
 	"github.com/assort-dev/assort/chpush"
+	"github.com/assort-dev/assort/internal/breaker"
 	"github.com/assort-dev/assort/internal/clickhouse"
 	"github.com/assort-dev/assort/internal/generation"
 	"github.com/assort-dev/assort/selection/answers"
@@ -56,7 +56,7 @@ type Service struct {
 	values  *answers.Store[*ValueList]
 	pinned  *otter.Cache[uint64, memberships] // by cursor.members
 
-	searchFailed atomic.Int64 // when it last did, in Unix nanoseconds
+	searchBreaker *breaker.Breaker
 }
 
 // New returns a Service.
@@ -68,6 +68,8 @@ func New(deps Deps) *Service {
 	return &Service{
 		deps:  deps,
 		table: deps.DayTable(),
+
+		searchBreaker: breaker.New(EngineSearch, searchFailures, searchRest),
 		answers: answers.New(answerBytes, func(answer *Answer) int {
 			size := len(answer.Next) + answers.Size(answer.Columns) + len(answer.Funnel)*answers.Size(nil)
 			for _, item := range answer.Items {

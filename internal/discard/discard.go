@@ -18,7 +18,6 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/assort-dev/assort/internal/clickhouse"
-	"github.com/assort-dev/assort/internal/headroom"
 	"github.com/assort-dev/assort/internal/sqltext"
 )
 
@@ -48,11 +47,23 @@ func Tables(ctx context.Context, db *clickhouse.DB, names ...string) error {
 		return nil
 	}
 	ctx = unlimited(ctx)
-	among := " IN (" + sqltext.Join(names, sqltext.String) + ")"
-	large, err := toDetach(ctx, db, "table", "table"+among)
+	large, err := toDetach(ctx, db, "table", "table IN ("+sqltext.Strings(names)+")")
 	if err != nil {
 		return err
 	}
+	return remove(ctx, db, names, large)
+}
+
+// Now is Tables without waiting, for a replicated table that is to be made
+// again: a detached one would keep its place in Keeper.
+func Now(ctx context.Context, db *clickhouse.DB, names ...string) error {
+	if len(names) == 0 {
+		return nil
+	}
+	return remove(unlimited(ctx), db, names, nil)
+}
+
+func remove(ctx context.Context, db *clickhouse.DB, names, large []string) error {
 	var group errgroup.Group
 	group.SetLimit(atOnce)
 	for _, name := range names {
@@ -67,7 +78,7 @@ func Tables(ctx context.Context, db *clickhouse.DB, names ...string) error {
 	if err := group.Wait(); err != nil {
 		return err
 	}
-	return noneLeft(ctx, db, "tables", "system.tables WHERE database = currentDatabase() AND name"+among)
+	return noneLeft(ctx, db, "tables", "system.tables WHERE database = currentDatabase() AND name IN ("+sqltext.Strings(names)+")")
 }
 
 // Partitions gets rid of some partitions, by their ids, of a table that is not replicated.
@@ -76,7 +87,7 @@ func Partitions(ctx context.Context, db *clickhouse.DB, table string, ids []stri
 		return nil
 	}
 	ctx = unlimited(ctx)
-	among := " IN (" + sqltext.Join(ids, sqltext.String) + ")"
+	among := " IN (" + sqltext.Strings(ids) + ")"
 	large, err := toDetach(ctx, db, "partition_id", "table = "+sqltext.String(table)+" AND partition_id"+among)
 	if err != nil {
 		return err
@@ -100,22 +111,19 @@ func Partitions(ctx context.Context, db *clickhouse.DB, table string, ids []stri
 	return noneLeft(ctx, db, "rows of "+table, table+" WHERE _partition_id"+among)
 }
 
-// Purge drops what was detached ten minutes ago or more, or all of it if a disk is filling up.
-func Purge(ctx context.Context, db *clickhouse.DB) error {
+// Purge drops what was detached ten minutes ago or more, or all of it if told to or a disk is filling up.
+func Purge(ctx context.Context, db *clickhouse.DB, all bool) error {
 	var detached, attached []string
 	const list = "SELECT groupArray(table) FROM system.%s WHERE database = currentDatabase() AND startsWith(table, '" + prefix + "')"
 	err := db.Row(ctx, fmt.Sprintf("SELECT ("+list+"), ("+list+")", "detached_tables", "tables"), &detached, &attached)
 	if err != nil || len(detached)+len(attached) == 0 {
 		return err
 	}
-	short := shortOfRoom(ctx, db)
+	all = all || shortOfRoom(ctx, db)
 	for _, name := range slices.Concat(detached, attached) {
 		when, _, _ := strings.Cut(strings.TrimPrefix(name, prefix), "_")
-		if second, err := strconv.ParseInt(when, 10, 64); err != nil || !short && time.Since(time.Unix(second, 0)) < policy.delay {
+		if second, err := strconv.ParseInt(when, 10, 64); err != nil || !all && time.Since(time.Unix(second, 0)) < policy.delay {
 			continue
-		}
-		if err := headroom.Wait(ctx); err != nil {
-			return err
 		}
 		// Only an attached table can be dropped.
 		if err := run(unlimited(ctx), db, "ATTACH TABLE IF NOT EXISTS "+name, "DROP TABLE IF EXISTS "+name+" SYNC"); err != nil {

@@ -49,11 +49,11 @@ func TestLargeThingsAreDetachedNowAndDroppedLater(t *testing.T) {
 
 	must(Tables(ctx, db, "small", "large", "absent"))
 	must(Partitions(ctx, db, "days", []string{"2", "3"}))
-	must(Purge(ctx, db))
+	must(Purge(ctx, db, false))
 	want("['days'] [1] 2 1")
 
 	policy.delay = 0
-	must(Purge(ctx, db))
+	must(Purge(ctx, db, false))
 	want("['days'] [1] 0 1")
 
 	// Nothing waits once a disk is filling up.
@@ -65,6 +65,6 @@ func TestLargeThingsAreDetachedNowAndDroppedLater(t *testing.T) {
 	create("large", "50000")
 	must(Tables(ctx, db, "large"))
 	want("['days'] [1] 1 1")
-	must(Purge(ctx, db))
+	must(Purge(ctx, db, false))
 	want("['days'] [1] 0 1")
 }

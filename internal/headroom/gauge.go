@@ -60,19 +60,26 @@ type gauge struct {
 
 func (g *gauge) read(ctx context.Context) map[string]reading {
 	var (
+		all      sync.WaitGroup
 		mu       sync.Mutex
 		readings = map[string]reading{}
 	)
-	_ = g.db.EachNode(ctx, func(node clickhouse.Node) error { // the work itself will report an outage
-		ctx, cancel := context.WithTimeout(ctx, gaugePatience)
-		defer cancel()
-		if r, err := g.readNode(ctx, node.DB); err == nil {
-			mu.Lock()
-			defer mu.Unlock()
-			readings[node.Address] = r
-		}
+	ctx, cancel := context.WithTimeout(ctx, gaugePatience)
+	defer cancel()
+	nodes, err := g.db.Nodes(ctx)
+	if err != nil { // the work itself will report an outage
 		return nil
-	})
+	}
+	for _, node := range nodes {
+		all.Go(func() {
+			if r, err := g.readNode(ctx, node.DB); err == nil {
+				mu.Lock()
+				defer mu.Unlock()
+				readings[node.Address] = r
+			}
+		})
+	}
+	all.Wait()
 	return readings
 }
 

@@ -68,6 +68,7 @@ type job struct {
 	tell     func(string)
 
 	// These are guarded by mu.
+	ended   bool
 	waiters int
 	since   time.Time     // when the first of them began to wait
 	rested  time.Duration // before that
@@ -92,9 +93,11 @@ func (g *Governor) Begin(ctx context.Context, priority Priority, tell func(reaso
 		go g.watch(watching)
 	}
 	ctx = clickhouse.WithSettings(ctx, clickhouse.Settings{"log_comment": ownMark})
-	return context.WithValue(ctx, jobKey{}, &job{Governor: g, priority: priority, began: time.Now(), tell: tell}), sync.OnceFunc(func() {
+	j := &job{Governor: g, priority: priority, began: time.Now(), tell: tell}
+	return context.WithValue(ctx, jobKey{}, j), sync.OnceFunc(func() {
 		g.mu.Lock()
 		defer g.mu.Unlock()
+		j.ended = true
 		if g.jobs[priority]--; slices.Max(g.jobs[:]) == 0 {
 			g.unwatch()
 			g.unwatch, g.readings = nil, nil
@@ -139,6 +142,9 @@ func Wait(ctx context.Context, addresses ...string) error {
 func (j *job) judge(addresses []string) (reason string, allowed time.Duration) {
 	j.mu.Lock()
 	defer j.mu.Unlock()
+	if j.ended {
+		return "", 0
+	}
 	rested := j.rested
 	if j.waiters > 0 {
 		rested += time.Since(j.since)

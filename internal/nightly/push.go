@@ -145,7 +145,7 @@ func repairedLeaves(found generation.Reconciliation) (leaves []uint32) {
 
 // withoutSearch undoes espush.Plan.
 func withoutSearch(gen *generation.Generation) {
-	gen.Indices = nil
+	gen.Indices, gen.PlannedIndices = nil, 0
 	for _, tag := range gen.Catalogue.Tags {
 		tag.Search = tags.Indexing{}
 	}

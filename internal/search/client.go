@@ -5,6 +5,7 @@ package search
 import (
 	"bytes"
 	"context"
+	"crypto/tls"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -131,6 +132,10 @@ func Body(values ...any) io.Reader {
 func lost(ctx context.Context, err error) error {
 	if ctx.Err() != nil {
 		return context.Cause(ctx)
+	}
+	if _, untrusted := errors.AsType[*tls.CertificateVerificationError](err); untrusted {
+		return fault.Unavailable("the search engine is not trusted: %w; name its CA's certificate as search.ca_file, "+
+			"which Elasticsearch writes to config/certs/http_ca.crt", err)
 	}
 	return fault.Unavailable("the search engine does not answer: %w", err)
 }

@@ -76,7 +76,7 @@ func TestCredentialsGoOnlyToATrustedServer(t *testing.T) {
 	if err := os.WriteFile(ca, pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: server.Certificate().Raw}), 0o600); err != nil {
 		t.Fatal(err)
 	}
-	if err := open(t, Config{URLs: urls, APIKey: "abc"}).Ping(t.Context()); err == nil || len(sent) > 0 {
+	if err := open(t, Config{URLs: urls, APIKey: "abc"}).Ping(t.Context()); !strings.Contains(fmt.Sprint(err), "search.ca_file") || len(sent) > 0 {
 		t.Fatal("an unknown certificate was trusted")
 	}
 	for want, config := range map[string]Config{
@@ -94,12 +94,14 @@ func TestCredentialsGoOnlyToATrustedServer(t *testing.T) {
 
 func TestPartialAnswerIsAnOutage(t *testing.T) {
 	for name, answer := range map[string]string{
-		"out of time":          `{"timed_out":true}`,
+		"out of time":          `{"timed_out":true,"_shards":{"total":1,"successful":1},"hits":{"total":{"relation":"eq"}}}`,
+		"no shard at all":      `{"hits":{"total":{"relation":"eq"}}}`,
+		"a lower bound":        `{"_shards":{"total":1,"successful":1},"hits":{"total":{"value":10000,"relation":"gte"}}}`,
 		"a failed shard":       `{"_shards":{"total":2,"successful":1,"failed":1,"failures":[{"reason":{"type":"io_exception"}}]}}`,
-		"a shard with no copy": `{"_shards":{"total":2,"successful":1,"failed":0}}`,
+		"a shard with no copy": `{"_shards":{"total":2,"successful":1,"failed":0},"hits":{"total":{"relation":"eq"}}}`,
 	} {
 		url := serve(t, func(w http.ResponseWriter, _ *http.Request) { fmt.Fprintf(w, `{"responses":[%s]}`, answer) })
-		if _, err := open(t, Config{URLs: []string{url}}).Search(t.Context(), Query{}); !errors.Is(err, fault.ErrUnavailable) {
+		if _, err := open(t, Config{URLs: []string{url}}).Search(t.Context(), Query{Body: Object{"track_total_hits": true}}); !errors.Is(err, fault.ErrUnavailable) {
 			t.Errorf("%s gives %v", name, err)
 		}
 	}

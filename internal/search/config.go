@@ -6,6 +6,7 @@ import (
 	"net/url"
 	"regexp"
 	"strings"
+	"time"
 
 	"github.com/assort-dev/assort/internal/fault"
 )
@@ -19,7 +20,11 @@ type Config struct {
 	Index   Tags     `yaml:"index"`   // tags to index besides those that assort picks
 	// ProductsPerIndex is the size past which categories are spread over one
 	// more index. The default is 5 million.
-	ProductsPerIndex int `yaml:"products_per_index"`
+	ProductsPerIndex int  `yaml:"products_per_index"`
+	Shards           int  `yaml:"shards"`   // the least of each index; default 1
+	Replicas         *int `yaml:"replicas"` // of each shard, as far as there are nodes; default 1
+	// Patience is how long a push waits for an engine that is away or overloaded. The default is 2 minutes.
+	Patience time.Duration `yaml:"patience"`
 
 	User     string `yaml:"user"`
 	Password string `yaml:"password"`
@@ -53,8 +58,12 @@ func (c Config) On() bool { return c.Enabled == nil || *c.Enabled }
 func (c Config) WithDefaults() Config {
 	c.Prefix = cmp.Or(c.Prefix, "assort")
 	c.ProductsPerIndex = cmp.Or(c.ProductsPerIndex, 5_000_000)
+	c.Replicas, c.Patience = cmp.Or(c.Replicas, new(1)), cmp.Or(c.Patience, 2*time.Minute)
 	return c
 }
+
+// maxShards is the engines' limit for one index.
+const maxShards = 1024
 
 var validPrefix = regexp.MustCompile(`^[a-z0-9][a-z0-9._-]{0,63}$`)
 
@@ -69,6 +78,15 @@ func (c Config) Validate() error {
 	}
 	if c.ProductsPerIndex < 0 {
 		faults = append(faults, fault.Setting("products_per_index", "is %d; use 1 or more", c.ProductsPerIndex))
+	}
+	if c.Shards < 0 || c.Shards > maxShards {
+		faults = append(faults, fault.Setting("shards", "is %d; use 1 to %d", c.Shards, maxShards))
+	}
+	if *c.Replicas < 0 {
+		faults = append(faults, fault.Setting("replicas", "is %d; use 0 or more", *c.Replicas))
+	}
+	if c.Patience < 0 {
+		faults = append(faults, fault.Setting("patience", "is negative; use a time such as 2m"))
 	}
 	switch {
 	case c.APIKey != "" && c.User+c.Password != "":

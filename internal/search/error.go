@@ -47,6 +47,9 @@ func (e *Error) Error() string {
 	if e.Status == http.StatusUnauthorized {
 		reasons = append(reasons, "check search.user and search.password, or search.api_key")
 	}
+	if e.Status == http.StatusForbidden && CausedBy(e, "security_exception") {
+		reasons = append(reasons, "assort needs the cluster privilege monitor, and all on the indices that start with search.prefix")
+	}
 	if len(reasons) == 0 {
 		reasons = append(reasons, http.StatusText(e.Status))
 	}

@@ -21,7 +21,8 @@ type Query struct {
 type Result struct {
 	Hits struct {
 		Total struct {
-			Value uint64 `json:"value"`
+			Value    uint64 `json:"value"`
+			Relation string `json:"relation"`
 		} `json:"total"`
 		Hits []Hit `json:"hits"`
 	} `json:"hits"`
@@ -64,8 +65,11 @@ func (c *Client) Search(ctx context.Context, queries ...Query) ([]Result, error)
 			return nil, err
 		}
 		// A shard with no live copy is not always counted as failed.
-		if shards := response.Shards; shards.Successful < shards.Total {
+		if shards := response.Shards; shards.Successful < max(shards.Total, 1) {
 			return nil, fault.Unavailable("the search engine answered from %d of %d shards", shards.Successful, shards.Total)
+		}
+		if queries[i].Body["track_total_hits"] == true && response.Hits.Total.Relation != "eq" {
+			return nil, fault.Unavailable("the search engine counted only some of the matches")
 		}
 		results[i] = response.Result
 	}

@@ -10,6 +10,7 @@ import (
 
 	"github.com/assort-dev/assort/internal/clickhouse"
 	"github.com/assort-dev/assort/internal/generation"
+	"github.com/assort-dev/assort/internal/headroom"
 )
 
 const (
@@ -96,7 +97,8 @@ func (s *Store) Refresh(ctx context.Context, gen *generation.Generation) (work W
 		s.last.Store(outcome)
 	}()
 	s.dropCopies() // they are of other builds, which are seldom read again
-	ctx = clickhouse.WithSettings(ctx, refreshSettings)
+	ctx, end := s.Headroom.Begin(clickhouse.WithSettings(ctx, refreshSettings), headroom.Background, nil)
+	defer end()
 	earlier, err := s.earlier(ctx, gen)
 	if err != nil {
 		return work, err
@@ -119,6 +121,9 @@ func (s *Store) Refresh(ctx context.Context, gen *generation.Generation) (work W
 	}
 	slices.SortStableFunc(chunks, func(a, b chunk) int { return b.urgency() - a.urgency() })
 	for i, c := range chunks {
+		if err := headroom.Wait(ctx); err != nil {
+			return work, err
+		}
 		if err := s.fill(ctx, gen, c); err != nil {
 			return work, fmt.Errorf("rollup %s: %w", c.rollup.Name, err)
 		}

@@ -14,6 +14,7 @@ import (
 
 	"github.com/assort-dev/assort/internal/clickhouse"
 	"github.com/assort-dev/assort/internal/generation"
+	"github.com/assort-dev/assort/internal/headroom"
 	"github.com/assort-dev/assort/internal/sqltext"
 	"github.com/assort-dev/assort/selection"
 	"github.com/assort-dev/assort/tags"
@@ -22,6 +23,9 @@ import (
 // Store finds and refreshes rollups. All that it knows of them is in
 // ClickHouse's own tables, so any number of servers may share the work.
 type Store struct {
+	// Headroom may pause a refresh. It is set before the first, or never.
+	Headroom *headroom.Governor
+
 	config      Config
 	db          *clickhouse.DB
 	generations selection.Generations

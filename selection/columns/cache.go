@@ -15,11 +15,15 @@ import (
 
 	"github.com/assort-dev/assort/internal/clickhouse"
 	"github.com/assort-dev/assort/internal/generation"
+	"github.com/assort-dev/assort/internal/headroom"
 	"github.com/assort-dev/assort/selection"
 )
 
 // Cache is a selection.Cache. One goroutine fills it, a column at a time.
 type Cache struct {
+	// Headroom may pause the first fills of a generation. It is set before Warm, or never.
+	Headroom *headroom.Governor
+
 	db    *clickhouse.DB
 	limit int64
 	wake  chan struct{} // holds a signal while there may be something to fill
@@ -65,6 +69,8 @@ func (c *Cache) Warm(gen *generation.Generation) {
 	}
 	old := c.shelf
 	c.shelf = newShelf(gen, old, c.limit)
+	c.shelf.ctx, c.shelf.warmed = c.Headroom.Begin(c.shelf.ctx, headroom.Warming, nil)
+	context.AfterFunc(c.shelf.ctx, c.shelf.warmed)
 	old.abandon()
 	c.rouse()
 }

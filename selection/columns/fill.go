@@ -4,6 +4,8 @@ import (
 	"context"
 	"log/slog"
 	"time"
+
+	"github.com/assort-dev/assort/internal/headroom"
 )
 
 const (
@@ -58,6 +60,7 @@ func (c *Cache) claim() *job {
 			return &job{shelf: s, entry: e, reader: reader{c.db, s.gen, s.layout()}, misses: c.counts.Misses}
 		}
 		s.warm = true
+		s.warmed()
 	}
 	if c.idle != nil {
 		close(c.idle)
@@ -70,6 +73,7 @@ func (e *entry) needsExtent() bool { return !e.extent.known && !e.fixedWidth() }
 
 // run does a job, and returns how long to rest after it.
 func (c *Cache) run(j *job) (rest time.Duration) {
+	_ = headroom.Wait(j.shelf.ctx) // the read fails for the same reason
 	var (
 		s, e   = j.shelf, j.entry
 		began  = time.Now()

@@ -52,6 +52,8 @@ type entry struct {
 // shelf is what the cache holds of one generation, and decides what it should.
 // The cache's lock guards it.
 type shelf struct {
+	warmed func() // ends the throttling of fills
+
 	gen     *generation.Generation
 	ctx     context.Context // ends when the shelf is abandoned
 	cancel  context.CancelFunc

@@ -8,6 +8,8 @@ package searchengine
 
 import (
 	"context"
+	"errors"
+	"net/http"
 	"slices"
 
 	"github.com/assort-dev/assort/espush"
@@ -80,12 +82,15 @@ func countQuery(gen *generation.Generation, translator *toes.Translator, cond ru
 
 func (e engine) search(ctx context.Context, queries ...search.Query) ([]search.Result, error) {
 	results, err := e.client.Search(ctx, queries...)
+	refused, _ := errors.AsType[*search.Error](err)
 	switch {
+	case refused != nil && refused.Status == http.StatusRequestEntityTooLarge:
+		return nil, selection.Unsupported("the rule and its pools are larger than the search engine takes in a request; leave `engine` out")
 	case search.CausedBy(err, "too_many_clauses", "too_many_nested_clauses"):
 		// The engine may rewrite one clause as several, or have a lower limit set.
 		return nil, selection.Unsupported("the rule has too many conditions: %v", err)
 	case search.CausedBy(err, "index_not_found_exception"):
-		return nil, fault.Unavailable("the search engine no longer holds this build; leave `engine` out, or build again: %w", err)
+		return nil, fault.Unavailable("the search engine no longer holds this build; leave `engine` out until a server has made its indices again: %w", err)
 	}
 	return results, err
 }
