@@ -61,8 +61,8 @@ func Fingerprint(cond Cond) string {
 
 func appendValue(text []byte, value any) []byte {
 	switch v := value.(type) {
-	case string:
-		return strconv.AppendQuote(text, v)
+	case string: // strconv.AppendQuote would copy all of text for each value
+		return append(append(strconv.AppendInt(append(text, '"'), int64(len(v)), 10), ':'), v...)
 	case time.Time:
 		value = v.UnixMicro()
 	}

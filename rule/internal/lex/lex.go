@@ -15,7 +15,7 @@ import (
 
 // The limits that rules and formulas share.
 const (
-	MaxBytes    = 4 << 20
+	MaxBytes    = 8 << 20
 	MaxDepth    = 100
 	MaxDigits   = 80
 	MaxExponent = 400 // enough to write every float
@@ -62,7 +62,7 @@ type Scanner struct {
 func Scan(source string) Scanner {
 	s := Scanner{source: source}
 	if len(source) > MaxBytes {
-		s.Fail(Extent{}, "this is longer than the limit of 4 MiB")
+		s.Fail(Extent{}, "this is longer than the limit of %d MiB", MaxBytes>>20)
 	}
 	s.Take()
 	return s
