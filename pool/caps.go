@@ -1,6 +1,7 @@
 package pool
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/assort-dev/assort/selection"
@@ -71,10 +72,19 @@ func (all quotas) full(groups [][]selection.Stored) int {
 // take uses up one place in each of a product's groups, even if its list repeats an item.
 func (all quotas) take(groups [][]selection.Stored) {
 	for i := range all {
-		for at, group := range groups[i] {
-			if !slices.Contains(groups[i][:at], group) {
-				all[i].left[group] = all[i].room(group) - 1
-			}
+		for _, group := range eachOnce(groups[i]) {
+			all[i].left[group] = all[i].room(group) - 1
 		}
 	}
+}
+
+func eachOnce(groups []selection.Stored) []selection.Stored {
+	if len(groups) < 2 {
+		return groups
+	}
+	groups = slices.Clone(groups)
+	slices.SortFunc(groups, func(a, b selection.Stored) int {
+		return cmp.Or(cmp.Compare(a.Code, b.Code), cmp.Compare(a.Text, b.Text))
+	})
+	return slices.Compact(groups)
 }

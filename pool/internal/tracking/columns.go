@@ -107,9 +107,8 @@ func (m *Mirror) grouping(ctx context.Context, tag *tags.Tag) (*grouping, error)
 	}
 	g.lists = make([][]uint32, m.size)
 	for row, number := range batch.Numbers {
-		for i, end := values.Items(row); i < end; i++ {
-			g.addItem(number, selection.StoredAt(tag, values, i))
-		}
+		first, end := values.Items(row)
+		g.setList(number, end-first, func(i int) selection.Stored { return selection.StoredAt(tag, values, first+i) })
 	}
 	return g, nil
 }
@@ -123,10 +122,13 @@ func (g *grouping) id(value selection.Stored) uint32 {
 	return id
 }
 
-func (g *grouping) addItem(number uint32, item selection.Stored) {
-	if id := g.id(item); !slices.Contains(g.lists[number], id) {
-		g.lists[number] = append(g.lists[number], id)
+func (g *grouping) setList(number uint32, items int, item func(int) selection.Stored) {
+	ids := make([]uint32, items)
+	for i := range ids {
+		ids[i] = g.id(item(i))
 	}
+	slices.Sort(ids)
+	g.lists[number] = slices.Compact(ids)
 }
 
 func (g *grouping) of(number uint32) []uint32 {
@@ -141,10 +143,8 @@ func (g *grouping) apply(changes generation.Changes) {
 	for at, number := range changes.Numbers {
 		switch {
 		case g.lists != nil:
-			g.lists[number] = nil
-			for _, item := range changes.Lists[at] {
-				g.addItem(number, selection.Stored{Text: item})
-			}
+			items := changes.Lists[at]
+			g.setList(number, len(items), func(i int) selection.Stored { return selection.Stored{Text: items[i]} })
 		case g.tag.Storage.Coded():
 			g.single[number] = g.id(selection.Stored{Code: changes.Codes[at]})
 		default:

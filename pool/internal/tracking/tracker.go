@@ -148,23 +148,53 @@ func (t *Tracker) chooseCapped(pins []uint32) (chosen []uint32, reached int) {
 		}
 		q.left = append(q.left[:0], q.most...)
 	}
-	chosen = append(make([]uint32, 0, len(t.last)+reserve(0)), pins...)
+	chosen = append(make([]uint32, 0, len(t.last)+reserve(0)+runLength), pins...)
 	for _, number := range pins {
 		t.take(number)
 	}
-	for ; len(chosen) < t.limit; reached++ {
+	for len(chosen) < t.limit {
 		if reached == len(t.first) && !t.whole {
 			t.extend(3*reached + t.limit - len(chosen) + reserve(0))
 		}
 		if reached == len(t.first) {
 			break
 		}
-		if number := t.first[reached]; t.hasRoom(number) {
-			t.take(number)
-			chosen = append(chosen, number)
-		}
+		var read int
+		chosen, read = t.admit(chosen, t.first[reached:min(reached+runLength, len(t.first))])
+		reached += read
 	}
 	return chosen, reached
+}
+
+// runLength is how many matches are weighed against the caps at a time.
+const runLength = 256
+
+// admit appends those of a run that have room, and says how many it read before the limit.
+func (t *Tracker) admit(chosen, run []uint32) (_ []uint32, read int) {
+	if len(t.quotas) > 1 || t.quotas[0].lists != nil {
+		for ; read < len(run) && len(chosen) < t.limit; read++ {
+			if t.hasRoom(run[read]) {
+				t.take(run[read])
+				chosen = append(chosen, run[read])
+			}
+		}
+		return chosen, read
+	}
+	// The usual cap. Finding the groups first lets the waits for memory overlap,
+	// and whether one has room is too hard to predict for a branch.
+	var ids [runLength]uint32
+	single, left, kept, limit := t.quotas[0].single, t.quotas[0].left, len(chosen), t.limit
+	for i, number := range run {
+		ids[i] = single[number]
+	}
+	chosen = slices.Grow(chosen, len(run))[:kept+len(run)]
+	for ; read < len(run) && kept < limit; read++ {
+		fits := min(max(left[ids[read]], 0), 1)
+		left[ids[read]] -= fits
+		chosen[kept] = run[read]
+		kept += int(fits)
+	}
+	return chosen[:kept], read
 }
 
 func (t *Tracker) hasRoom(number uint32) bool {
