@@ -102,6 +102,9 @@ type action func(ctx context.Context, api *client.Client, args []string) error
 // calling runs a command with a client of the API.
 func (c *cli) calling(role app.Role, act action) func(*cobra.Command, []string) error {
 	return func(cmd *cobra.Command, args []string) error {
+		if err := readRuleFlags(cmd); err != nil {
+			return err
+		}
 		session := app.NewSession(c.options, role)
 		err := act(cmd.Context(), client.New(session.Locate), args)
 		return errors.Join(err, session.Close())

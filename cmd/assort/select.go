@@ -28,7 +28,8 @@ func (c *cli) selectCommand() *cobra.Command {
 		Example: `  assort select "price < 20 and brand in ('Acme', 'Borg')" --funnel
   assort select "stock > 0" --sort -revenue_30d,price --columns title,price --limit 5
   assort select "stock > 0" --score revenue_30d=0.6,rating=0.3,return_rate=-0.1 --within category --shares
-  assort select "title contains 'tea'" --out tea.xlsx`,
+  assort select "title contains 'tea'" --out tea.xlsx
+  assort select @long-rule.txt`,
 		Args: func(_ *cobra.Command, args []string) error {
 			if len(args) > 1 {
 				return errors.New(`put the whole rule in double quotes, as in: assort select "price < 20"`)
@@ -37,8 +38,10 @@ func (c *cli) selectCommand() *cobra.Command {
 		},
 	}
 	cmd.RunE = c.calling(app.Reading, func(ctx context.Context, api *client.Client, args []string) error {
-		request.Rule = strings.Join(args, "")
 		var err error
+		if request.Rule, err = readRule(cmd, strings.Join(args, "")); err != nil {
+			return err
+		}
 		if request.Score, err = scored.score(); err != nil {
 			return err
 		}

@@ -34,7 +34,10 @@ func (c *cli) targetCommand() *cobra.Command {
 		},
 	}
 	cmd.RunE = c.calling(app.Reading, func(ctx context.Context, api *client.Client, args []string) error {
-		request.Rule = strings.Join(args[1:], "")
+		var err error
+		if request.Rule, err = readRule(cmd, strings.Join(args[1:], "")); err != nil {
+			return err
+		}
 		var answer json.RawMessage
 		if err := api.Ask(ctx, "/target", request, &answer); err != nil {
 			return err
