@@ -162,24 +162,21 @@ func (s *stream) frame(delivery Delivery, place func(row int) (uint64, time.Time
 	if delivery.JSON {
 		pattern += ".jsonl"
 	}
-	file, err := os.CreateTemp(s.finder.Scratch, pattern)
+	body := &io.LimitedReader{R: delivery.Body, N: MaxBody + 1}
+	path, err := records.Receive(s.finder.Scratch, pattern, body)
 	if err != nil {
 		return nil, err
 	}
-	defer func() { _ = os.Remove(file.Name()) }() // the scratch folder is emptied at each start
-	size, err := io.Copy(file, io.LimitReader(delivery.Body, MaxBody+1))
-	if err = errors.Join(err, file.Close()); err != nil {
-		return nil, err
-	}
-	if size > MaxBody {
+	defer func() { _ = os.Remove(path) }() // the scratch folder is emptied at each start
+	if body.N == 0 {
 		return nil, fault.Invalid("the body is over %d MiB; send the rows in parts", MaxBody>>20)
 	}
 	options := records.Options{Key: s.Key, Encoding: delivery.Encoding}
 	// An object without the key is one bad row, whatever else came with it.
-	if format, err := records.Detect(file.Name()); err == nil && (format == records.JSONLines || format == records.JSONArray) {
+	if format, err := records.Detect(path); err == nil && (format == records.JSONLines || format == records.JSONArray) {
 		options.Key = ""
 	}
-	return readBatch(file.Name(), options, place)
+	return readBatch(path, options, place)
 }
 
 // consume stores Kafka records, each a JSON object. No sender is there to be

@@ -22,7 +22,7 @@ import (
 )
 
 const (
-	maxKeyBytes = 512 // as in a build
+	maxUpdates = 250_000 // in one request
 	// leastUpdateBytes is less than any update takes in JSON.
 	leastUpdateBytes = 16
 	shape            = `{"updates": [{"key": "A1", "tags": {"stock": 3}}]}`
@@ -73,20 +73,24 @@ func (s *Service) newIntake(ctx context.Context, size int) (*intake, error) {
 func (in *intake) readBatch(body []byte, undated int64) error {
 	var updates []jx.Raw
 	found, d := false, jx.DecodeBytes(bytes.TrimPrefix(body, []byte("\uFEFF")))
-	var stray error
+	var refusal error
 	err := d.ObjBytes(func(d *jx.Decoder, field []byte) error {
 		if found = string(field) == "updates"; !found {
-			stray = fault.Invalid("the body has an unknown field %.60q; send %s", field, shape)
-			return stray
+			refusal = fault.Invalid("the body has an unknown field %.60q; send %s", field, shape)
+			return refusal
 		}
 		return d.Arr(func(d *jx.Decoder) error {
+			if len(updates) == maxUpdates {
+				refusal = fault.Invalid("there are more than the limit of %d updates; send them in parts", maxUpdates)
+				return refusal
+			}
 			update, err := d.Raw()
 			updates = append(updates, update)
 			return err
 		})
 	})
-	if stray != nil {
-		return stray
+	if refusal != nil {
+		return refusal
 	}
 	if err != nil || !found || !atEnd(d) {
 		if err := syntaxFault(body); err != nil {
@@ -153,8 +157,8 @@ func (in *intake) check(update, key []byte, undated int64) error {
 	switch ahead := time.Duration(in.config.MaxAhead); {
 	case len(e.key) == 0:
 		return errors.New("the key is missing")
-	case len(e.key) > maxKeyBytes || !utf8.Valid(e.key):
-		return fmt.Errorf("the key must be UTF-8 text of at most %d bytes", maxKeyBytes)
+	case len(e.key) > tags.MaxKeyBytes || !utf8.Valid(e.key):
+		return fmt.Errorf("the key must be UTF-8 text of at most %d bytes", tags.MaxKeyBytes)
 	case len(e.values) == 0:
 		return errors.New("it sets no tags")
 	case e.time > in.arrival+ahead.Microseconds():

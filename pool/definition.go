@@ -112,7 +112,9 @@ func tidyKeys(field string, given []string) (keys []string, seen map[string]bool
 	}
 	seen = make(map[string]bool, len(given))
 	for _, key := range given {
-		if key = tags.Clean(key); key != "" && !seen[key] {
+		if key = tags.Clean(key); len(key) > tags.MaxKeyBytes {
+			return nil, nil, fault.Invalid("%s has a key of more than %d bytes, beginning %.40q; give each key by itself", field, tags.MaxKeyBytes, key)
+		} else if key != "" && !seen[key] {
 			keys, seen[key] = append(keys, key), true
 		}
 	}

@@ -10,6 +10,9 @@ import (
 	"golang.org/x/text/unicode/norm"
 )
 
+// MaxKeyBytes bounds a product's key. It is the longest document id that the search engine takes.
+const MaxKeyBytes = 512
+
 // Clean returns text as it is stored: without outer spaces, in Unicode NFC.
 func Clean(s string) string { return norm.NFC.String(strings.TrimSpace(s)) }
 

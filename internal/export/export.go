@@ -6,6 +6,7 @@ package export
 
 import (
 	"crypto/rand"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -29,6 +30,9 @@ const (
 	Parquet   Format = "parquet" // only through WriteParquet, since it needs the columns' types
 )
 
+// Untyped are the formats that Write takes.
+var Untyped = []Format{CSV, TSV, XLSX, JSONLines}
+
 // MediaType returns the format's Content-Type, or "" if there is no such format.
 func (f Format) MediaType() string {
 	return map[Format]string{
@@ -43,6 +47,29 @@ func (f Format) MediaType() string {
 // Rows passes each row to emit, which does not keep it. Values are as a JSON
 // decoder gives them: nil, bool, json.Number, string, or a list of strings.
 type Rows func(emit func(row []any) error) error
+
+// RowsOf passes on rows whose numbers may still be Go's own, which it changes in
+// place. A negative one would otherwise be mistaken for a formula.
+func RowsOf(rows [][]any) Rows {
+	return func(emit func([]any) error) error {
+		for _, row := range rows {
+			for i, value := range row {
+				switch value.(type) {
+				case int64, float64:
+					digits, err := json.Marshal(value)
+					if err != nil {
+						return err
+					}
+					row[i] = json.Number(digits)
+				}
+			}
+			if err := emit(row); err != nil {
+				return err
+			}
+		}
+		return nil
+	}
+}
 
 // FormatOf returns the format that a file's name asks for.
 func FormatOf(path string) (Format, error) {

@@ -40,9 +40,7 @@ import (
 )
 
 const (
-	prefix = "/api/v1"
-	// maxBody admits a rule that lists 100,000 keys.
-	maxBody     = 8 << 20
+	prefix      = "/api/v1"
 	bodyTimeout = time.Minute
 )
 
@@ -139,7 +137,7 @@ func (s *server) document() huma.Config {
 	config.Info.Description = "Select products by rules over their tags. Errors are RFC 9457 problem documents."
 	config.OpenAPIPath, config.DocsPath, config.SchemasPath = "/api/openapi", "", ""
 	config.CreateHooks = nil // they would add $schema to every answer
-	config.RejectUnknownQueryParameters = true
+	config.RejectUnknownQueryParameters, config.Formats = true, boundedJSON()
 	config.Components.Schemas = huma.NewMapRegistry("#/components/schemas/", schemaName)
 	config.Components.SecuritySchemes = map[string]*huma.SecurityScheme{
 		"bearer":  {Type: "http", Scheme: "bearer"},

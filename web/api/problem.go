@@ -41,7 +41,7 @@ type Problem struct {
 }
 
 func newProblem(status int, detail string) *Problem {
-	return &Problem{Type: "about:blank", Title: http.StatusText(status), Status: status, Detail: detail}
+	return &Problem{Type: "about:blank", Title: http.StatusText(status), Status: status, Detail: shortened(detail)}
 }
 
 func failedCondition(format string, args ...any) *Problem {

@@ -114,7 +114,7 @@ func (s *server) routeReviews() {
 			return s.Proposals.List(ctx, in.name(), in.Filter, in.Paging)
 		})
 	fileRoute(s, operation(auth.ReadPools, http.MethodGet, "/pools/{name}/proposals/export", "export-proposals", "Download a pool's proposals"),
-		"Each proposal with its state and fields.", []export.Format{export.CSV, export.TSV, export.JSONLines, export.XLSX},
+		"Each proposal with its state and fields.", export.Untyped,
 		func(ctx context.Context, in *exportProposalsInput) (file, error) {
 			write, err := s.Proposals.Export(ctx, in.name(), in.Filter, in.Format)
 			return file{in.name() + "-proposals", in.Format, write}, err

@@ -28,7 +28,7 @@ type rejectsInput struct {
 
 func (s *server) routeRejects() {
 	fileRoute(s, operation(auth.ReadCatalogue, http.MethodGet, "/builds/{id}/rejects", "download-rejects", "Download the rows that a build rejected"),
-		"Each row with its source, file, line and reason.", []export.Format{export.CSV, export.TSV, export.JSONLines, export.XLSX},
+		"Each row with its source, file, line and reason.", export.Untyped,
 		func(ctx context.Context, in *rejectsInput) (file, error) {
 			// The writers buffer, so a failure before the first row can still be a problem document.
 			write := func(w io.Writer) error { return export.Write(w, in.Format, rejectColumns, s.rejects(ctx, in)) }

@@ -11,15 +11,16 @@ import (
 	"github.com/assort-dev/assort/selection/sheet"
 )
 
-type selectExportInput struct {
+// downloadInput is a question whose answer is wanted as a file.
+type downloadInput[Question any] struct {
 	Format export.Format `query:"format" default:"csv" enum:"csv,tsv,xlsx,jsonl" doc:"The kind of file."`
-	Body   selection.Request
+	Body   Question
 }
 
 func (s *server) routeSelectExport() {
 	op := operation(auth.ReadCatalogue, http.MethodPost, "/select/export", "export-selection", "Download the products that match a rule")
-	fileRoute(s, op, "Every match, or as many as limit says, in order.", []export.Format{export.CSV, export.TSV, export.XLSX, export.JSONLines},
-		func(ctx context.Context, in *selectExportInput) (file, error) {
+	fileRoute(s, op, "Every match, or as many as limit says, in order.", export.Untyped,
+		func(ctx context.Context, in *downloadInput[selection.Request]) (file, error) {
 			if in.Body.Cursor != "" {
 				return file{}, fault.Invalid("an export starts at the first match; leave cursor out")
 			}

@@ -71,7 +71,7 @@ func (s *server) routeSnapshots() {
 	route(s, operation(auth.ReadPools, http.MethodGet, "/overlap", "overlap", "Count the members that pools share"), s.overlap)
 	fileRoute(s, operation(auth.ReadMembers, http.MethodGet, "/pools/{name}/export", "export-pool", "Download a pool's members and their tags"),
 		"The members in the pool's order. By default the columns are the key, title and category.",
-		[]export.Format{export.CSV, export.TSV, export.XLSX, export.JSONLines, export.Parquet}, s.export)
+		append(export.Untyped, export.Parquet), s.export)
 }
 
 // known refuses a name that is no pool's, which would otherwise pass for a pool with no snapshots.

@@ -11,6 +11,7 @@ import (
 
 	"github.com/danielgtaylor/huma/v2"
 	"github.com/danielgtaylor/huma/v2/validation"
+	"github.com/dustin/go-humanize"
 
 	"github.com/assort-dev/assort/internal/suggest"
 )
@@ -33,8 +34,13 @@ func requestProblem(ctx huma.Context, status int, message string, causes ...erro
 	if more := len(causes) - mostCauses; more > 0 {
 		parts = append(parts, fmt.Sprintf("and %d more", more))
 	}
-	if status == http.StatusUnprocessableEntity {
+	switch {
+	case status == http.StatusUnprocessableEntity:
 		status = http.StatusBadRequest
+	case status == http.StatusRequestEntityTooLarge && ctx != nil:
+		message = fmt.Sprintf("the body is too large: the limit here is %s; send it in parts", humanize.IBytes(uint64(ctx.Operation().MaxBodyBytes)))
+	case slices.Contains(parts, errTooManyValues.Error()):
+		status = http.StatusRequestEntityTooLarge
 	}
 	return newProblem(status, cmp.Or(strings.Join(parts, "; "), message))
 }
@@ -44,6 +50,8 @@ func describe(ctx huma.Context, status int, cause *huma.ErrorDetail) string {
 	switch {
 	case status == http.StatusUnsupportedMediaType:
 		return "send the body as application/json"
+	case cause.Message == errTooManyValues.Error():
+		return cause.Message
 	case status == http.StatusBadRequest:
 		return "the body is not valid JSON: " + cause.Message
 	case cause.Message == validation.MsgUnexpectedProperty:
