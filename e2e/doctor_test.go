@@ -7,6 +7,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"strings"
+	"syscall"
 	"testing"
 
 	"github.com/assort-dev/assort/internal/client"
@@ -62,7 +63,6 @@ func TestDoctorFollowsAShopOnPostgreSQL(t *testing.T) {
 	server := shop.serve("serve")
 	server.build("2026-03-01")
 	wantText(t, shop.diagnose(0), "clickhouse ok ClickHouse 2", "has all its columns and rows", "search ok OpenSearch", "generation warning build 1 is of 2026-03-01", "live ok clickhouse")
-	wantText(t, shop.refuse("serve", "--data", "second", "--listen", "127.0.0.1:0"), "another assort process is using this database")
 	metatest.Disconnect(t, url)
 	server.await("it has connected again", func() bool {
 		status, _ := server.try("PUT /teams/toys", object{})
@@ -80,12 +80,7 @@ func TestDoctorFollowsAShopOnPostgreSQL(t *testing.T) {
 		t.Error("a backup of a damaged table was kept")
 	}
 
-	// Someone else has signed the store.
-	metatest.Exec(t, url, "UPDATE instances SET owner = 'another'")
-	if server.wait() == 0 {
-		t.Error("a server that was superseded ended well")
-	}
-	wantText(t, server.stderr.String(), "taken over")
+	server.end(syscall.SIGTERM)
 	delete(config, "metadata")
 	shop.configure(config)
 	wantText(t, shop.refuse("tags"), "is in PostgreSQL, and the config has no metadata.url")

@@ -46,6 +46,9 @@ func (s *stream) note(ctx context.Context, field string, value any) error {
 
 // current returns the stream's record, once its tables are there.
 func (s *stream) current(ctx context.Context) (record, error) {
+	if !s.store.Leading() {
+		return s.asLed(ctx)
+	}
 	if !s.prepared.Load() {
 		s.turn.Lock()
 		defer s.turn.Unlock()

@@ -7,8 +7,8 @@ import (
 	"github.com/assort-dev/assort/internal/kafka"
 )
 
-// Start begins a server's own work: reading from Kafka, keeping the served
-// generation's overlay ready, and compacting the log.
+// Start begins a server's own work: keeping the served generation's overlay
+// ready and, once it leads, reading from Kafka and compacting the log.
 func (s *Service) Start() error {
 	ctx, stop := context.WithCancel(context.Background())
 	s.stop = stop
@@ -17,8 +17,17 @@ func (s *Service) Start() error {
 		if err != nil {
 			return err
 		}
-		s.consumer.Store(consumer)
-		s.work.Go(func() { consumer.Run(ctx) })
+		if s.deps.Store.Leading() {
+			s.consumer.Store(consumer)
+		}
+		s.work.Go(func() {
+			select {
+			case <-s.deps.Store.Leads():
+				s.consumer.Store(consumer)
+				consumer.Run(ctx)
+			case <-ctx.Done():
+			}
+		})
 	}
 	s.work.Go(func() { s.tend(ctx) })
 	return nil
@@ -66,10 +75,14 @@ func (s *Service) maintain(ctx context.Context, tidy bool) error {
 	}
 	if err == nil && tidy {
 		s.dropIdle()
-		err = s.forgetAbandoned(ctx, p)
 	}
-	if err != nil {
+	if err != nil || !s.deps.Store.Leading() {
 		return err
+	}
+	if tidy {
+		if err := s.forgetAbandoned(ctx, p); err != nil {
+			return err
+		}
 	}
 	return s.compactIfDue(ctx)
 }

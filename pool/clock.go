@@ -34,6 +34,9 @@ func (s *Service) onTime(ctx context.Context) (*state, error) {
 	if !st.overdue(s.deps.Now()) || time.Now().UnixNano() < s.excused.Load() {
 		return st, nil
 	}
+	if st.copied {
+		return s.awaitEdge(ctx, st)
+	}
 	// One pool's start or end is no reason to fail the readers of all.
 	waiting, cancel := context.WithTimeout(ctx, patience)
 	defer cancel()
@@ -51,7 +54,7 @@ func (s *Service) onTime(ctx context.Context) (*state, error) {
 
 // unfit reports whether a state, which may be nil, must not be served as it is.
 func (s *Service) unfit(ctx context.Context, st *state) bool {
-	return st == nil || st.behind || st.cold || buildOf(st.gen) != buildOf(s.served(ctx))
+	return st == nil || st.behind || st.cold || st.copied && s.deps.Store.Leading() || buildOf(st.gen) != buildOf(s.served(ctx))
 }
 
 func (s *Service) caughtUp(ctx context.Context) (st *state, err error) {
@@ -64,6 +67,9 @@ func (s *Service) caughtUp(ctx context.Context) (st *state, err error) {
 
 // catchUp runs the rounds that are due, if any. The caller has the turn.
 func (s *Service) catchUp(ctx context.Context) (*state, error) {
+	if !s.deps.Store.Leading() {
+		return s.copyState(ctx)
+	}
 	st, err := s.loaded(ctx)
 	if err != nil {
 		return nil, err
@@ -106,13 +112,10 @@ func (s *Service) Settle(ctx context.Context) error {
 // Run opens and closes pools on time and keeps them up with live tags, even if no
 // one is reading them, and keeps membership ready to be asked for, until ctx ends.
 func (s *Service) Run(ctx context.Context) {
-	if s.deps.Live != nil {
-		var following sync.WaitGroup
-		s.running.Store(true)
-		following.Go(func() { s.keepUp(ctx) })
-		defer s.running.Store(false)
-		defer following.Wait()
-	}
+	var leading sync.WaitGroup
+	s.running.Store(s.deps.Live != nil && s.deps.Store.Leading())
+	leading.Go(func() { s.lead(ctx) })
+	defer leading.Wait()
 	for ctx.Err() == nil {
 		pause := longestSleep
 		st, err := s.onTime(ctx)
@@ -136,4 +139,22 @@ func (s *Service) Run(ctx context.Context) {
 		case <-ctx.Done():
 		}
 	}
+}
+
+// lead does the part of Run that is the leading server's, once this one is that.
+func (s *Service) lead(ctx context.Context) {
+	select {
+	case <-s.deps.Store.Leads():
+	case <-ctx.Done():
+	}
+	if !s.deps.Store.Leading() {
+		return
+	}
+	if s.deps.Live != nil {
+		s.running.Store(true)
+		s.keepUp(ctx)
+		s.running.Store(false)
+	}
+	<-ctx.Done()
+	s.handOver(context.WithoutCancel(ctx))
 }

@@ -93,16 +93,22 @@ func (s *Service) Foresee(ctx context.Context, gen *generation.Generation) (warn
 
 func (s *Service) roundOn(ctx context.Context, st *state, gen *generation.Generation) *round {
 	r := s.newRound(ctx, st)
-	if r.gen = gen; s.deps.Reload == nil {
-		return r
+	r.gen, r.require = gen, s.reread(r.require)
+	return r
+}
+
+// reread returns the configuration's require as it is now.
+func (s *Service) reread(known string) string {
+	if s.deps.Reload == nil {
+		return known
 	}
 	// A rollback has to work while the configuration is half edited.
-	if require, err := s.deps.Reload(); err != nil {
+	require, err := s.deps.Reload()
+	if err != nil {
 		s.deps.Log.Warn("could not read require again, so it stays as it was", "error", err)
-	} else {
-		r.require = require
+		return known
 	}
-	return r
+	return require
 }
 
 func (r *round) flags() map[string]*Flag {

@@ -179,10 +179,13 @@ func (s *Service) resume(ctx context.Context, st *state, pool string, at cursor)
 	}
 	list := record.Members
 	if at.reading == asMoved {
+		if st.copied {
+			return nil, errUnordered
+		}
 		if e := st.entries[pool]; e != nil && e.serial == at.serial && e.head == at.seq {
 			list = e.served()
-		} else if list = s.passed.find(at); list == nil {
-			return nil, expiredMembers()
+		} else if list, err = s.passedList(ctx, at); err != nil {
+			return nil, err
 		}
 	}
 	// Once its generation has been replaced, the snapshot has the nearest values.

@@ -36,7 +36,7 @@ type pace struct {
 // awaitLive returns a state that shows every live update so far, unless they are
 // flooding in or the round is held up.
 func (s *Service) awaitLive(ctx context.Context, st *state) (*state, error) {
-	if len(st.watched) == 0 || s.stalled.Load() || time.Now().UnixNano() < s.flooded.Load() {
+	if len(st.watched) == 0 || st.copied || s.stalled.Load() || time.Now().UnixNano() < s.flooded.Load() {
 		return st, nil
 	}
 	newest, err := s.newest(ctx, st.gen)

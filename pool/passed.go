@@ -41,21 +41,17 @@ func (p *passed) keep(at cursor, list *members.List) {
 	if p.lists == nil {
 		p.lists = map[[2]int64]*passedList{}
 	}
-	drop := func(key [2]int64) {
-		p.size -= p.lists[key].weight()
-		delete(p.lists, key)
-	}
 	if now.Sub(p.swept) > time.Minute {
 		for key, kept := range p.lists {
 			if now.Sub(kept.used) > passedLifetime {
-				drop(key)
+				p.drop(key)
 			}
 		}
 		p.swept = now
 	}
 	added := &passedList{List: list, used: now}
 	for p.size+added.weight() > passedMembers && len(p.lists) > 0 {
-		drop(p.leastNeeded(now))
+		p.drop(p.leastNeeded(now))
 	}
 	p.lists[key], p.size = added, p.size+added.weight()
 }
@@ -85,4 +81,9 @@ func (p *passed) find(at cursor) *members.List {
 	}
 	kept.used, kept.resumed = time.Now(), true
 	return kept.List
+}
+
+func (p *passed) drop(key [2]int64) {
+	p.size -= p.lists[key].weight()
+	delete(p.lists, key)
 }

@@ -38,8 +38,8 @@ type Deps struct {
 	Log *slog.Logger     // default slog.Default()
 }
 
-// Service manages pools. Its methods take the actor from the context. One
-// Service at a time may use a store.
+// Service manages pools. Its methods take the actor from the context. Of several
+// on one store, only the leading server's changes anything.
 type Service struct {
 	deps   Deps
 	limits limits

@@ -29,6 +29,8 @@ type entry struct {
 	// good is the members that were last chosen and accepted. They are those served
 	// unless the pool is flagged, frozen or has yet to start, and nil once it has ended.
 	good *members.List
+
+	stored string // on a server that follows, the standing as it was read
 }
 
 // members goes by the clock, so that a pool ends on time even if its round is late.
@@ -81,6 +83,8 @@ type state struct {
 	behind bool
 	// cold means that it is as it was stored, and has yet to catch up with live tags.
 	cold bool
+	// copied means that it follows what another server stores.
+	copied bool
 
 	followers []follower
 	watched   []*tags.Tag   // the followers' tags
@@ -143,8 +147,12 @@ func (s *Service) swap(st *state) {
 
 // loaded returns the state, as it is stored. The caller has the turn.
 func (s *Service) loaded(ctx context.Context) (*state, error) {
-	if st := s.state.Load(); st != nil {
-		return st, nil
+	old, require := s.state.Load(), s.deps.Require
+	if old != nil && !old.copied {
+		return old, nil
+	}
+	if old != nil { // as at a start, for the last leader may have read the config since this server did
+		require = s.reread(old.require)
 	}
 	var rows []*poolRow
 	if err := s.deps.Store.DB(ctx).Where("standing IS NOT NULL").Find(&rows).Error; err != nil {
@@ -158,7 +166,7 @@ func (s *Service) loaded(ctx context.Context) (*state, error) {
 		}
 		entries[row.Name] = e
 	}
-	st := newState(s.served(ctx), s.deps.Require, entries)
+	st := newState(s.served(ctx), require, entries)
 	st.cold = len(st.followers) > 0
 	s.swap(st)
 	return st, nil

@@ -2,7 +2,6 @@ package pool
 
 import (
 	"fmt"
-	"slices"
 	"time"
 
 	"github.com/RoaringBitmap/roaring/v2"
@@ -182,8 +181,6 @@ func (e *entry) replay(db *gorm.DB) error {
 		}
 		return true
 	})
-	all, frozen := total(moves), e.record.Members
-	joined := roaring.AndNot(all.joiners.Bitmap(), frozen.Set().Bitmap())
-	e.moved = members.NewList(slices.Concat(dropping(frozen, all.leavers.Has).Numbers(), joined.ToArray()))
+	e.moved = total(moves).applyTo(e.record.Members)
 	return err
 }

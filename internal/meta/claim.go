@@ -2,7 +2,6 @@ package meta
 
 import (
 	"context"
-	"crypto/rand"
 	"errors"
 	"sync"
 	"sync/atomic"
@@ -13,34 +12,45 @@ import (
 	"github.com/assort-dev/assort/internal/fault"
 )
 
-// claimTerm is how long a process trusts its claim without asking again. One that
-// follows an owner who did not leave in order waits as long, so no two answer at once.
-const claimTerm = 3 * time.Second
+const (
+	// Term is how long a process keeps its place on a PostgreSQL store without renewing it.
+	Term = 5 * time.Second
+	// Beat is how often it does.
+	Beat = time.Second
 
-var (
-	errClaimed = fault.Conflict("another assort process is using this database, and only one can at a time; " +
-		"run commands on that process's machine with its --data folder, or call its API, or stop it")
-	errSuperseded = fault.Unavailable("another assort process has taken over the metadata database")
+	// databaseNow is the one clock by which all servers judge each other.
+	databaseNow = "(extract(epoch FROM clock_timestamp()) * 1000)::bigint"
 )
 
-// claim is the sole right to answer from a PostgreSQL store. A process keeps
-// much of the store in memory, and would not hear of another's changes.
-type claim struct {
-	server *pgx.ConnConfig
-	owner  string
+// ErrReplaced means that this process was silent for a Term, and has lost its place.
+// It can write nothing more, and what it remembers may be wrong.
+var ErrReplaced = errors.New("another assort process has taken over the metadata database")
 
+var errReplaced = fault.Unavailable("%w", ErrReplaced)
+
+// claim is a process's row among the servers. Others delete that only once it is a
+// Term old, so for a Term after asking to renew it, the process knows that it is there.
+type claim struct {
+	server  *pgx.ConnConfig
+	id      string
+	self    atomic.Pointer[Server]
 	lost    context.Context
 	end     context.CancelCauseFunc
 	trusted atomic.Pointer[time.Time] // until then
+	leads   chan struct{}             // closed once it leads
+	abrupt  bool                      // whether the leader before it did not leave in order
 
 	mu   sync.Mutex
-	conn *pgx.Conn // holds an advisory lock; nil while it has none
+	conn *pgx.Conn // its own, so that no load on the pool delays it; nil while it has none
 }
 
-func newClaim(server *pgx.ConnConfig) *claim {
-	c := &claim{server: server, owner: rand.Text()}
+func newClaim(server *pgx.ConnConfig, self Server) *claim {
+	c := &claim{server: server.Copy(), id: self.ID, leads: make(chan struct{})}
+	// A process that freezes while it takes the lead must not keep others from it.
+	c.server.RuntimeParams["idle_in_transaction_session_timeout"] = Term.String()
 	c.lost, c.end = context.WithCancelCause(context.Background())
 	c.trusted.Store(new(time.Time))
+	c.self.Store(&self)
 	return c
 }
 
@@ -49,119 +59,86 @@ func (c *claim) lose(cause error) error {
 	return cause
 }
 
-// lock waits a moment, since the server is slow to notice that a process has ended.
-func (c *claim) lock(ctx context.Context) error {
-	conn, err := pgx.ConnectConfig(ctx, c.server)
-	if err != nil {
-		return err
-	}
-	for tries := 20; tries > 0 && err == nil; tries-- {
-		var locked bool
-		if err = conn.QueryRow(ctx, "SELECT pg_try_advisory_lock(hashtext('assort'), hashtext(COALESCE(current_schema(), '')))").Scan(&locked); locked {
-			c.conn = conn
-			return nil
+// using runs work on the claim's connection, and replaces one that fails.
+func (c *claim) using(ctx context.Context, work func(*pgx.Conn) error) (err error) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.conn == nil {
+		if c.conn, err = pgx.ConnectConfig(ctx, c.server); err != nil {
+			return err
 		}
-		time.Sleep(50 * time.Millisecond)
 	}
-	_ = conn.Close(ctx) // it holds nothing
-	if err != nil {
-		return err
-	}
-	return errClaimed
-}
-
-// takeOver signs the store, which stops the writes of any earlier owner.
-func (c *claim) takeOver(ctx context.Context) error {
-	var earlier string
-	err := c.conn.QueryRow(ctx, "UPDATE instances SET owner = $1 FROM instances AS before RETURNING before.owner", c.owner).Scan(&earlier)
-	if err == nil && earlier != "" {
-		time.Sleep(claimTerm)
+	if err = work(c.conn); err != nil {
+		_ = c.conn.Close(ctx) // its locks go however it ends
+		c.conn = nil
 	}
 	return err
 }
 
+func (c *claim) fresh() bool { return time.Now().Before(*c.trusted.Load()) }
+
 func (c *claim) confirm(ctx context.Context) error {
-	fresh := func() bool { return time.Now().Before(*c.trusted.Load()) }
-	if c.lost.Err() != nil || fresh() {
+	if c.lost.Err() != nil || c.fresh() {
 		return context.Cause(c.lost)
 	}
+	return c.renew(ctx, c.fresh)
+}
+
+// renew does nothing if that has become needless by the time that it has the connection.
+func (c *claim) renew(ctx context.Context, needless func() bool) error {
 	// The time includes the wait for others who ask.
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), connectTimeout)
 	defer cancel()
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	if c.lost.Err() != nil || fresh() {
-		return context.Cause(c.lost)
-	}
-	err := ctx.Err()
-	if err == nil {
-		if err = c.renew(ctx); err != nil { // the connection may only be old
-			err = c.renew(ctx)
+	beat := func(conn *pgx.Conn) error {
+		if c.lost.Err() != nil || needless() {
+			return nil
 		}
-	}
-	if err != nil && !errors.Is(err, errSuperseded) {
-		return fault.Unavailable("PostgreSQL does not answer: %w", err)
-	}
-	return err
-}
-
-func (c *claim) renew(ctx context.Context) error {
-	asked := time.Now()
-	if c.conn == nil {
-		conn, err := pgx.ConnectConfig(ctx, c.server)
-		if err != nil {
-			return err
+		asked, self := time.Now(), c.self.Load()
+		tag, err := conn.Exec(ctx, "UPDATE servers SET seen_ms = "+databaseNow+", skew_ms = $2 - "+databaseNow+", draining = $3, settings = $4 WHERE id = $1",
+			c.id, asked.UnixMilli(), self.Draining, self.Settings.String())
+		if err == nil && tag.RowsAffected() == 0 {
+			c.end(errReplaced)
+		} else if err == nil {
+			c.trusted.Store(new(asked.Add(Term)))
 		}
-		c.conn = conn
-	}
-	// The signature decides. The lock is taken again, after a restart of the server, to turn newcomers away.
-	var owner string
-	err := c.conn.QueryRow(ctx, `SELECT owner, CASE WHEN owner = $1 AND NOT EXISTS (SELECT FROM pg_locks WHERE locktype = 'advisory' AND pid = pg_backend_pid())
-		THEN pg_try_advisory_lock(hashtext('assort'), hashtext(COALESCE(current_schema(), ''))) END FROM instances`, c.owner).Scan(&owner, nil)
-	if err != nil {
-		c.unlock(ctx)
 		return err
 	}
-	if owner != c.owner {
-		return c.lose(errSuperseded)
+	err := c.using(ctx, beat)
+	if err != nil { // the connection may only be old
+		err = c.using(ctx, beat)
 	}
-	c.trusted.Store(new(asked.Add(claimTerm)))
-	return nil
+	if err != nil && c.lost.Err() == nil {
+		return fault.Unavailable("PostgreSQL does not answer: %w", err)
+	}
+	return context.Cause(c.lost)
 }
 
-func (c *claim) unlock(ctx context.Context) {
-	if c.conn != nil {
-		_ = c.conn.Close(ctx) // the lock goes however it ends
-		c.conn = nil
-	}
-}
+func never() bool { return false }
 
-// keep confirms the claim while no request does.
 func (c *claim) keep() {
 	for {
 		select {
 		case <-c.lost.Done():
 			return
-		case <-time.After(claimTerm / 3):
-			_ = c.confirm(c.lost) // requests report an outage
+		case <-time.After(Beat):
+			_ = c.renew(c.lost, never) // requests report an outage
 		}
 	}
 }
 
+// release lets another take the lead at once. If it fails, that takes a Term.
 func (c *claim) release() {
 	c.end(fault.Unavailable("the metadata store is closed"))
 	ctx, cancel := context.WithTimeout(context.Background(), connectTimeout)
 	defer cancel()
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	if c.conn != nil {
-		_, _ = c.conn.Exec(ctx, "UPDATE instances SET owner = '' WHERE owner = $1", c.owner) // else the next one waits a term
-	}
-	c.unlock(ctx)
+	_ = c.using(ctx, func(conn *pgx.Conn) error {
+		_, err := conn.Exec(ctx, "WITH gone AS (DELETE FROM servers WHERE id = $1) UPDATE instances SET owner = '' WHERE owner = $1", c.id)
+		return errors.Join(err, context.Cause(c.lost)) // which closes the connection
+	})
 }
 
-// Confirm returns nil if what this process remembers of the store is still true:
-// that is, if no other can have taken it over. It seldom has to ask.
+// Confirm returns nil if no other process can have taken this one's place. For the
+// leader, what it remembers of the store is then still true. It seldom has to ask.
 func (s *Store) Confirm(ctx context.Context) error {
 	if s.claim == nil {
 		return nil

@@ -152,6 +152,7 @@ func (s *Store) FailInterrupted(ctx context.Context, alone bool) (ids []int64, e
 		}
 		for _, row := range rows {
 			row.finish(Failed)
+			row.Report.Interrupted = true
 			row.Report.Error = "interrupted: the process that ran the build stopped before it ended; build again"
 			if err := s.saveEnded(tx, row); err != nil {
 				return err

@@ -1,6 +1,7 @@
 package meta
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"errors"
@@ -35,28 +36,6 @@ func (instanceRow) TableName() string { return "instances" }
 // URL of a PostgreSQL database. It creates the schema, or brings it up to date.
 func Open(ctx context.Context, location string) (*Store, error) {
 	return opening(location, func(s *Store) error { return s.prepare(ctx) })
-}
-
-// OpenAlone is Open for a process that answers from memory. It refuses a database
-// that another such process has. A SQLite file is guarded by its data folder's lock.
-func OpenAlone(ctx context.Context, location string) (*Store, error) {
-	return opening(location, func(s *Store) (err error) {
-		if s.server == nil {
-			return s.prepare(ctx)
-		}
-		held := newClaim(s.server)
-		if err := held.lock(ctx); err != nil {
-			return err
-		}
-		if err = s.prepare(ctx); err == nil {
-			err = held.takeOver(ctx)
-		}
-		if s.claim = held; err != nil {
-			return err
-		}
-		go held.keep()
-		return s.prepare(ctx) // with the last writes of the owner before
-	})
 }
 
 // Peek opens a store to look at it, whoever has it, and changes nothing. Unless its
@@ -152,6 +131,10 @@ func (s *Store) prepare(ctx context.Context) error {
 	if _, err := provider.Up(ctx); err != nil {
 		return err
 	}
+	// A follower can write nothing, and need not.
+	if found := s.DB(ctx).Limit(1).Find(&s.self); found.Error != nil || found.RowsAffected > 0 {
+		return cmp.Or(found.Error, s.Refresh(ctx))
+	}
 	return s.change(ctx, func(tx *gorm.DB) error {
 		row := instanceRow{ID: 1, Name: strings.ToLower(rand.Text()[:8])}
 		if err := tx.Clauses(clause.OnConflict{DoNothing: true}).Create(&row).Error; err != nil {
@@ -195,4 +178,9 @@ func (s *Store) Engine(ctx context.Context) (name string, err error) {
 	}
 	err = s.DB(ctx).Raw(query).Scan(&name).Error
 	return name, err
+}
+
+// OpenAlone is Join for a process that shares the store with none.
+func OpenAlone(ctx context.Context, location string) (*Store, error) {
+	return Join(ctx, location, Server{Name: "on another data folder", Alone: "only one can at a time"})
 }

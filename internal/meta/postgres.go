@@ -102,19 +102,25 @@ func (postgresDialect) Translate(err error) error {
 	return err
 }
 
-// transactOnPostgres makes writers take turns, as SQLite does, and shuts out one
-// that has been superseded.
+// transactOnPostgres makes writers take turns, as SQLite does, and shuts out all
+// but the leader.
 func (s *Store) transactOnPostgres(ctx context.Context, edit func(tx *gorm.DB) error) error {
 	var (
 		turn       struct{ Owner, ID string }
 		committing bool
 	)
+	if !s.Leading() {
+		return errFollowing
+	}
+	if err := context.Cause(s.Claimed()); err != nil {
+		return err
+	}
 	err := s.DB(ctx).Transaction(func(tx *gorm.DB) error {
-		if err := tx.Raw("SELECT owner, pg_current_xact_id()::text AS id FROM instances FOR UPDATE").Scan(&turn).Error; err != nil {
+		if err := tx.Raw("UPDATE instances SET revision = revision + 1 RETURNING owner, pg_current_xact_id()::text AS id").Scan(&turn).Error; err != nil {
 			return err
 		}
-		if s.claim != nil && turn.Owner != s.claim.owner {
-			return s.claim.lose(errSuperseded)
+		if s.claim != nil && turn.Owner != s.claim.id {
+			return s.claim.lose(errReplaced)
 		}
 		err := edit(tx)
 		committing = err == nil

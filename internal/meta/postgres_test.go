@@ -4,7 +4,6 @@ import (
 	"errors"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/google/go-cmp/cmp"
 	"gorm.io/gorm"
@@ -13,58 +12,8 @@ import (
 	"github.com/assort-dev/assort/internal/meta/metatest"
 )
 
-func openAlone(t *testing.T, url string) *Store {
-	t.Helper()
-	s, err := OpenAlone(t.Context(), url)
-	check(t, err)
-	t.Cleanup(func() { s.Close() })
-	return s
-}
-
 func addTeam(t *testing.T, s *Store, name string) error {
 	return s.Write(t.Context(), func(tx *gorm.DB) error { return tx.Exec("INSERT INTO teams VALUES (?)", name).Error })
-}
-
-func TestADatabaseHasOneProcessAtATime(t *testing.T) {
-	t.Parallel()
-	url := metatest.Postgres(t, t.TempDir())
-	first := openAlone(t, url)
-	_, err := OpenAlone(t.Context(), url)
-	wantFault(t, err, fault.ErrConflict, "another assort process")
-	check(t, addTeam(t, first, "toys"))
-	check(t, first.Close())
-	check(t, addTeam(t, openAlone(t, url), "games"))
-}
-
-func TestAProcessKeepsItsDatabaseThroughLostConnections(t *testing.T) {
-	t.Parallel()
-	url := metatest.Postgres(t, t.TempDir())
-	first := openAlone(t, url)
-	metatest.Disconnect(t, url)
-	first.claim.trusted.Store(new(time.Time))
-	check(t, first.Confirm(t.Context()))
-	_, err := OpenAlone(t.Context(), url)
-	wantFault(t, err, fault.ErrConflict, "another assort process")
-}
-
-func TestASupersededProcessNeitherAnswersNorWrites(t *testing.T) {
-	t.Parallel()
-	url := metatest.Postgres(t, t.TempDir())
-	first := openAlone(t, url)
-	check(t, first.Confirm(t.Context()))
-	first.claim.mu.Lock() // it is cut off, and cannot take its lock again
-	first.claim.unlock(t.Context())
-	second := openAlone(t, url)
-	trusted := time.Now().Before(*first.claim.trusted.Load())
-	err := addTeam(t, first, "toys")
-	first.claim.mu.Unlock()
-	if trusted {
-		t.Error("the second began while the first still trusted its claim")
-	}
-	wantFault(t, err, fault.ErrUnavailable, "taken over")
-	wantFault(t, first.Confirm(t.Context()), fault.ErrUnavailable, "taken over")
-	check(t, first.Close())
-	check(t, addTeam(t, second, "toys"))
 }
 
 func TestACommitThatGetsNoAnswerIsLookedUp(t *testing.T) {

@@ -39,20 +39,21 @@ type Build struct {
 // Report is what a build found. It is stored under these JSON names, which
 // therefore never change.
 type Report struct {
-	Products  uint64                    `json:"products"`
-	Error     string                    `json:"error,omitempty" doc:"Why the build failed or is held."`
-	Scheduled bool                      `json:"scheduled,omitempty" doc:"Whether the schedule started it."`
-	Forced    bool                      `json:"forced,omitempty" doc:"Whether it was started with force."`
-	Stage     string                    `json:"stage,omitempty" doc:"The stage that is running, or in which the build failed."`
-	Progress  string                    `json:"progress,omitempty" doc:"How far a running stage has come, in words."`
-	Stages    []Stage                   `json:"stages,omitempty" doc:"The stages that have ended."`
-	Sources   []generation.SourceReport `json:"sources" nullable:"false"`
-	Holds     []Hold                    `json:"holds,omitempty" doc:"Why the build is held. They become warnings if it is published."`
-	Warnings  []string                  `json:"warnings,omitempty"`
-	Drift     Drift                     `json:"drift,omitzero" required:"false" doc:"How the tags differ from those being served when the build began."`
-	Unchanged []string                  `json:"unchanged,omitempty" doc:"Sources whose files are the same as in the build then being served."`
-	Repairs   []generation.Repair       `json:"repairs,omitempty" doc:"Categories that an engine first held wrongly."`
-	Pools     PoolReport                `json:"pools,omitzero" required:"false" doc:"What publishing the build did to the pools."`
+	Products    uint64                    `json:"products"`
+	Error       string                    `json:"error,omitempty" doc:"Why the build failed or is held."`
+	Scheduled   bool                      `json:"scheduled,omitempty" doc:"Whether the schedule started it."`
+	Forced      bool                      `json:"forced,omitempty" doc:"Whether it was started with force."`
+	Interrupted bool                      `json:"interrupted,omitempty" doc:"Whether it failed because its server stopped or died."`
+	Stage       string                    `json:"stage,omitempty" doc:"The stage that is running, or in which the build failed."`
+	Progress    string                    `json:"progress,omitempty" doc:"How far a running stage has come, in words."`
+	Stages      []Stage                   `json:"stages,omitempty" doc:"The stages that have ended."`
+	Sources     []generation.SourceReport `json:"sources" nullable:"false"`
+	Holds       []Hold                    `json:"holds,omitempty" doc:"Why the build is held. They become warnings if it is published."`
+	Warnings    []string                  `json:"warnings,omitempty"`
+	Drift       Drift                     `json:"drift,omitzero" required:"false" doc:"How the tags differ from those being served when the build began."`
+	Unchanged   []string                  `json:"unchanged,omitempty" doc:"Sources whose files are the same as in the build then being served."`
+	Repairs     []generation.Repair       `json:"repairs,omitempty" doc:"Categories that an engine first held wrongly."`
+	Pools       PoolReport                `json:"pools,omitzero" required:"false" doc:"What publishing the build did to the pools."`
 }
 
 // PoolReport is how the pools took a build.

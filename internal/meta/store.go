@@ -1,5 +1,5 @@
 // Package meta is the metadata store: builds and their reports, generations
-// and which of them is served, and the build lease, in SQLite or PostgreSQL.
+// and which of them is served, the build lease, and which server leads, in SQLite or PostgreSQL.
 //
 // It keeps those records consistent, also between processes, and touches no
 // engine. Deciding when to build, hold or sweep is the job of package nightly.
@@ -20,7 +20,7 @@ type Store struct {
 	db      *gorm.DB
 	pool    *sql.DB
 	server  *pgx.ConnConfig // nil on SQLite
-	claim   *claim          // nil unless it has a PostgreSQL database to itself
+	claim   *claim          // nil unless it has joined a PostgreSQL database
 	self    instanceRow
 	pins    atomic.Int32
 	setback func(*gorm.DB, *Build) error

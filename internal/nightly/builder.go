@@ -81,6 +81,7 @@ type Builder struct {
 	limits   limits
 	schedule *schedule // nil for none
 	pace     pace
+	started  time.Time
 
 	life      context.Context // of builds; ends when Close begins
 	stop      context.CancelFunc
@@ -103,7 +104,7 @@ func New(config Config, deps Deps) (*Builder, error) {
 	}
 	deps.Zone, deps.Log = cmp.Or(deps.Zone, time.UTC), cmp.Or(deps.Log, slog.Default())
 	b := &Builder{
-		deps: deps, limits: config.Builds.limits(), running: map[int64]*run{},
+		deps: deps, limits: config.Builds.limits(), running: map[int64]*run{}, started: time.Now(),
 		pace: pace{leaseTerm: time.Minute, report: 250 * time.Millisecond, markers: 30 * time.Second, sweep: 10 * time.Minute},
 	}
 	var err error
@@ -120,8 +121,8 @@ func New(config Config, deps Deps) (*Builder, error) {
 }
 
 // Recover fails the build, if any, that an earlier process left running, without
-// waiting for its lease to run out. Only the owner of the data folder's lock may
-// call it, before its first build. The next sweep drops what that build left.
+// waiting for its lease to run out. Only the owner of the data folder's lock, or
+// the leader of several servers, may call it, before its first build. The next sweep drops what that build left.
 func (b *Builder) Recover(ctx context.Context) error { return b.failInterrupted(ctx, true) }
 
 func (b *Builder) failInterrupted(ctx context.Context, alone bool) error {

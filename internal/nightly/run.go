@@ -146,7 +146,7 @@ func (r *run) settle(ctx context.Context, outcome meta.Outcome, stopHeartbeat fu
 
 func (r *run) fail(cause error) {
 	report, _ := r.read()
-	report.Error, report.Holds = cause.Error(), nil
+	report.Error, report.Holds, report.Interrupted = cause.Error(), nil, r.life.Err() != nil
 	// Even past Close's grace, the record must not stay at running.
 	if err := r.lease.Fail(context.Background(), report); err != nil {
 		// Whoever has the lease next marks the build as interrupted, and announces that.

@@ -58,12 +58,16 @@ func (b *Builder) RunSchedule(ctx context.Context) {
 }
 
 // firstDue is in the past if one of today's runs came after the last build
-// began. A data folder with no builds has missed nothing.
+// began, or was interrupted. With no builds, nothing was missed before this process started.
 func (b *Builder) firstDue(ctx context.Context) time.Time {
-	since := time.Now()
-	last, err := b.deps.Store.Builds(ctx, 1)
+	since := b.started
+	last, err := b.deps.Store.Builds(ctx, mostTries)
 	if err != nil {
 		b.deps.Log.Warn("could not look for a missed build", "error", err)
+	}
+	if b.unfinished(last) {
+		b.deps.Log.Info("taking over the scheduled build, which was interrupted", "build", last[0].ID)
+		return last[0].Started
 	}
 	if len(last) > 0 {
 		since = last[0].Started

@@ -119,6 +119,10 @@ func (b *Builder) drop(ctx context.Context, keep func(build int64, role string) 
 	defer b.sweeping.Unlock()
 	ctx, cancel := context.WithTimeout(ctx, sweepTimeout)
 	defer cancel()
+	// A leader that was replaced may not know what became of its build.
+	if b.deps.Store.Fence(ctx) != nil {
+		return
+	}
 	instance := b.deps.Store.Instance()
 
 	b.logSweep(sweepScratch(b.deps.Scratch, func(build int64) bool { return keep(build, "scratch") }))

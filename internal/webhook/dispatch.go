@@ -82,6 +82,9 @@ func (s *Service) drain(ctx context.Context, name string) error {
 		if found := s.store.DB(ctx).Where("target = ? AND "+isPending, name).Order("id").Limit(1).Find(&next); found.RowsAffected == 0 {
 			return found.Error
 		}
+		if err := s.store.Fence(ctx); err != nil {
+			return err
+		}
 		attempt, asked := s.post(ctx, target, &next)
 		// An attempt that Close cut short counts too, or every command would wait for a silent receiver.
 		err = s.store.Write(context.WithoutCancel(ctx), func(tx *gorm.DB) error { return s.settle(tx, &next, attempt, asked) })

@@ -25,6 +25,9 @@ const configTarget = "config"
 type Store interface {
 	DB(ctx context.Context) *gorm.DB
 	Write(ctx context.Context, edit func(tx *gorm.DB) error) error
+	Leads() <-chan struct{}
+	Leading() bool
+	Fence(ctx context.Context) error
 }
 
 // Receiver is where events go. Without a secret they are not signed.
@@ -43,8 +46,8 @@ var defaultPace = pace{
 	pauses: []time.Duration{time.Second, 2 * time.Second, 10 * time.Second, time.Minute, 5 * time.Minute, 15 * time.Minute, 30 * time.Minute},
 }
 
-// Service manages the targets and works through the outbox. Only one may run
-// on a store at a time.
+// Service manages the targets and works through the outbox. Of several on one
+// store, only the leading server's sends.
 type Service struct {
 	store      Store
 	configured Receiver
@@ -66,11 +69,24 @@ func Start(ctx context.Context, store Store, configured Receiver, log *slog.Logg
 
 func start(ctx context.Context, store Store, configured Receiver, log *slog.Logger, pace pace) (*Service, error) {
 	s := &Service{store: store, configured: configured, log: log, client: newClient(), pace: pace, closing: make(chan struct{})}
-	if err := store.Write(ctx, s.adoptConfig); err != nil {
-		return nil, fmt.Errorf("record the config's webhook: %w", err)
+	adopted := store.Leading()
+	if adopted {
+		if err := store.Write(ctx, s.adoptConfig); err != nil {
+			return nil, fmt.Errorf("record the config's webhook: %w", err)
+		}
 	}
 	ctx, s.abandon = context.WithCancel(context.WithoutCancel(ctx))
-	s.work.Go(func() { s.dispatch(ctx) })
+	s.work.Go(func() {
+		if !adopted {
+			select {
+			case <-store.Leads():
+				s.report(ctx, store.Write(ctx, s.adoptConfig))
+			case <-s.closing:
+				return
+			}
+		}
+		s.dispatch(ctx)
+	})
 	return s, nil
 }
 

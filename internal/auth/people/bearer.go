@@ -9,7 +9,6 @@ import (
 	"time"
 
 	"golang.org/x/time/rate"
-	"gorm.io/gorm"
 
 	"github.com/assort-dev/assort/internal/auth"
 	"github.com/assort-dev/assort/internal/fault"
@@ -103,14 +102,7 @@ func (d *Directory) saveUsage() error {
 	if len(used) == 0 {
 		return nil
 	}
-	err := d.store.Write(context.Background(), func(tx *gorm.DB) error {
-		for token, ms := range used {
-			if err := tx.Model(&tokenRow{ID: token.ID}).Update("used_ms", ms).Error; err != nil {
-				return err
-			}
-		}
-		return nil
-	})
+	err := d.writeUsage(context.Background(), used)
 	if err == nil {
 		for token, ms := range used {
 			token.usage.savedMs = ms

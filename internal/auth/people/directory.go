@@ -3,7 +3,7 @@
 //
 // Changes are made, and audited, as the actor in their context. Whether that
 // actor may call a method at all is for package api to check. Users and tokens
-// are answered from memory, which is sound because one process owns the store.
+// are answered from memory, which a server that follows another keeps up by Refresh.
 package people
 
 import (
@@ -29,7 +29,9 @@ const usageInterval = time.Minute
 // Store is the metadata store.
 type Store interface {
 	DB(ctx context.Context) *gorm.DB
+	Read(ctx context.Context, read func(tx *gorm.DB) error) error
 	Write(ctx context.Context, edit func(tx *gorm.DB) error) error
+	Leading() bool
 }
 
 // Deps is what a Directory works with.
@@ -107,6 +109,9 @@ func (d *Directory) change(ctx context.Context, edit func(tx *gorm.DB, now *view
 	defer d.changing.Unlock()
 	err = d.store.Write(ctx, func(tx *gorm.DB) (err error) {
 		if err = edit(tx, d.view.Load()); err == nil {
+			err = tx.Exec("UPDATE instances SET people_revision = people_revision + 1").Error
+		}
+		if err == nil {
 			next, err = d.load(tx, d.view.Load())
 		}
 		return err

@@ -84,6 +84,7 @@ func (c *credential) managedBy(actor auth.Actor) bool {
 
 // Tokens lists the actor's tokens, or for an admin everyone's, oldest first.
 func (d *Directory) Tokens(ctx context.Context) []Token {
+	d.learnUsage(ctx)
 	all := []Token{}
 	for _, token := range d.view.Load().tokens {
 		if token.managedBy(auth.From(ctx)) {
