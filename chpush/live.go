@@ -2,7 +2,6 @@ package chpush
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"hash/crc32"
 	"maps"
@@ -27,17 +26,13 @@ const (
 	liveBlockRows = 65_536
 	// readGrace is how long a table outlives its use, for the queries that are reading it.
 	readGrace = time.Minute
-
-	unknownTable = 60 // ClickHouse's code
 )
 
-// LiveTable copies one generation's overlay into ClickHouse, so that a query
-// need bring only the newest changes. The copy is this process's own, and is
-// written afresh whenever it is in doubt.
+// liveStore is one server's copy of an overlay. Its methods that write need the lock.
 //
 // Each batch adds the last change of each product and tag, with its position, and
 // nothing is overwritten. So the table can be read as of the end of any batch.
-type LiveTable struct {
+type liveStore struct {
 	db      *clickhouse.DB
 	current atomic.Pointer[liveCopy] // nil for none
 
@@ -56,12 +51,11 @@ type liveCopy struct {
 // liveTally counts rows and sums a hash of each.
 type liveTally struct{ rows, hashes uint64 }
 
-// NewLiveTable returns a LiveTable that holds nothing yet.
-func NewLiveTable(db *clickhouse.DB) *LiveTable {
-	return &LiveTable{db: db, tables: map[string]time.Time{}}
+func newLiveStore(db *clickhouse.DB) *liveStore {
+	return &liveStore{db: db, tables: map[string]time.Time{}}
 }
 
-func (l *LiveTable) copyOf(gen *generation.Generation) *liveCopy {
+func (l *liveStore) copyOf(gen *generation.Generation) *liveCopy {
 	if l == nil || gen.Live == nil || gen.Live.Frozen {
 		return nil
 	}
@@ -72,7 +66,7 @@ func (l *LiveTable) copyOf(gen *generation.Generation) *liveCopy {
 }
 
 // holding returns the copy, if any, that has gen's overlay up to a position.
-func (l *LiveTable) holding(gen *generation.Generation) (held *liveCopy, through uint64) {
+func (l *liveStore) holding(gen *generation.Generation) (held *liveCopy, through uint64) {
 	if held := l.copyOf(gen); held != nil {
 		if next, _ := slices.BinarySearch(held.batches, gen.Live.Position+1); next > 0 {
 			return held, held.batches[next-1]
@@ -81,9 +75,8 @@ func (l *LiveTable) holding(gen *generation.Generation) (held *liveCopy, through
 	return nil, 0
 }
 
-// Lacking returns the changes of gen's overlay that are still to be written, by tag.
-func (l *LiveTable) Lacking(gen *generation.Generation) (lacking []generation.Changes) {
-	_, through := l.holding(gen)
+// changesAfter returns, by tag, the changes of gen's overlay after a position.
+func changesAfter(gen *generation.Generation, through uint64) (lacking []generation.Changes) {
 	for _, tag := range gen.Live.Changed(gen.Catalogue.Tags...) {
 		if changes := gen.Live.Of(tag).After(through); changes.Len() > 0 {
 			lacking = append(lacking, changes)
@@ -92,29 +85,16 @@ func (l *LiveTable) Lacking(gen *generation.Generation) (lacking []generation.Ch
 	return lacking
 }
 
-// Lost reports whether a query failed for want of a live table or of its rows. If
-// so, queries bring all their changes until the next Follow has made another.
-func (l *LiveTable) Lost(err error) bool {
-	const thrown = 395
+// lost reports whether a query failed for want of the table or of its rows.
+func (c *liveCopy) lost(err error) bool {
 	code := clickhouse.Code(err)
-	if l == nil || code != unknownTable && code != thrown || !strings.Contains(clickhouse.Message(err), "_"+liveRole) {
-		return false
-	}
-	l.forget()
-	return true
+	return (code == clickhouse.UnknownTable || code == clickhouse.Thrown) && strings.Contains(clickhouse.Message(err), c.table)
 }
 
-func (l *LiveTable) forget() { l.current.Store(nil) }
+func (l *liveStore) forget() { l.current.Store(nil) }
 
-// Follow brings the table up to gen's overlay, which is no older than the one before.
-func (l *LiveTable) Follow(ctx context.Context, gen *generation.Generation) error {
-	l.writing.Lock()
-	defer l.writing.Unlock()
-	return errors.Join(l.follow(ctx, gen), l.dropUnused(ctx, readGrace))
-}
-
-func (l *LiveTable) follow(ctx context.Context, gen *generation.Generation) error {
-	if len(l.Lacking(gen)) == 0 {
+func (l *liveStore) follow(ctx context.Context, gen *generation.Generation) error {
+	if _, through := l.holding(gen); len(changesAfter(gen, through)) == 0 {
 		return nil
 	}
 	changes := uint64(0)
@@ -141,7 +121,7 @@ func (l *LiveTable) follow(ctx context.Context, gen *generation.Generation) erro
 }
 
 // write adds a batch.
-func (l *LiveTable) write(ctx context.Context, gen *generation.Generation, held liveCopy) (*liveCopy, error) {
+func (l *liveStore) write(ctx context.Context, gen *generation.Generation, held liveCopy) (*liveCopy, error) {
 	var (
 		tag, text      proto.ColStr
 		product        proto.ColUInt32
@@ -185,11 +165,7 @@ func (l *LiveTable) write(ctx context.Context, gen *generation.Generation, held 
 	return &held, err
 }
 
-// Check compares the table with all that was written to it from the overlay, by
-// count and checksum. If they differ it writes a new one, and reports a repair.
-func (l *LiveTable) Check(ctx context.Context, gen *generation.Generation) (repaired bool, err error) {
-	l.writing.Lock()
-	defer l.writing.Unlock()
+func (l *liveStore) check(ctx context.Context, gen *generation.Generation) (repaired bool, err error) {
 	held := l.copyOf(gen)
 	if held == nil {
 		return false, nil
@@ -197,7 +173,7 @@ func (l *LiveTable) Check(ctx context.Context, gen *generation.Generation) (repa
 	var found liveTally
 	sql := "SELECT count(), sum(CRC32(formatRowNoNewline('RowBinary', tag, product, code, text, items, position))) FROM " + held.table
 	err = l.db.Row(clickhouse.WithSettings(ctx, clickhouse.Settings{"max_threads": 1}), sql, &found.rows, &found.hashes)
-	if err != nil && clickhouse.Code(err) != unknownTable {
+	if err != nil && clickhouse.Code(err) != clickhouse.UnknownTable {
 		return false, fmt.Errorf("sum up table %s: %w", held.table, err)
 	}
 	if found == held.tally {
@@ -207,15 +183,7 @@ func (l *LiveTable) Check(ctx context.Context, gen *generation.Generation) (repa
 	return true, l.follow(ctx, gen)
 }
 
-// Close drops the tables. Those of a process that was killed go with their generation.
-func (l *LiveTable) Close(ctx context.Context) error {
-	l.writing.Lock()
-	defer l.writing.Unlock()
-	l.forget()
-	return l.dropUnused(ctx, 0)
-}
-
-func (l *LiveTable) dropUnused(ctx context.Context, grace time.Duration) error {
+func (l *liveStore) dropUnused(ctx context.Context, grace time.Duration) error {
 	for _, table := range slices.Sorted(maps.Keys(l.tables)) {
 		if held := l.current.Load(); held != nil && held.table == table {
 			l.tables[table] = time.Now()

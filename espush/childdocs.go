@@ -98,7 +98,7 @@ func (p *Pusher) parentsOf(ctx context.Context, gen *generation.Generation, chil
 	parents := make(map[uint32]parent, len(numbers))
 	sql := fmt.Sprintf("SELECT %s, %s, %s FROM %s WHERE %s",
 		generation.NumberColumn, generation.LeafColumn, generation.KeyColumn, gen.Table(), tosql.Where(rule.InSet(members.SetOf(numbers...))))
-	return parents, p.db.Read(ctx, sql, func(block []vector.Vector) error {
+	return parents, p.db.Holding(gen.Need()).Read(ctx, sql, func(block []vector.Vector) error {
 		for row, number := range block[numberAt].U32 {
 			parents[number] = parent{gen.Indices[gen.Leaves[block[leafAt].Uint(row)].Index], string(block[keyAt].Text(row))}
 		}

@@ -101,7 +101,7 @@ func (in *inputs) readFloats(ctx context.Context, tag *tags.Tag) ([]float64, err
 	in.floats[tag] = column
 	in.watch(tag, func(number uint32, code uint64, _ value) { column[number] = floatOf(tag, code) })
 	query := fmt.Sprintf("SELECT %s, reinterpretAsUInt64(ifNull(%s, nan)) FROM %s", generation.NumberColumn, tag.FloatSQL(), in.p.gen.Table())
-	return column, in.deps.DB.Read(ctx, query, func(block []vector.Vector) error {
+	return column, in.deps.DB.Holding(in.p.gen.Need()).Read(ctx, query, func(block []vector.Vector) error {
 		for i, number := range block[0].U32 {
 			column[number] = math.Float64frombits(block[1].U64[i])
 		}

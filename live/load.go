@@ -103,7 +103,7 @@ func (s *Service) dropIdle() {
 
 func (s *Service) readNumbers(ctx context.Context, p *projection) error {
 	query := fmt.Sprintf("SELECT %s, %s FROM %s", generation.NumberColumn, generation.KeyColumn, p.gen.Table())
-	return s.deps.DB.Read(ctx, query, func(block []vector.Vector) error {
+	return s.deps.DB.Holding(p.gen.Need()).Read(ctx, query, func(block []vector.Vector) error {
 		s.mu.Lock()
 		defer s.mu.Unlock()
 		for i, number := range block[0].U32 {

@@ -30,7 +30,7 @@ func (in *inputs) readFamilies(ctx context.Context) (*families, error) {
 	parent := in.p.gen.Catalogue.Lookup(in.p.gen.Catalogue.Parent)
 	query := fmt.Sprintf("SELECT groupArray(%s) FROM %s WHERE NOT %s GROUP BY %s", generation.NumberColumn, in.p.gen.Table(), parent.MissingSQL(), parent.Storage.Column)
 	in.families = f
-	return f, in.deps.DB.Read(ctx, query, func(block []vector.Vector) error {
+	return f, in.deps.DB.Holding(in.p.gen.Need()).Read(ctx, query, func(block []vector.Vector) error {
 		for row := range block[0].Rows() {
 			first, end := block[0].Items(row)
 			members := block[0].U32[first:end]
@@ -215,7 +215,7 @@ func (in *inputs) readValues(ctx context.Context, tag *tags.Tag) error {
 		})
 	}
 	query := fmt.Sprintf("SELECT %s, %s FROM %s", generation.NumberColumn, tag.Storage.Column, in.p.gen.Table())
-	return in.deps.DB.Read(ctx, query, func(block []vector.Vector) error {
+	return in.deps.DB.Holding(in.p.gen.Need()).Read(ctx, query, func(block []vector.Vector) error {
 		for row, number := range block[0].U32 {
 			keep(number, &block[1], row)
 		}

@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/assort-dev/assort/chpush"
 	"github.com/assort-dev/assort/internal/generation"
 	"github.com/assort-dev/assort/internal/members"
 	"github.com/assort-dev/assort/rule"
@@ -24,7 +25,7 @@ func (r *run) groupProducts(ctx context.Context, q question) (*grouping, error) 
 	if cond == rule.Const(false) {
 		return &grouping{engine: selection.EngineClickHouse}, nil
 	}
-	table := relation{from: r.deps.DayTable().From(gen, cond, r.tagsOf(q)...), where: tosql.Where(cond), size: gen.Products}
+	table := relation{from: chpush.From(gen, cond, r.tagsOf(q)...), where: tosql.Where(cond), size: gen.Products, gen: gen, live: r.deps.LiveTable}
 	return table.group(ctx, r.deps.DB, q)
 }
 

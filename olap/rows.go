@@ -12,6 +12,7 @@ import (
 
 	"github.com/RoaringBitmap/roaring/v2"
 
+	"github.com/assort-dev/assort/chpush"
 	"github.com/assort-dev/assort/internal/clickhouse"
 	"github.com/assort-dev/assort/internal/fault"
 	"github.com/assort-dev/assort/internal/generation"
@@ -114,8 +115,9 @@ func (r *run) join(rows *relation, joined []*tags.Tag) error {
 		rows.stored[tag] = at(tag, fmt.Sprint("joined", i))
 		list = append(list, tag.Storage.Column+" AS "+rows.stored[tag].Storage.Column)
 	}
+	rows.gen, rows.live = r.view.Gen, r.deps.LiveTable
 	rows.from = fmt.Sprintf("%s AS facts LEFT ANY JOIN (SELECT %s FROM %s) AS products ON %s = joined_by",
-		rows.from, strings.Join(list, ", "), r.deps.DayTable().From(r.view.Gen, rule.Const(true), slices.DeleteFunc(joined, func(tag *tags.Tag) bool { return !r.isTag(tag) })...), on)
+		rows.from, strings.Join(list, ", "), chpush.From(r.view.Gen, rule.Const(true), slices.DeleteFunc(joined, func(tag *tags.Tag) bool { return !r.isTag(tag) })...), on)
 	return nil
 }
 

@@ -41,7 +41,7 @@ func (r *run) sidedRows(ctx context.Context, q question, lineups []lineup) (rows
 	}
 	leaf := &tags.Tag{Storage: tags.Storage{Column: "toUInt32(" + generation.LeafColumn + " + 1)"}}
 	query := fmt.Sprintf("SELECT %s, %s FROM %s WHERE %s", generation.NumberColumn, leaf.Storage.Column, gen.Table(), tosql.Where(rule.InSet(members.NewSet(ever))))
-	err = selection.DayTable{DB: r.deps.DB}.Read(ctx, query, func(block []vector.Vector, row int) { leaves[slots[block[0].U32[row]]] = block[1].U32[row] })
+	err = selection.DayTable{DB: r.deps.DB}.Read(ctx, gen, query, func(block []vector.Vector, row int) { leaves[slots[block[0].U32[row]]] = block[1].U32[row] })
 	if err != nil {
 		return nil, nil, fmt.Errorf("find the members' categories: %w", err)
 	}

@@ -6,7 +6,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/assort-dev/assort/chpush"
 	"github.com/assort-dev/assort/internal/clickhouse"
+	"github.com/assort-dev/assort/internal/generation"
 	"github.com/assort-dev/assort/internal/vector"
 	"github.com/assort-dev/assort/olap/rollup"
 	"github.com/assort-dev/assort/rule"
@@ -25,6 +27,10 @@ type relation struct {
 	from  string
 	where string // picks the question's products and days
 	size  uint64 // the most rows that it may have
+
+	// gen is the generation whose table from reads, if any, under the live values of live.
+	gen  *generation.Generation
+	live *chpush.LiveTable
 
 	// stored has the fields that are not stored here as they say themselves.
 	stored map[*tags.Tag]*tags.Tag
@@ -52,7 +58,7 @@ func (r *relation) group(ctx context.Context, db *clickhouse.DB, q question) (*g
 	s := newStatement(r, q)
 	found := &grouping{engine: selection.EngineClickHouse, approximate: s.approximate}
 	ctx = clickhouse.WithSettings(r.inLane(ctx), clickhouse.Settings{"low_cardinality_allow_in_native_format": 0})
-	err := selection.DayTable{DB: db}.Read(ctx, s.sql(), func(block []vector.Vector, row int) { found.groups = append(found.groups, s.read(block, row)) })
+	err := selection.DayTable{DB: db, Live: r.live}.Read(ctx, r.gen, s.sql(), func(block []vector.Vector, row int) { found.groups = append(found.groups, s.read(block, row)) })
 	if err != nil {
 		return nil, fmt.Errorf("group the rows: %w", err)
 	}

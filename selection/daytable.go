@@ -26,7 +26,7 @@ type DayTable struct {
 
 // Counts implements Engine in one pass over the table.
 func (d DayTable) Counts(ctx context.Context, gen *generation.Generation, steps []rule.Cond) ([]uint64, error) {
-	from := d.From(gen, steps[0], tagsOfConds(steps...)...)
+	from := chpush.From(gen, steps[0], tagsOfConds(steps...)...)
 	// Each product is counted once, under the number of later steps that it
 	// passes in a row, so the statement grows only as the rule does.
 	sql := fmt.Sprintf("SELECT toUInt8(0), count() FROM %s WHERE %s", from, tosql.Where(steps[0]))
@@ -39,7 +39,7 @@ func (d DayTable) Counts(ctx context.Context, gen *generation.Generation, steps 
 			&passed, len(steps)-1, from, tosql.Where(steps[0]))
 	}
 	counts := make([]uint64, len(steps))
-	err := d.Read(ctx, sql, func(block []vector.Vector, row int) { counts[block[0].Uint(row)] += block[1].Uint(row) })
+	err := d.Read(ctx, gen, sql, func(block []vector.Vector, row int) { counts[block[0].Uint(row)] += block[1].Uint(row) })
 	if err != nil {
 		return nil, fmt.Errorf("count products: %w", err)
 	}
@@ -77,8 +77,8 @@ func (d DayTable) Page(ctx context.Context, gen *generation.Generation, query Pa
 		where = fmt.Sprintf("%s AND (%s)", where, afterSQL(query.Order, *query.After))
 	}
 	sql := fmt.Sprintf("SELECT %s FROM %s WHERE %s ORDER BY %s LIMIT %d", strings.Join(columns, ", "),
-		d.From(gen, query.Cond, tagsOfOrder(query.Order)...), where, strings.Join(append(terms, generation.KeyColumn), ", "), query.Limit)
-	err = d.Read(ctx, sql, func(block []vector.Vector, row int) {
+		chpush.From(gen, query.Cond, tagsOfOrder(query.Order)...), where, strings.Join(append(terms, generation.KeyColumn), ", "), query.Limit)
+	err = d.Read(ctx, gen, sql, func(block []vector.Vector, row int) {
 		position := Position{Key: string(block[1].Text(row)), Sort: make([]Stored, len(at))}
 		for i, level := range query.Order {
 			position.Sort[i] = StoredAt(level.Tag, &block[at[i]], row)
@@ -181,5 +181,5 @@ func (d DayTable) readOf(ctx context.Context, gen *generation.Generation, produc
 		return nil
 	}
 	among := rule.InSet(products)
-	return d.Read(ctx, fmt.Sprintf("SELECT %s%s FROM %s WHERE %s", generation.NumberColumn, more, d.From(gen, among, read...), tosql.Where(among)), visit)
+	return d.Read(ctx, gen, fmt.Sprintf("SELECT %s%s FROM %s WHERE %s", generation.NumberColumn, more, chpush.From(gen, among, read...), tosql.Where(among)), visit)
 }

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/assort-dev/assort/chpush"
 	"github.com/assort-dev/assort/internal/generation"
 	"github.com/assort-dev/assort/internal/sqltext"
 	"github.com/assort-dev/assort/internal/vector"
@@ -18,10 +19,10 @@ const maxBuckets = 20
 
 // histogram counts the values of a tag that has some, in buckets of one width.
 func (d DayTable) histogram(ctx context.Context, gen *generation.Generation, tag *tags.Tag) ([]Bucket, error) {
-	column, from := tag.Storage.Column, d.From(gen, rule.Const(true), tag)
+	column, from := tag.Storage.Column, chpush.From(gen, rule.Const(true), tag)
 	var least, greatest Stored
 	sql := fmt.Sprintf("SELECT min(%s), max(%[1]s) FROM %s WHERE NOT %s", column, from, tag.MissingSQL())
-	err := d.Read(ctx, sql, func(block []vector.Vector, row int) {
+	err := d.Read(ctx, gen, sql, func(block []vector.Vector, row int) {
 		least, greatest = StoredAt(tag, &block[0], row), StoredAt(tag, &block[1], row)
 	})
 	if err != nil {
@@ -30,7 +31,7 @@ func (d DayTable) histogram(ctx context.Context, gen *generation.Generation, tag
 	starts := bucketStarts(tag, least, greatest)
 	buckets := make([]Bucket, len(starts))
 	atLeast := func(start Stored) string { return fmt.Sprintf("countIf(%s >= %s)", column, start.literal(tag)) }
-	err = d.Read(ctx, "SELECT "+sqltext.Join(starts, atLeast)+" FROM "+from, func(block []vector.Vector, row int) {
+	err = d.Read(ctx, gen, "SELECT "+sqltext.Join(starts, atLeast)+" FROM "+from, func(block []vector.Vector, row int) {
 		end, beyond := greatest, uint64(0)
 		for i, start := range slices.Backward(starts) {
 			buckets[i] = Bucket{From: start.JSON(gen, tag), To: end.JSON(gen, tag), Count: block[i].Uint(row) - beyond}

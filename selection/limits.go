@@ -10,6 +10,7 @@ import (
 
 	"github.com/assort-dev/assort/internal/clickhouse"
 	"github.com/assort-dev/assort/internal/fault"
+	"github.com/assort-dev/assort/internal/generation"
 	"github.com/assort-dev/assort/internal/lanes"
 	"github.com/assort-dev/assort/internal/querylog"
 	"github.com/assort-dev/assort/internal/vector"
@@ -22,8 +23,6 @@ const (
 )
 
 var errTooSlow = fault.Unavailable("the query was stopped at the limit of %v; narrow the rule or ask for less, or try again when the engines are less busy", MaxTime)
-
-var errLiveLost = fault.Unavailable("ClickHouse has lost its copy of the live values, which is being made anew; try again")
 
 func (d DayTable) memory() int64 { return cmp.Or(d.DB.QueryMemory, MaxMemory) }
 
@@ -44,16 +43,17 @@ func WithTimeLimit(ctx context.Context) (context.Context, context.CancelFunc) {
 	return context.WithTimeoutCause(lanes.With(ctx, lanes.Light), MaxTime, errTooSlow)
 }
 
-// Read runs a query within the limits, and calls visit for each row.
-func (d DayTable) Read(ctx context.Context, sql string, visit func(block []vector.Vector, row int)) error {
-	return d.readBlocks(ctx, sql, func(block []vector.Vector) {
+// Read runs a query within the limits, and calls visit for each row. gen is the
+// generation whose table it reads, or nil if it reads none.
+func (d DayTable) Read(ctx context.Context, gen *generation.Generation, sql string, visit func(block []vector.Vector, row int)) error {
+	return d.readBlocks(ctx, gen, sql, func(block []vector.Vector) {
 		for row := range block[0].Rows() {
 			visit(block, row)
 		}
 	})
 }
 
-func (d DayTable) readBlocks(ctx context.Context, sql string, visit func(block []vector.Vector)) error {
+func (d DayTable) readBlocks(ctx context.Context, gen *generation.Generation, sql string, visit func(block []vector.Vector)) error {
 	ctx, cancel := context.WithTimeoutCause(clickhouse.WithSettings(ctx, d.settings(ctx)), MaxTime, errTooSlow)
 	defer cancel()
 	leave, err := d.DB.Lanes.Enter(ctx)
@@ -61,25 +61,24 @@ func (d DayTable) readBlocks(ctx context.Context, sql string, visit func(block [
 		return err
 	}
 	defer leave()
-	err = d.DB.Read(ctx, sql, func(block []vector.Vector) error {
+	pass := func(block []vector.Vector) error {
 		visit(block)
 		return nil
-	})
-	if d.Live.Lost(err) {
-		return errLiveLost
 	}
-	return d.explain(err)
+	if gen == nil {
+		return d.explain(d.DB.Read(ctx, sql, pass))
+	}
+	return d.explain(d.Live.Read(ctx, d.DB, gen, sql, pass))
 }
 
 // explain puts into the user's terms the failures that are theirs to act on.
 func (d DayTable) explain(err error) error {
 	const (
-		unknownTable  = 60
 		timeExceeded  = 159
 		memoryLimited = 241
 	)
 	switch clickhouse.Code(err) {
-	case unknownTable:
+	case clickhouse.UnknownTable:
 		return fault.Unavailable("ClickHouse no longer holds the table of this build; try again, and if that fails build again: %w", err)
 	case timeExceeded:
 		return errTooSlow

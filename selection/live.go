@@ -23,18 +23,6 @@ func (d Deps) DayTable() DayTable { return DayTable{DB: d.DB, Live: d.LiveTable}
 // must come before any of them.
 func (r *Reader) UseLiveTable(table *chpush.LiveTable) { r.table.Live = table }
 
-// From returns what to select from in place of gen.Table(), so as to see live
-// values. It has the number, the key, the tags of cond and more tags, and the
-// caller must filter it by cond.
-func (d DayTable) From(gen *generation.Generation, cond rule.Cond, more ...*tags.Tag) string {
-	return d.Live.From(gen, cond, more...)
-}
-
-// From is DayTable.From.
-func (r *Reader) From(gen *generation.Generation, cond rule.Cond, more ...*tags.Tag) string {
-	return r.table.From(gen, cond, more...)
-}
-
 func tagsOfOrder(order []Order) (read []*tags.Tag) {
 	for _, level := range order {
 		read = append(read, level.Tag)

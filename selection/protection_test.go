@@ -35,15 +35,15 @@ func TestAScanDelaysNoCountAndEndsInTheEngineWhenItsCallerLeaves(t *testing.T) {
 	heavy, leave := context.WithCancel(lanes.With(t.Context(), lanes.Heavy))
 	ended := make(chan error)
 	go func() {
-		ended <- table.Read(heavy, "SELECT sum(sleep(0.05)) FROM system.numbers SETTINGS max_block_size = 1", ignoreRow)
+		ended <- table.Read(heavy, nil, "SELECT sum(sleep(0.05)) FROM system.numbers SETTINGS max_block_size = 1", ignoreRow)
 	}()
 	await(1)
-	if err := table.Read(heavy, "SELECT 1", ignoreRow); !errors.Is(err, fault.ErrTooMany) {
+	if err := table.Read(heavy, nil, "SELECT 1", ignoreRow); !errors.Is(err, fault.ErrTooMany) {
 		t.Errorf("a second scan gave %v", err)
 	}
 	light, cancel := WithTimeLimit(t.Context())
 	defer cancel()
-	if err := table.Read(light, "SELECT 1", ignoreRow); err != nil {
+	if err := table.Read(light, nil, "SELECT 1", ignoreRow); err != nil {
 		t.Errorf("a count gave %v", err)
 	}
 	if leave(); !errors.Is(<-ended, context.Canceled) {
@@ -55,7 +55,7 @@ func TestAScanDelaysNoCountAndEndsInTheEngineWhenItsCallerLeaves(t *testing.T) {
 func TestAQueryPastItsMemoryIsToldTheLimit(t *testing.T) {
 	db := buildtest.Open(t)
 	db.QueryMemory = 32 << 20
-	err := DayTable{DB: db}.Read(t.Context(), "SELECT uniqExact(number) FROM numbers(100000000)", ignoreRow)
+	err := DayTable{DB: db}.Read(t.Context(), nil, "SELECT uniqExact(number) FROM numbers(100000000)", ignoreRow)
 	if !errors.Is(err, fault.ErrInvalid) || !strings.Contains(err.Error(), "limit of 32 MiB") {
 		t.Errorf("got %v", err)
 	}

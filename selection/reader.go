@@ -7,6 +7,7 @@ import (
 
 	"github.com/RoaringBitmap/roaring/v2"
 
+	"github.com/assort-dev/assort/chpush"
 	"github.com/assort-dev/assort/internal/clickhouse"
 	"github.com/assort-dev/assort/internal/generation"
 	"github.com/assort-dev/assort/internal/members"
@@ -50,8 +51,8 @@ func (r *Reader) Matching(ctx context.Context, gen *generation.Generation, cond 
 		}
 	}
 	var numbers []uint32
-	sql := fmt.Sprintf("SELECT %s FROM %s WHERE %s", generation.NumberColumn, r.From(gen, cond), tosql.Where(cond))
-	if err := r.table.readBlocks(ctx, sql, func(block []vector.Vector) { numbers = append(numbers, block[0].U32...) }); err != nil {
+	sql := fmt.Sprintf("SELECT %s FROM %s WHERE %s", generation.NumberColumn, chpush.From(gen, cond), tosql.Where(cond))
+	if err := r.table.readBlocks(ctx, gen, sql, func(block []vector.Vector) { numbers = append(numbers, block[0].U32...) }); err != nil {
 		return nil, fmt.Errorf("list the matching products: %w", err)
 	}
 	return members.BitmapOf(numbers), nil

@@ -8,6 +8,7 @@ import (
 
 	"github.com/RoaringBitmap/roaring/v2"
 
+	"github.com/assort-dev/assort/chpush"
 	"github.com/assort-dev/assort/internal/generation"
 	"github.com/assort-dev/assort/internal/members"
 	"github.com/assort-dev/assort/internal/sqltext"
@@ -147,14 +148,14 @@ func (d DayTable) gather(ctx context.Context, gen *generation.Generation, query 
 			names = append(names, tag.Storage.Column)
 		}
 	}
-	sql := fmt.Sprintf("SELECT %s FROM %s WHERE %s", strings.Join(names, ", "), d.From(gen, query.Cond, query.Columns()...), tosql.Where(query.Cond))
+	sql := fmt.Sprintf("SELECT %s FROM %s WHERE %s", strings.Join(names, ", "), chpush.From(gen, query.Cond, query.Columns()...), tosql.Where(query.Cond))
 	if order, _ := query.byValue(); len(order) > 0 && 0 < query.Limit && query.Limit <= MaxLimit && query.Matched == nil {
 		sql += fmt.Sprintf(" ORDER BY %s LIMIT %d WITH TIES", sqltext.Join(order, func(level Order) string {
 			return OrderSQL(level.Tag, level.Tag.Storage.Column, level.Descending)
 		}), query.Limit)
 	}
 	read := make([]vector.Vector, len(names))
-	err := d.readBlocks(ctx, sql, func(block []vector.Vector) {
+	err := d.readBlocks(ctx, gen, sql, func(block []vector.Vector) {
 		for i := range read {
 			appendVector(&read[i], &block[i])
 		}

@@ -35,11 +35,7 @@ func (s *Service) Select(ctx context.Context, request Request) (*Answer, error) 
 		if err != nil {
 			return nil, err
 		}
-		answer, err := s.answer(ctx, p, request)
-		if errors.Is(err, errLiveLost) { // the second try brings them along
-			return s.answer(ctx, p, request)
-		}
-		return answer, err
+		return s.answer(ctx, p, request)
 	}
 	var answer *Answer
 	if scope.Stored() {

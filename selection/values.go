@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/assort-dev/assort/chpush"
 	"github.com/assort-dev/assort/internal/fault"
 	"github.com/assort-dev/assort/internal/generation"
 	"github.com/assort-dev/assort/internal/sqltext"
@@ -48,7 +49,7 @@ func (d DayTable) commonest(ctx context.Context, gen *generation.Generation, tag
 		value = "arrayJoin(arrayDistinct(" + value + "))"
 	}
 	from := fmt.Sprintf("FROM (SELECT %s AS value, count() AS products FROM %s WHERE %s AND NOT %s GROUP BY value)",
-		value, d.From(gen, cond, tag), tosql.Where(cond), tag.MissingSQL())
+		value, chpush.From(gen, cond, tag), tosql.Where(cond), tag.MissingSQL())
 	if text != "" && tag.Storage.Form != tags.Text {
 		return d.commonestDecoded(ctx, gen, tag, from, text, limit)
 	}
@@ -59,7 +60,7 @@ func (d DayTable) commonest(ctx context.Context, gen *generation.Generation, tag
 	}
 	values = []ValueCount{}
 	sql := fmt.Sprintf("SELECT value, products, count() OVER () %s ORDER BY %s LIMIT %d", from, order, limit)
-	err = d.Read(ctx, sql, func(block []vector.Vector, row int) {
+	err = d.Read(ctx, gen, sql, func(block []vector.Vector, row int) {
 		values = append(values, ValueCount{Value: StoredAt(tag, &block[0], row).JSON(gen, tag), Count: block[1].Uint(row)})
 		matching = block[2].Uint(row)
 	})
@@ -72,7 +73,7 @@ func (d DayTable) commonest(ctx context.Context, gen *generation.Generation, tag
 // commonestDecoded looks for the text in Go, which alone knows how a code is written.
 func (d DayTable) commonestDecoded(ctx context.Context, gen *generation.Generation, tag *tags.Tag, from, text string, limit int) (values []ValueCount, matching uint64, err error) {
 	starting, holding := []ValueCount{}, []ValueCount{}
-	err = d.Read(ctx, "SELECT value, products "+from+" ORDER BY products DESC, value", func(block []vector.Vector, row int) {
+	err = d.Read(ctx, gen, "SELECT value, products "+from+" ORDER BY products DESC, value", func(block []vector.Vector, row int) {
 		value := StoredAt(tag, &block[0], row).JSON(gen, tag)
 		place := strings.Index(tags.Fold(fmt.Sprint(value)), text)
 		if place < 0 {

@@ -140,7 +140,9 @@ func (s *Store) makeArchive(ctx context.Context, gen *generation.Generation) err
 	if err := chpush.Archive(ctx, s.deps.DB, gen, kept); err != nil {
 		return err
 	}
-	definition, err := json.Marshal(gen.Archive())
+	archive := gen.Archive()
+	archive.Kept = uint64(kept.Len())
+	definition, err := json.Marshal(archive)
 	if err != nil {
 		return err
 	}

@@ -64,7 +64,7 @@ func (p *spool) fill(ctx context.Context, s *Store, gen *generation.Generation, 
 	out, offset := bufio.NewWriterSize(p.file, bufferBytes), int64(0)
 	query := fmt.Sprintf("SELECT %s, %s FROM %s WHERE %s SETTINGS max_block_size = %d", generation.NumberColumn,
 		sqltext.Join(p.tags, func(tag *tags.Tag) string { return tag.Storage.Column }), gen.Table(), tosql.Where(rule.InSet(products)), blockRows)
-	err := s.deps.DB.Read(ctx, query, func(block []vector.Vector) error {
+	err := s.deps.DB.Holding(gen.Need()).Read(ctx, query, func(block []vector.Vector) error {
 		for row, number := range block[0].U32 {
 			p.buffer = p.buffer[:0]
 			for t, tag := range p.tags {

@@ -46,7 +46,7 @@ func openStore(ctx context.Context, settings *config.Config, home *folder) (*met
 	case err != nil:
 	case unknown == nil && string(known) != store.Instance():
 		err = fault.Invalid("%s belongs with other metadata than that in %s; %s", home.path, meta.Describe(url), wayOut)
-	case unknown != nil && !unused && len(settings.ClickHouse.Addresses) == 0:
+	case unknown != nil && !unused && settings.ClickHouse.Embedded():
 		err = fault.Invalid("the metadata in %s belongs with the embedded ClickHouse of another data folder; name that one with --data", meta.Describe(url))
 	case unknown != nil:
 		err = home.noteElsewhere(store.Instance())

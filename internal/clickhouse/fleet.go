@@ -124,6 +124,9 @@ func (db *DB) Clusters() []*DB {
 	return all
 }
 
+// Anywhere returns the DB that was opened, whose Holding is not bound to one server.
+func (db *DB) Anywhere() *DB { return db.fleet.root }
+
 // Breakers returns that of each cluster.
 func (db *DB) Breakers() (all []*breaker.Breaker) {
 	for _, c := range db.fleet.clusters {

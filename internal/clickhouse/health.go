@@ -2,6 +2,8 @@ package clickhouse
 
 import (
 	"context"
+	"fmt"
+	"slices"
 	"time"
 )
 
@@ -45,6 +47,11 @@ func (h Holders) Health(ctx context.Context) Health {
 	return h.health(ctx, sight{since: time.Now().Add(-probePace), table: h.need.Table})
 }
 
+// Recount is Health with nothing taken from before.
+func (h Holders) Recount(ctx context.Context) Health {
+	return h.health(ctx, sight{since: time.Now(), table: h.need.Table})
+}
+
 // Examine is Health after asking every server afresh.
 func (h Holders) Examine(ctx context.Context) Health {
 	return h.health(ctx, sight{since: time.Now(), table: h.need.Table, all: true})
@@ -62,14 +69,17 @@ func (h Holders) health(ctx context.Context, want sight) Health {
 		if of.Up = problem == nil; want.table != "" {
 			shares, problem = v.shares(h.need.Rows)
 		}
-		if of.Whole = shares != nil; problem != nil {
+		if shares != nil && !slices.ContainsFunc(slices.Concat(v.groups...), member.entry) {
+			problem = fmt.Errorf("no server that answers has table %s", v.table)
+		}
+		if of.Whole = shares != nil && problem == nil; problem != nil {
 			of.Problem = problem.Error()
 		}
 		for i, group := range v.groups {
 			for _, m := range group {
 				node := NodeHealth{Node: m.Node, Address: m.Address, Shard: m.Shard, Replica: m.Replica, Up: m.down == nil}
 				if node.Up {
-					node.Present, node.Rows, node.Whole, node.Entry = m.present, m.rows, of.Whole && m.holds(shares[i]), m.front
+					node.Present, node.Rows, node.Whole, node.Entry = m.present, m.rows, shares != nil && m.holds(shares[i]), m.front
 					node.Running, node.LatencyMs = int(m.reading.Load())+m.others, float64(m.latency.Microseconds())/1000
 				} else {
 					node.Problem = m.down.Error()

@@ -187,7 +187,7 @@ func (h Holders) routes(ctx context.Context, c *cluster) (routes []route, err er
 		work *= 20
 	}
 	for _, m := range slices.Concat(v.groups...) {
-		if m.down == nil && m.front && (!h.db.pinned || m.Address == h.db.Address()) {
+		if m.entry() && (!h.db.pinned || m.Address == h.db.Address()) {
 			routes = append(routes, route{v, m, shares, v.cost(m, work), h.need.Prefer != nil && !h.need.Prefer(m.Address)})
 		}
 	}

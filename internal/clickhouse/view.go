@@ -30,6 +30,9 @@ type member struct {
 
 func (m member) holds(rows uint64) bool { return m.down == nil && m.present && m.rows == rows }
 
+// entry reports whether queries of the whole table can be sent to the server.
+func (m member) entry() bool { return m.down == nil && m.front }
+
 func (c *cluster) view(table string) view {
 	v := view{cluster: c, table: table}
 	for _, s := range c.list() {

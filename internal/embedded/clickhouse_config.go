@@ -95,6 +95,10 @@ var clickHouseFiles = map[string]string{
       <!-- A mapped source file that shrinks while being read would crash the server. -->
       <storage_file_read_method>pread</storage_file_read_method>
       <database_atomic_wait_for_drop_and_detach_synchronously>1</database_atomic_wait_for_drop_and_detach_synchronously>
+    {{- if .Groups}}
+      <!-- Clusters are for tests, which show that assort does not rely on a strict profile. -->
+      <skip_unavailable_shards>1</skip_unavailable_shards>
+    {{- end}}
     </assort>
   </profiles>
   <users>

@@ -45,6 +45,11 @@ type Generation struct {
 	// Archived says that the table holds only the rows that snapshots need.
 	// Products, Leaves and the tags' Stats still describe the whole catalogue.
 	Archived bool `json:"archived,omitempty"`
+	// Kept is how many rows that is.
+	Kept uint64 `json:"kept,omitempty"`
+
+	// Clusters names those that have been given the day table, where there are several.
+	Clusters []string `json:"clusters,omitempty"`
 
 	LivePlan LivePlan `json:"live,omitzero"`
 

@@ -71,7 +71,7 @@ type reader struct {
 
 func (r reader) query(ctx context.Context, columns, order string, visit func([]vector.Vector) error) error {
 	sql := fmt.Sprintf("SELECT %s FROM %s %s", columns, r.gen.Table(), order)
-	return r.db.Read(clickhouse.WithSettings(ctx, fillSettings), sql, visit)
+	return r.db.Holding(r.gen.Need()).Read(clickhouse.WithSettings(ctx, fillSettings), sql, visit)
 }
 
 func (r reader) measure(ctx context.Context, p part) (size extent, err error) {
