@@ -71,3 +71,23 @@ groups:
         for: 5m
         labels: {severity: warning}
         annotations: {summary: "The disk of the data folder is nearly full. Free some space, or keep less."}
+      - alert: AssortClickHouseNodeDown
+        expr: assort_clickhouse_node_up == 0
+        for: 5m
+        labels: {severity: warning}
+        annotations: {summary: "A ClickHouse server does not answer. assort clusters names it."}
+      - alert: AssortClickHouseNodeBehind
+        expr: assort_clickhouse_node_behind == 1
+        for: 25m
+        labels: {severity: warning}
+        annotations: {summary: "A ClickHouse server has not been given its copy of the served build. Read assort's log."}
+      - alert: AssortClickHouseClusterOut
+        expr: assort_clickhouse_cluster_ready == 0
+        for: 15m
+        labels: {severity: warning}
+        annotations: {summary: "A ClickHouse cluster has lost a shard, or lacks the served build. Run assort doctor."}
+      - alert: AssortClickHouseUnserved
+        expr: rate(assort_clickhouse_unserved_total[5m]) > 0
+        for: 2m
+        labels: {severity: critical}
+        annotations: {summary: "No ClickHouse cluster can read all the products, so queries fail. Run assort doctor."}

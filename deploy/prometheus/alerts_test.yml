@@ -147,3 +147,43 @@ tests:
         exp_alerts:
           - exp_labels: {severity: warning}
             exp_annotations: {summary: "The disk of the data folder is nearly full. Free some space, or keep less."}
+  - interval: 1m
+    input_series:
+      - {series: 'assort_clickhouse_node_up{name="east", shard="1", replica="2"}', values: 1+0x10 0+0x90}
+    alert_rule_test:
+      - {eval_time: 10m, alertname: AssortClickHouseNodeDown}
+      - eval_time: 40m
+        alertname: AssortClickHouseNodeDown
+        exp_alerts:
+          - exp_labels: {name: east, shard: "1", replica: "2", severity: warning}
+            exp_annotations: {summary: "A ClickHouse server does not answer. assort clusters names it."}
+  - interval: 1m
+    input_series:
+      - {series: 'assort_clickhouse_node_behind{name="east", shard="1", replica="2"}', values: 0+0x10 1+0x90}
+    alert_rule_test:
+      - {eval_time: 10m, alertname: AssortClickHouseNodeBehind}
+      - eval_time: 40m
+        alertname: AssortClickHouseNodeBehind
+        exp_alerts:
+          - exp_labels: {name: east, shard: "1", replica: "2", severity: warning}
+            exp_annotations: {summary: "A ClickHouse server has not been given its copy of the served build. Read assort's log."}
+  - interval: 1m
+    input_series:
+      - {series: 'assort_clickhouse_cluster_ready{name="west"}', values: 1+0x10 0+0x90}
+    alert_rule_test:
+      - {eval_time: 10m, alertname: AssortClickHouseClusterOut}
+      - eval_time: 40m
+        alertname: AssortClickHouseClusterOut
+        exp_alerts:
+          - exp_labels: {name: west, severity: warning}
+            exp_annotations: {summary: "A ClickHouse cluster has lost a shard, or lacks the served build. Run assort doctor."}
+  - interval: 1m
+    input_series:
+      - {series: 'assort_clickhouse_unserved_total', values: 0+0x10 5+5x90}
+    alert_rule_test:
+      - {eval_time: 10m, alertname: AssortClickHouseUnserved}
+      - eval_time: 40m
+        alertname: AssortClickHouseUnserved
+        exp_alerts:
+          - exp_labels: {severity: critical}
+            exp_annotations: {summary: "No ClickHouse cluster can read all the products, so queries fail. Run assort doctor."}

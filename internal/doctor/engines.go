@@ -49,10 +49,10 @@ func (e *exam) clickHouse(ctx context.Context, n *notes) {
 	var db *clickhouse.DB
 	switch {
 	case e.Server != nil:
-		if db = e.Server.DB; len(settings.Addresses) == 0 {
+		if db = e.Server.DB; settings.Embedded() {
 			fix = "assort restarts it; if this lasts, read clickhouse/engine.log in " + e.Data
 		}
-	case len(settings.Addresses) == 0:
+	case settings.Embedded():
 		installed(n, "ClickHouse", embedded.ClickHouseInstalled, Failure)
 		return
 	default:
@@ -71,7 +71,11 @@ func (e *exam) clickHouse(ctx context.Context, n *notes) {
 	if clickhouse.Code(err) == clickhouse.UnknownDatabase {
 		fix = "name the database that the builds were made in as clickhouse.database, or use `assort restore`"
 	}
-	if err == nil {
+	if !db.Lone() && (err == nil || clickhouse.Code(err) == 0) {
+		if err = nil; !e.clusters(ctx, n, db) {
+			return
+		}
+	} else if err == nil {
 		err = db.EachNode(ctx, func(node clickhouse.Node) error { return examineNode(ctx, n, node) })
 	}
 	if err != nil {
@@ -114,10 +118,12 @@ func examineTables(ctx context.Context, n *notes, db *clickhouse.DB, gen *genera
 	for _, tag := range gen.Catalogue.Tags {
 		columns = append(columns, tag.Storage.Column)
 	}
-	err := db.Exec(ctx, "SELECT "+strings.Join(columns, ", ")+" FROM "+gen.Table()+" LIMIT 0")
-	if err == nil {
-		err = db.Row(ctx, "SELECT count() FROM "+gen.Table(), &rows)
-	}
+	err := db.Holding(gen.Need()).Do(ctx, func(ctx context.Context, on *clickhouse.DB) error {
+		if err := on.Exec(ctx, "SELECT "+strings.Join(columns, ", ")+" FROM "+gen.Table()+" LIMIT 0"); err != nil {
+			return err
+		}
+		return on.Row(ctx, "SELECT count() FROM "+gen.Table(), &rows)
+	})
 	switch {
 	case err != nil:
 		n.add(Failure, rebuild, "the table of build %d cannot be read: %v", gen.Names.Build, err)

@@ -111,6 +111,7 @@ func New(deps Deps) http.Handler {
 	s.routeSources()
 	s.routeAdvisor()
 	s.routeDoctor()
+	s.routeClusters()
 	s.routeBackup()
 	s.routeAnalytics()
 	s.routePools()

@@ -16,7 +16,7 @@ type figures func(ctx context.Context, out sink) error
 
 type sink chan<- prometheus.Metric
 
-// gauge takes at most one label, as its name and its value.
+// gauge takes the names of its labels, and then their values.
 func (out sink) gauge(name, help string, value float64, label ...string) {
 	half := len(label) / 2
 	out <- prometheus.MustNewConstMetric(prometheus.NewDesc(name, help, label[:half], nil), prometheus.GaugeValue, value, label[half:]...)
@@ -43,7 +43,7 @@ func (d Deps) figureCollectors() []prometheus.Collector {
 		all = append(all, figures(d.streamFigures))
 	}
 	if d.Doctor != nil {
-		all = append(all, figures(d.engineFigures))
+		all = append(all, figures(d.engineFigures), figures(d.clusterFigures))
 	}
 	return all
 }
