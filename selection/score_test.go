@@ -12,6 +12,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"github.com/google/go-cmp/cmp/cmpopts"
 
+	"github.com/assort-dev/assort/chpush"
 	"github.com/assort-dev/assort/internal/fault"
 	"github.com/assort-dev/assort/internal/generation"
 	"github.com/assort-dev/assort/internal/vector"
@@ -52,8 +53,8 @@ func scoresInSQL(t *testing.T, f *selectiontest.Fixture, score *selection.Score)
 	for _, part := range score.Parts {
 		tag := f.Gen.Catalogue.Lookup(part.Tag)
 		sql := fmt.Sprintf("SELECT key, reinterpretAsUInt64(percent_rank() OVER (%s ORDER BY %s)) FROM %s WHERE NOT %s", partition, tag.Storage.Column,
-			f.Deps.DayTable().From(f.Gen, rule.Const(true), append(read, tag)...), tag.MissingSQL())
-		err := selection.DayTable{DB: f.Deps.DB}.Read(t.Context(), sql, func(block []vector.Vector, row int) {
+			chpush.From(f.Gen, rule.Const(true), append(read, tag)...), tag.MissingSQL())
+		err := selection.DayTable{DB: f.Deps.DB}.Read(t.Context(), f.Gen, sql, func(block []vector.Vector, row int) {
 			scores[string(block[0].Text(row))] += *part.Weight * math.Float64frombits(block[1].Uint(row))
 		})
 		if err != nil {
