@@ -88,6 +88,7 @@ func Load(path string) (*Config, error) {
 	}
 	if root := d.parse(text); root != nil {
 		d.decode(root, reflect.ValueOf(config).Elem(), "")
+		d.checkAddresses()
 		d.check(config)
 	}
 	if len(d.faults.List) > 0 {
