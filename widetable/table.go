@@ -105,9 +105,6 @@ func (t *table) rejectWhere(condition, reason string) {
 	t.reason = fmt.Sprintf("multiIf(notEmpty(%s), %[1]s, %s, %s, '')", t.reason, condition, sqltext.String(reason))
 }
 
-// maxKeyBytes is the longest document id that the search engine takes.
-const maxKeyBytes = 512
-
 // useKey makes the named column the key, and rejects the rows that lack one.
 func (t *table) useKey(name string) error {
 	key, err := t.find("key", name, tags.String)
@@ -117,7 +114,7 @@ func (t *table) useKey(name string) error {
 	t.key = key.sql()
 	t.keyless = sqltext.String(keyMissing(key))
 	t.rejectWhere("empty("+t.key+")", keyMissing(key))
-	t.rejectWhere(fmt.Sprintf("length(%s) > %d", t.key, maxKeyBytes), fmt.Sprintf("the key is longer than %d bytes", maxKeyBytes))
+	t.rejectWhere(fmt.Sprintf("length(%s) > %d", t.key, tags.MaxKeyBytes), fmt.Sprintf("the key is longer than %d bytes", tags.MaxKeyBytes))
 	return nil
 }
 
