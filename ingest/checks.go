@@ -9,6 +9,7 @@ import (
 	"github.com/ClickHouse/ch-go/proto"
 
 	"github.com/assort-dev/assort/internal/clickhouse"
+	"github.com/assort-dev/assort/internal/copies"
 	"github.com/assort-dev/assort/internal/vector"
 	"github.com/assort-dev/assort/rule"
 	"github.com/assort-dev/assort/rule/tosql"
@@ -41,11 +42,14 @@ func (s *stream) check(ctx context.Context, r *typedRows, l layout) error {
 	}
 	sent := slices.DeleteFunc(r.input(rows, s.zone), func(c proto.InputColumn) bool { return !strings.Contains(branches.String(), c.Name) })
 	sql := fmt.Sprintf("SELECT place, multiIf(%s0) AS failed FROM %s WHERE failed > 0", &branches, clickhouse.Sent)
-	return s.db.ReadWith(ctx, sql, append(sent, proto.InputColumn{Name: "place", Data: places}), func(block []vector.Vector) error {
-		for i, row := range block[0].U32 {
-			r.reject(int(row), reasons[block[1].Uint(i)-1])
-		}
-		return nil
+	sent = append(sent, proto.InputColumn{Name: "place", Data: places})
+	return s.home.Read(ctx, func(ctx context.Context, on copies.Copy) error { // which has the lookups
+		return on.ReadWith(ctx, sql, sent, func(block []vector.Vector) error {
+			for i, row := range block[0].U32 {
+				r.reject(int(row), reasons[block[1].Uint(i)-1])
+			}
+			return nil
+		})
 	})
 }
 

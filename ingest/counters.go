@@ -49,7 +49,7 @@ type tally struct {
 }
 
 // difference finds the increases of the rows, and of the stored rows that they bear on.
-func (s *stream) difference(ctx context.Context, r *typedRows, rows []int, counter *values) (*tally, error) {
+func (s *stream) difference(ctx context.Context, db *clickhouse.DB, r *typedRows, rows []int, counter *values) (*tally, error) {
 	slot := counter.Slots[0].Name
 	if s.trails[slot] == nil || len(s.trails[slot]) > maxTrails {
 		s.trails[slot] = map[string]trail{}
@@ -82,7 +82,7 @@ func (s *stream) difference(ctx context.Context, r *typedRows, rows []int, count
 	if len(byKey) == 0 {
 		return t, nil
 	}
-	err := s.history(ctx, counter.column, keys, since, func(key string, stored []reading) {
+	err := s.history(ctx, db, counter.column, keys, since, func(key string, stored []reading) {
 		t.settle(key, append(stored, byKey[key]...))
 		delete(byKey, key)
 	})
@@ -151,7 +151,7 @@ func (t *tally) settle(key string, readings []reading) {
 }
 
 // history reads each key's stored readings from its own time on, a key at a time.
-func (s *stream) history(ctx context.Context, counter column, keys proto.ColStr, since proto.ColInt64, visit func(key string, stored []reading)) error {
+func (s *stream) history(ctx context.Context, db *clickhouse.DB, counter column, keys proto.ColStr, since proto.ColInt64, visit func(key string, stored []reading)) error {
 	const microsPerDay = 86_400_000_000
 	sql := fmt.Sprintf(`SELECT key, reinterpretAsUInt64(time), id, reinterpretAsUInt64(assumeNotNull(%s)), reinterpretAsUInt64(ifNull(%s, -1))
 		FROM (SELECT * FROM %s FINAL WHERE %s >= %d AND key IN (SELECT wanted FROM %s)) AS stored
@@ -161,7 +161,7 @@ func (s *stream) history(ctx context.Context, counter column, keys proto.ColStr,
 		key    string
 		stored []reading
 	)
-	err := s.db.ReadWith(ctx, sql, proto.Input{{Name: "wanted", Data: &keys}, {Name: "since", Data: since}}, func(block []vector.Vector) error {
+	err := db.ReadWith(ctx, sql, proto.Input{{Name: "wanted", Data: &keys}, {Name: "since", Data: since}}, func(block []vector.Vector) error {
 		for i, at := range block[1].U64 {
 			if next := block[0].Text(i); string(next) != key {
 				if len(stored) > 0 {
@@ -183,7 +183,7 @@ func (s *stream) history(ctx context.Context, counter column, keys proto.ColStr,
 }
 
 // correct writes stored rows again, with other increases.
-func (s *stream) correct(ctx context.Context, counter column, corrections []correction, revision uint64) error {
+func (s *stream) correct(ctx context.Context, db *clickhouse.DB, counter column, corrections []correction, revision uint64) error {
 	if len(corrections) == 0 {
 		return nil
 	}
@@ -200,7 +200,7 @@ func (s *stream) correct(ctx context.Context, counter column, corrections []corr
 		FROM (SELECT * FROM %[1]s FINAL WHERE (key, time) IN (SELECT wanted, at FROM %[4]s)) AS stored
 		JOIN %[4]s ON key = wanted AND time = at AND id = which`, s.table, counter.Slots[0].Name+increaseSuffix, revision, clickhouse.Sent)
 	sent := proto.Input{{Name: "wanted", Data: &keys}, {Name: "at", Data: times}, {Name: "which", Data: ids}, {Name: "increase", Data: increases}}
-	if err := s.db.ReadWith(ctx, sql, sent, func([]vector.Vector) error { return nil }); err != nil {
+	if err := db.ReadWith(ctx, sql, sent, func([]vector.Vector) error { return nil }); err != nil {
 		return fmt.Errorf("correct earlier increases of %s: %w", counter.Name, err)
 	}
 	return nil

@@ -8,6 +8,9 @@ import (
 	"sync"
 	"time"
 
+	"github.com/assort-dev/assort/internal/clickhouse"
+	"github.com/assort-dev/assort/internal/copies"
+	"github.com/assort-dev/assort/internal/fault"
 	"github.com/assort-dev/assort/internal/generation"
 	"github.com/assort-dev/assort/tags"
 	"github.com/assort-dev/assort/widetable"
@@ -64,6 +67,8 @@ func (s *stream) refreshLookups(ctx context.Context) error {
 		switch {
 		case err == nil:
 			s.lookups.loaded[i] = loaded
+		case known == nil && errors.Is(err, fault.ErrUnavailable):
+			return err
 		case known == nil:
 			return fmt.Errorf("lookup %s of stream %s: %s", input.Path, s.Name, err.Error())
 		default:
@@ -75,20 +80,28 @@ func (s *stream) refreshLookups(ctx context.Context) error {
 
 func (s *stream) loadLookup(ctx context.Context, prefix string, input widetable.Input, known *widetable.Lookup) (*widetable.Lookup, error) {
 	job := widetable.LookupJob{Input: input, Texts: s.texts(), Prefix: prefix, Finder: s.finder, Day: tags.DateOf(s.now().In(s.zone)), Zone: s.zone}
-	loaded, err := job.Load(ctx, s.db, known)
-	if err != nil || loaded == known {
-		return loaded, err
+	if changed, err := job.Changed(ctx, known); err != nil || !changed {
+		return known, err
 	}
-	return loaded, s.dropLookups(ctx, prefix, loaded, known)
+	var loaded *widetable.Lookup
+	err := s.home.Add(ctx, copies.Under(prefix), func(ctx context.Context, on copies.Copy) (err error) {
+		loaded, err = job.Load(ctx, on.DB)
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	s.report(ctx, s.home.Each(ctx, func(ctx context.Context, on copies.Copy) error { return dropLookups(ctx, on.DB, prefix, loaded, known) }))
+	return loaded, nil
 }
 
 // dropLookups spares the version before the newest, which a query may be about to read.
-func (s *stream) dropLookups(ctx context.Context, prefix string, newest, previous *widetable.Lookup) error {
+func dropLookups(ctx context.Context, db *clickhouse.DB, prefix string, newest, previous *widetable.Lookup) error {
 	var tables []string
-	err := s.db.Row(ctx, "SELECT groupArray(name) FROM system.tables WHERE database = currentDatabase() AND engine != 'Dictionary' AND startsWith(name, '"+prefix+"')", &tables)
+	err := db.Row(ctx, "SELECT groupArray(name) FROM system.tables WHERE database = currentDatabase() AND engine != 'Dictionary' AND startsWith(name, '"+prefix+"')", &tables)
 	for _, table := range tables {
 		if table != newest.Table && (previous == nil || table != previous.Table) {
-			err = errors.Join(err, s.db.Exec(ctx, "DROP DICTIONARY IF EXISTS "+table+widetable.DictionarySuffix), s.db.Exec(ctx, "DROP TABLE IF EXISTS "+table))
+			err = errors.Join(err, db.Exec(ctx, "DROP DICTIONARY IF EXISTS "+table+widetable.DictionarySuffix), db.Exec(ctx, "DROP TABLE IF EXISTS "+table))
 		}
 	}
 	return err

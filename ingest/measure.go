@@ -7,6 +7,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/assort-dev/assort/internal/copies"
 	"github.com/assort-dev/assort/internal/generation"
 	"github.com/assort-dev/assort/internal/vector"
 	"github.com/assort-dev/assort/tags"
@@ -62,10 +63,16 @@ func (s *stream) grouped(ctx context.Context, events *generation.Events, group, 
 	const slack = time.Minute
 	sql := fmt.Sprintf("SELECT %s AS subject, %s FROM %s WHERE day >= %d AND time BETWEEN %d AND %d GROUP BY subject",
 		group, figures, events.From, tags.DateOf(since.In(s.zone)), since.UnixMicro(), now.Add(slack).UnixMicro())
-	return s.db.Read(ctx, sql, func(block []vector.Vector) error {
-		for row := range block[0].Rows() {
-			visit(block, row)
-		}
-		return nil
+	visited := map[string]bool{} // another copy may have to take over
+	return s.home.Read(ctx, func(ctx context.Context, on copies.Copy) error {
+		return on.Read(ctx, sql, func(block []vector.Vector) error {
+			for row := range block[0].Rows() {
+				if subject := block[0].Text(row); !visited[string(subject)] {
+					visited[string(subject)] = true
+					visit(block, row)
+				}
+			}
+			return nil
+		})
 	})
 }

@@ -3,11 +3,14 @@ package ingest
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
 	"github.com/ClickHouse/ch-go/proto"
 
+	"github.com/assort-dev/assort/internal/clickhouse"
+	"github.com/assort-dev/assort/internal/copies"
 	"github.com/assort-dev/assort/internal/sqltext"
 )
 
@@ -34,7 +37,7 @@ type RejectPage struct {
 
 func (s *stream) rejectsTable() string { return s.table + "_rejects" }
 
-func (s *stream) keepRejects(ctx context.Context, b *batch) error {
+func (s *stream) keepRejects(ctx context.Context, db *clickhouse.DB, b *batch, revision uint64) error {
 	var (
 		ids, arrived   proto.ColUInt64
 		lines          proto.ColUInt32
@@ -51,8 +54,9 @@ func (s *stream) keepRejects(ctx context.Context, b *batch) error {
 	if len(ids) == 0 {
 		return nil
 	}
-	return s.db.Insert(ctx, s.rejectsTable(), proto.Input{
+	return db.Insert(ctx, s.rejectsTable(), proto.Input{
 		{Name: "id", Data: ids}, {Name: "arrived", Data: arrived}, {Name: "line", Data: lines}, {Name: "reason", Data: &reasons}, {Name: "text", Data: &texts},
+		{Name: revisionColumn, Data: slices.Repeat(proto.ColUInt64{revision}, len(ids))},
 	})
 }
 
@@ -67,17 +71,20 @@ func (v *Service) Rejects(ctx context.Context, name, reason string, offset, limi
 		return page, err
 	}
 	from := fmt.Sprintf("FROM %s FINAL WHERE positionCaseInsensitiveUTF8(reason, %s) > 0", s.rejectsTable(), sqltext.String(reason))
-	if err := s.db.Row(ctx, "SELECT count() "+from, &page.Count); err != nil {
-		return page, err
-	}
 	var (
 		reject  Reject
 		arrived uint64
 	)
-	err = s.db.Each(ctx, fmt.Sprintf("SELECT arrived, line, reason, text %s ORDER BY arrived DESC, line, id LIMIT %d OFFSET %d", from, limit, offset), func() error {
-		reject.Arrived = time.UnixMicro(int64(arrived)).In(s.zone)
-		page.Rejects = append(page.Rejects, reject)
-		return nil
-	}, &arrived, &reject.Line, &reject.Reason, &reject.Text)
+	err = s.home.Read(ctx, func(ctx context.Context, on copies.Copy) error {
+		page.Rejects = page.Rejects[:0]
+		if err := on.Row(ctx, "SELECT count() "+from, &page.Count); err != nil {
+			return err
+		}
+		return on.Each(ctx, fmt.Sprintf("SELECT arrived, line, reason, text %s ORDER BY arrived DESC, line, id LIMIT %d OFFSET %d", from, limit, offset), func() error {
+			reject.Arrived = time.UnixMicro(int64(arrived)).In(s.zone)
+			page.Rejects = append(page.Rejects, reject)
+			return nil
+		}, &arrived, &reject.Line, &reject.Reason, &reject.Text)
+	})
 	return page, err
 }

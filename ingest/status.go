@@ -7,6 +7,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/assort-dev/assort/internal/copies"
 	"github.com/assort-dev/assort/internal/kafka"
 	"github.com/assort-dev/assort/tags"
 )
@@ -60,7 +61,10 @@ func (s *stream) status(ctx context.Context) (Stream, error) {
 	}
 	var latest int64
 	sql := fmt.Sprintf("SELECT count(), max(time), assumeNotNull((SELECT count() FROM %s FINAL)) FROM %s", s.rejectsTable(), events.From)
-	if err := s.db.Row(ctx, sql, &status.Rows, &latest, &status.Rejected); err != nil {
+	err = s.home.Read(ctx, func(ctx context.Context, on copies.Copy) error {
+		return on.Row(ctx, sql, &status.Rows, &latest, &status.Rejected)
+	})
+	if err != nil {
 		return status, err
 	}
 	if status.Rows > 0 {

@@ -15,6 +15,7 @@ import (
 	"github.com/cespare/xxhash/v2"
 
 	"github.com/assort-dev/assort/internal/clickhouse"
+	"github.com/assort-dev/assort/internal/copies"
 	"github.com/assort-dev/assort/internal/fault"
 	"github.com/assort-dev/assort/internal/kafka"
 	"github.com/assort-dev/assort/internal/meta"
@@ -34,6 +35,7 @@ type stream struct {
 	Config
 	store    *meta.Store
 	db       *clickhouse.DB
+	home     *copies.Set
 	apply    func(context.Context, []live.Update) (live.Result, error)
 	finder   locate.Finder
 	zone     *time.Location
@@ -66,7 +68,7 @@ type pending struct {
 
 func newStream(config Config, deps Deps) *stream {
 	s := &stream{
-		Config: config, store: deps.Store, db: deps.DB, apply: deps.Apply, finder: deps.Finder, zone: deps.Zone, now: deps.Now,
+		Config: config, store: deps.Store, db: deps.DB, home: copies.Of(deps.DB), apply: deps.Apply, finder: deps.Finder, zone: deps.Zone, now: deps.Now,
 		log: deps.Log.With("stream", config.Name), expected: map[string]tags.Type{},
 		table: fmt.Sprintf("stream_%s_%016x", deps.Store.Instance(), xxhash.Sum64String(tags.Key(config.Name))),
 	}
@@ -165,11 +167,22 @@ func (s *stream) write(ctx context.Context, b *batch) error {
 	if err := s.check(ctx, typed, l); err != nil {
 		return fmt.Errorf("check the rows of stream %s: %w", s.Name, err)
 	}
-	if err := s.insert(ctx, typed, l, before.Revision+1); err != nil {
-		return fmt.Errorf("store the rows of stream %s: %w", s.Name, err)
+	tables, tried := []string{s.table}, false
+	if len(b.sound()) < len(b.rows) {
+		tables = append(tables, s.rejectsTable())
 	}
-	if err := s.keepRejects(ctx, b); err != nil {
-		return fmt.Errorf("store the rejected rows of stream %s: %w", s.Name, err)
+	err = s.home.Append(ctx, tables, before.Revision+1, func(ctx context.Context, on copies.Copy) error {
+		if tried { // they have moved on by rows that this copy may lack
+			s.trails = map[string]map[string]trail{}
+		}
+		tried = true
+		if err := s.insert(ctx, on.DB, typed, l, before.Revision+1); err != nil {
+			return err
+		}
+		return s.keepRejects(ctx, on.DB, b, before.Revision+1)
+	})
+	if err != nil {
+		return fmt.Errorf("store the rows of stream %s: %w", s.Name, err)
 	}
 	if err := s.note(ctx, "revision", before.Revision+1); err != nil {
 		return err
@@ -178,7 +191,7 @@ func (s *stream) write(ctx context.Context, b *batch) error {
 	return nil
 }
 
-func (s *stream) insert(ctx context.Context, r *typedRows, l layout, revision uint64) error {
+func (s *stream) insert(ctx context.Context, db *clickhouse.DB, r *typedRows, l layout, revision uint64) error {
 	rows := r.sound()
 	if len(rows) == 0 {
 		return nil
@@ -191,19 +204,19 @@ func (s *stream) insert(ctx context.Context, r *typedRows, l layout, revision ui
 	counters := r.counters()
 	tallies := make([]*tally, len(counters))
 	for i, counter := range counters {
-		if tallies[i], err = s.difference(ctx, r, rows, counter); err != nil {
+		if tallies[i], err = s.difference(ctx, db, r, rows, counter); err != nil {
 			return err
 		}
 		increases := pick(new(proto.ColInt64).Nullable(), tallies[i].increases, rows)
 		input = append(input, proto.InputColumn{Name: counter.Slots[0].Name + increaseSuffix, Data: increases})
 	}
 	// Late rows may fall in any month.
-	ctx = clickhouse.WithSettings(ctx, clickhouse.Settings{"max_partitions_per_insert_block": 0})
-	if err := s.db.Insert(ctx, s.table, input); err != nil {
+	ctx = clickhouse.WithSettings(ctx, clickhouse.Settings{"max_partitions_per_insert_block": 0, "insert_deduplicate": 0})
+	if err := db.Insert(ctx, s.table, input); err != nil {
 		return err
 	}
 	for i, counter := range counters {
-		if err := s.correct(ctx, counter.column, tallies[i].corrections, revision); err != nil {
+		if err := s.correct(ctx, db, counter.column, tallies[i].corrections, revision); err != nil {
 			return err
 		}
 	}

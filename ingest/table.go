@@ -12,6 +12,7 @@ import (
 	"gorm.io/gorm"
 	"gorm.io/gorm/clause"
 
+	"github.com/assort-dev/assort/internal/copies"
 	"github.com/assort-dev/assort/internal/generation"
 	"github.com/assort-dev/assort/internal/sqltext"
 	"github.com/assort-dev/assort/tags"
@@ -71,10 +72,8 @@ func (s *stream) prepare(ctx context.Context) (record, error) {
 	if err != nil {
 		return r, err
 	}
-	for _, statement := range s.createSQL() {
-		if err := s.db.Exec(ctx, statement); err != nil {
-			return r, fmt.Errorf("create the tables of stream %s: %w", s.Name, err)
-		}
+	if err := s.home.Each(ctx, s.create); err != nil {
+		return r, fmt.Errorf("create the tables of stream %s: %w", s.Name, err)
 	}
 	l := r.Layout.clone()
 	l.Keep = int(time.Duration(s.Keep) / fullDay)
@@ -89,15 +88,24 @@ func (s *stream) prepare(ctx context.Context) (record, error) {
 	return r, nil
 }
 
-// createSQL partitions by month, so that a year of late rows is a dozen parts and not hundreds.
-func (s *stream) createSQL() []string {
-	return []string{
-		fmt.Sprintf(`CREATE TABLE IF NOT EXISTS %s (day Int32 CODEC(ZSTD(1)), key String CODEC(ZSTD(1)), time Int64 CODEC(Delta, ZSTD(1)),
+// create partitions by month, so that a year of late rows is a dozen parts and not hundreds.
+func (s *stream) create(ctx context.Context, on copies.Copy) error {
+	for table, definition := range map[string]string{
+		s.table: fmt.Sprintf(`(day Int32 CODEC(ZSTD(1)), key String CODEC(ZSTD(1)), time Int64 CODEC(Delta, ZSTD(1)),
 			id UInt64, revision UInt64 CODEC(ZSTD(1))) ENGINE = ReplacingMergeTree(revision)
-			PARTITION BY toYYYYMM(toDate(day)) ORDER BY (day, key, time, id) SETTINGS %s COMMENT %s`, s.table, durable, sqltext.String(s.Name)),
-		fmt.Sprintf(`CREATE TABLE IF NOT EXISTS %s (id UInt64, arrived UInt64, line UInt32, reason String, text String CODEC(ZSTD(1)))
-			ENGINE = ReplacingMergeTree ORDER BY id TTL toDateTime(intDiv(arrived, 1000000)) + INTERVAL %d DAY SETTINGS %s`, s.rejectsTable(), RejectDays, durable),
+			PARTITION BY toYYYYMM(toDate(day)) ORDER BY (day, key, time, id) SETTINGS %s COMMENT %s`, durable, sqltext.String(s.Name)),
+		s.rejectsTable(): fmt.Sprintf(`(id UInt64, arrived UInt64, line UInt32, reason String, text String CODEC(ZSTD(1)), revision UInt64)
+			ENGINE = ReplacingMergeTree(revision) ORDER BY id TTL toDateTime(intDiv(arrived, 1000000)) + INTERVAL %d DAY SETTINGS %s`, RejectDays, durable),
+	} {
+		err := copies.Create(ctx, on.DB, table, copies.Definition(definition))
+		if err == nil && !s.db.Lone() { // each write is read back by its revision, for the other copies
+			err = on.Exec(ctx, "ALTER TABLE "+table+" ADD INDEX IF NOT EXISTS written revision TYPE minmax GRANULARITY 1")
+		}
+		if err != nil {
+			return err
+		}
 	}
+	return nil
 }
 
 // extend alters the table from one layout to the next, and then records that.
@@ -126,7 +134,8 @@ func (s *stream) extend(ctx context.Context, before, next layout) error {
 		changes = append(changes, "MODIFY TTL toDate('2100-01-01') + 0 * day")
 	}
 	if len(changes) > 0 {
-		if err := s.db.Exec(ctx, fmt.Sprintf("ALTER TABLE %s %s", s.table, strings.Join(changes, ", "))); err != nil {
+		statement := fmt.Sprintf("ALTER TABLE %s %s", s.table, strings.Join(changes, ", "))
+		if err := s.home.Each(ctx, func(ctx context.Context, on copies.Copy) error { return on.Exec(ctx, statement) }); err != nil {
 			return fmt.Errorf("alter the table of stream %s: %w", s.Name, err)
 		}
 	}

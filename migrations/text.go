@@ -16,12 +16,12 @@ func ForPostgres() fs.FS {
 	return files
 }
 
-// Tables returns the tables that hold data, which the list of running servers is not.
+// Tables returns the tables that hold data, which the lists of running servers and of ClickHouse's copies are not.
 // They are in the order of their making, so each comes after those that it refers to.
 var Tables = sync.OnceValue(func() (tables []string) {
 	each(func(_, text string) {
 		for _, found := range regexp.MustCompile(`CREATE TABLE (\w+)`).FindAllStringSubmatch(text, -1) {
-			if found[1] != "servers" {
+			if found[1] != "servers" && found[1] != "copies" {
 				tables = append(tables, found[1])
 			}
 		}

@@ -36,21 +36,29 @@ type Lookup struct {
 	files      string // what they and the settings were
 }
 
-// Load reads the lookup as a build would, unless known, which may be nil, is of the same files.
-// A faulty row fails it, since nobody is there to review rejects and the file may be half written.
-func (job LookupJob) Load(ctx context.Context, db *clickhouse.DB, known *Lookup) (loaded *Lookup, err error) {
-	b := &build{
-		Job: Job{Names: generation.Names{Instance: "lookup" + strings.ToLower(rand.Text())}, Day: job.Day, Zone: job.Zone},
-		db:  db, finder: job.Finder, readings: map[string]map[string]generation.Reading{},
+func (job LookupJob) start(ctx context.Context) (b *build, files string, err error) {
+	b = &build{
+		Job:    Job{Names: generation.Names{Instance: "lookup" + strings.ToLower(rand.Text())}, Day: job.Day, Zone: job.Zone},
+		finder: job.Finder, readings: map[string]map[string]generation.Reading{},
 	}
 	listed, err := b.list(ctx, job.Input)
+	return b, b.lookupVersion(job.Input, listed), err
+}
+
+// Changed reports whether the files are other than those of a lookup, which may be nil.
+func (job LookupJob) Changed(ctx context.Context, known *Lookup) (bool, error) {
+	_, files, err := job.start(ctx)
+	return known == nil || known.files != files, err
+}
+
+// Load reads the lookup as a build would. A faulty row fails it, since nobody
+// is there to review rejects and the file may be half written.
+func (job LookupJob) Load(ctx context.Context, db *clickhouse.DB) (loaded *Lookup, err error) {
+	b, files, err := job.start(ctx)
 	if err != nil {
 		return nil, err
 	}
-	loaded = &Lookup{files: b.lookupVersion(job.Input, listed)}
-	if known != nil && known.files == loaded.files {
-		return known, nil
-	}
+	b.db, loaded = db, &Lookup{files: files}
 	if b.Scratch, err = os.MkdirTemp("", "assort-lookup"); err != nil {
 		return nil, err
 	}

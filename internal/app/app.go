@@ -25,6 +25,7 @@ import (
 	"github.com/assort-dev/assort/internal/clickhouse"
 	"github.com/assort-dev/assort/internal/client"
 	"github.com/assort-dev/assort/internal/config"
+	"github.com/assort-dev/assort/internal/copies"
 	"github.com/assort-dev/assort/internal/doctor"
 	"github.com/assort-dev/assort/internal/embedded"
 	"github.com/assort-dev/assort/internal/fault"
@@ -91,6 +92,7 @@ type App struct {
 	handler http.Handler
 	store   *meta.Store
 	builder *nightly.Builder
+	copies  *copies.Set
 	streams *ingest.Service
 	live    *live.Service
 	upkeep  *upkeep.Keeper // nil unless serving
@@ -150,6 +152,10 @@ func (a *App) wire(ctx context.Context, options Options, role Role, home *folder
 		return err
 	}
 	db.Lanes, db.QueryMemory = lanes.New(settings.Queries.Config), int64(settings.Queries.Memory)
+
+	if err := a.keepCopies(ctx, store, db, role); err != nil {
+		return err
+	}
 
 	a.live = live.New(live.Deps{Config: settings.Live, Store: store, DB: db, Log: a.log})
 	a.onStop(a.live.Close)

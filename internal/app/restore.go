@@ -54,5 +54,8 @@ func (a *App) restore(ctx context.Context, settings *config.Config, home *folder
 			return err
 		}
 	}
-	return file.Restore(ctx, store, db)
+	if err := file.Restore(ctx, store, db); err != nil {
+		return err
+	}
+	return a.keepCopies(ctx, store, db, Building)
 }

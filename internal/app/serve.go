@@ -70,6 +70,7 @@ func (a *App) Serve(ctx context.Context, listener net.Listener) error {
 	work.Go(func() { a.pools.Run(ctx) })
 	work.Go(func() { a.olap.KeepWarm(ctx) })
 	work.Go(func() { a.upkeep.Run(ctx) })
+	work.Go(func() { a.copies.Run(ctx) })
 	work.Go(func() { a.streams.Consume(ctx) })
 	work.Go(func() { a.streams.Watch(ctx) })
 	server := a.newServer()

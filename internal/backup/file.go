@@ -19,6 +19,7 @@ import (
 
 	"github.com/klauspost/compress/zstd"
 
+	"github.com/assort-dev/assort/internal/copies"
 	"github.com/assort-dev/assort/internal/fault"
 	"github.com/assort-dev/assort/internal/meta"
 )
@@ -50,9 +51,8 @@ type entry struct {
 // table says how to make a table or a dictionary again.
 type table struct {
 	Name       string
-	Definition string // what follows the name in CREATE
+	Definition copies.Definition
 	Generation []byte // in place of that, the JSON of a day table's generation, so that it fits any cluster
-	Source     string // of a dictionary: the table that it reads
 	Columns    string // names and types, as in the chunks
 }
 

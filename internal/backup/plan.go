@@ -4,11 +4,11 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/assort-dev/assort/internal/clickhouse"
+	"github.com/assort-dev/assort/internal/copies"
 	"github.com/assort-dev/assort/internal/generation"
 	"github.com/assort-dev/assort/internal/meta"
 	"github.com/assort-dev/assort/internal/sqltext"
@@ -18,8 +18,6 @@ import (
 const (
 	clonePrefix = "backup_"
 	lookupRole  = generation.EventsRole + "_lookup"
-	// sourceMark stands for a dictionary's SOURCE, which holds a database's name and password.
-	sourceMark = "SOURCE()"
 )
 
 // part is a table to copy.
@@ -62,10 +60,6 @@ func dropAll(ctx context.Context, db *clickhouse.DB, instance, prefix string) er
 	return err
 }
 
-func (s *Source) dropClones(ctx context.Context) error {
-	return dropAll(ctx, s.DB, s.Store.Instance(), clonePrefix)
-}
-
 // needed returns the tables that a moment cannot do without, and what to copy of each.
 func needed(moment *meta.Moment) (map[string]part, error) {
 	parts, days := map[string]part{}, map[string][]daystore.Day{}
@@ -101,9 +95,9 @@ func needed(moment *meta.Moment) (map[string]part, error) {
 }
 
 // plan says what to copy, and clones the tables of streams, which must be paused.
-func (s *Source) plan(ctx context.Context, moment *meta.Moment) (parts []part, err error) {
+func (s *Source) plan(ctx context.Context, db *clickhouse.DB, moment *meta.Moment) (parts []part, err error) {
 	instance := s.Store.Instance()
-	all, err := list(ctx, s.DB, instance)
+	all, err := list(ctx, db, instance)
 	if err != nil {
 		return nil, err
 	}
@@ -115,6 +109,9 @@ func (s *Source) plan(ctx context.Context, moment *meta.Moment) (parts []part, e
 		p, named := wanted[t.name]
 		delete(wanted, t.name)
 		p.Name, p.stored = t.name, t.name
+		if p.Generation == nil {
+			p.Definition = copies.Define(t.name, t.create)
+		}
 		kind, _, _ := strings.Cut(t.name, "_")
 		build, role, ofBuild := generation.ParseTable(instance, t.name)
 		kept := slices.ContainsFunc(moment.Generations, func(g *generation.Generation) bool { return g.Names.Build == build && !g.Archived })
@@ -129,14 +126,14 @@ func (s *Source) plan(ctx context.Context, moment *meta.Moment) (parts []part, e
 		case kind == "stream" && strings.HasSuffix(t.engine, "MergeTree"):
 			p.stored = clonePrefix + t.name
 			p.from = p.stored + " FINAL"
-			if err := s.DB.Exec(ctx, "CREATE TABLE "+p.stored+" CLONE AS "+t.name); err != nil {
+			if err := copies.Clone(ctx, db, t.name, p.Definition, p.stored); err != nil {
 				return nil, fmt.Errorf("clone table %s: %w", t.name, err)
 			}
 		default:
 			continue
 		}
-		if err := p.define(t); err != nil {
-			return nil, err
+		if p.Definition.IsDictionary() {
+			p.from = ""
 		}
 		parts = append(parts, p)
 	}
@@ -146,22 +143,4 @@ func (s *Source) plan(ctx context.Context, moment *meta.Moment) (parts []part, e
 		}
 	}
 	return parts, nil
-}
-
-var dictionarySource = regexp.MustCompile(`SOURCE\(CLICKHOUSE\(.* TABLE '(\w+)'.*\)\) (LIFETIME|LAYOUT)`)
-
-func (p *part) define(t listed) error {
-	if p.Generation != nil {
-		return nil
-	}
-	_, p.Definition, _ = strings.Cut(t.create, "."+t.name+" ")
-	if t.engine != "Dictionary" {
-		return nil
-	}
-	found := dictionarySource.FindStringSubmatch(p.Definition)
-	if found == nil {
-		return fmt.Errorf("the source of dictionary %s is not a table", t.name)
-	}
-	p.from, p.Source, p.Definition = "", found[1], strings.Replace(p.Definition, found[0], sourceMark+" "+found[2], 1)
-	return nil
 }

@@ -9,15 +9,13 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/ClickHouse/ch-go/proto"
-
 	"github.com/assort-dev/assort/chpush"
 	"github.com/assort-dev/assort/internal/clickhouse"
+	"github.com/assort-dev/assort/internal/copies"
 	"github.com/assort-dev/assort/internal/fault"
 	"github.com/assort-dev/assort/internal/generation"
 	"github.com/assort-dev/assort/internal/meta"
 	"github.com/assort-dev/assort/internal/sqltext"
-	"github.com/assort-dev/assort/internal/vector"
 )
 
 // Restore fills an unused store, and a database that has none of the backup's tables.
@@ -26,7 +24,12 @@ func (f *File) Restore(ctx context.Context, store *meta.Store, db *clickhouse.DB
 	if err := f.checkTarget(ctx, store, db); err != nil {
 		return err
 	}
-	err := f.restoreTables(ctx, db)
+	// The tables that are not sharded go to one server of the first group, and the others are caught up from it.
+	nodes, err := db.Nodes(ctx)
+	if err != nil {
+		return err
+	}
+	err = f.restoreTables(ctx, nodes[0].DB)
 	if err == nil {
 		err = store.Load(ctx, f.metadata(db.Database()))
 	}
@@ -84,9 +87,7 @@ func (f *File) checkTarget(ctx context.Context, store *meta.Store, db *clickhous
 }
 
 func (f *File) restoreTables(ctx context.Context, db *clickhouse.DB) error {
-	ctx = clickhouse.WithSettings(ctx, clickhouse.Settings{
-		"distributed_foreground_insert": 1, "max_partitions_per_insert_block": 0, "optimize_on_insert": 0, "insert_deduplicate": 0,
-	})
+	ctx = clickhouse.WithSettings(ctx, clickhouse.Settings{"distributed_foreground_insert": 1})
 	var (
 		current *table
 		rows    uint64
@@ -103,7 +104,7 @@ func (f *File) restoreTables(ctx context.Context, db *clickhouse.DB) error {
 			err = current.create(ctx, db)
 		case next.Chunk != nil:
 			rows += next.Chunk.Rows
-			err = current.insert(ctx, db, next.Chunk)
+			err = db.InsertRaw(ctx, current.Name, current.Columns, next.Chunk.Data)
 		}
 		if err != nil {
 			return fmt.Errorf("restore table %s: %w", current.Name, err)
@@ -113,11 +114,8 @@ func (f *File) restoreTables(ctx context.Context, db *clickhouse.DB) error {
 }
 
 func (t *table) create(ctx context.Context, db *clickhouse.DB) error {
-	switch {
-	case t.Source != "":
-		return db.Exec(ctx, "CREATE DICTIONARY "+t.Name+" "+strings.Replace(t.Definition, sourceMark, db.DictionarySource(t.Source), 1))
-	case t.Generation == nil:
-		return db.Exec(ctx, "CREATE TABLE "+t.Name+" "+t.Definition)
+	if t.Generation == nil {
+		return copies.Create(ctx, db, t.Name, t.Definition)
 	}
 	gen := &generation.Generation{}
 	if err := json.Unmarshal(t.Generation, gen); err != nil {
@@ -126,15 +124,9 @@ func (t *table) create(ctx context.Context, db *clickhouse.DB) error {
 	return chpush.Create(ctx, db, gen)
 }
 
-func (t *table) insert(ctx context.Context, db *clickhouse.DB, rows *chunk) error {
-	data := &proto.ColStr{Buf: rows.Data, Pos: []proto.Position{{End: len(rows.Data)}}}
-	query := fmt.Sprintf("INSERT INTO %s SELECT * FROM format(RowBinary, %s, (SELECT data FROM %s))", t.Name, sqltext.String(t.Columns), clickhouse.Sent)
-	return db.ReadWith(ctx, query, proto.Input{{Name: "data", Data: data}}, func([]vector.Vector) error { return nil })
-}
-
 // verify passes over a table that lets old rows go by itself.
 func (t *table) verify(ctx context.Context, db *clickhouse.DB, want uint64) error {
-	if t == nil || t.Source != "" || strings.Contains(t.Definition, " TTL ") {
+	if t == nil || t.Definition.IsDictionary() || strings.Contains(string(t.Definition), " TTL ") {
 		return nil
 	}
 	var got uint64

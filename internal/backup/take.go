@@ -1,11 +1,11 @@
 package backup
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io"
-	"strings"
 	"sync"
 	"time"
 
@@ -14,13 +14,10 @@ import (
 	"github.com/assort-dev/assort/internal/audit"
 	"github.com/assort-dev/assort/internal/auth"
 	"github.com/assort-dev/assort/internal/clickhouse"
+	"github.com/assort-dev/assort/internal/copies"
 	"github.com/assort-dev/assort/internal/fault"
 	"github.com/assort-dev/assort/internal/meta"
-	"github.com/assort-dev/assort/internal/vector"
 )
-
-// chunkBytes makes a restored part large, as day tables are never merged.
-const chunkBytes = 32 << 20
 
 // Source is a running installation.
 type Source struct {
@@ -47,11 +44,16 @@ func (s *Source) Take(ctx context.Context, out io.Writer) (err error) {
 	if header.Schema, _, err = s.Store.Schema(ctx); err != nil {
 		return err
 	}
-	err = s.Store.Write(ctx, func(tx *gorm.DB) error { return audit.Record(tx, auth.From(ctx), "backup.take", header.Instance, "") })
-	if err = errors.Join(err, s.dropClones(ctx)); err != nil { // those of a process that was killed
+	lead, err := copies.Of(s.DB).Lead(ctx)
+	if err != nil {
 		return err
 	}
-	defer func() { err = errors.Join(err, s.dropClones(context.WithoutCancel(ctx))) }()
+	dropClones := func(ctx context.Context) error { return dropAll(ctx, lead.DB, header.Instance, clonePrefix) }
+	err = s.Store.Write(ctx, func(tx *gorm.DB) error { return audit.Record(tx, auth.From(ctx), "backup.take", header.Instance, "") })
+	if err = errors.Join(err, dropClones(ctx)); err != nil { // those of a process that was killed
+		return err
+	}
+	defer func() { err = errors.Join(err, dropClones(context.WithoutCancel(ctx))) }()
 
 	var (
 		w     *writer
@@ -65,7 +67,11 @@ func (s *Source) Take(ctx context.Context, out io.Writer) (err error) {
 		if err != nil {
 			return err
 		}
-		if parts, err = s.plan(ctx, moment); err != nil {
+		// Another copy would have writes that this one lacks.
+		if now, err := copies.Of(s.DB).InStep(tx, lead); err != nil || !now {
+			return cmp.Or(err, fault.Unavailable("the ClickHouse server at %s was lost as the backup began; try again", lead.Address))
+		}
+		if parts, err = s.plan(ctx, lead.DB, moment); err != nil {
 			return err
 		}
 		resume()
@@ -81,53 +87,30 @@ func (s *Source) Take(ctx context.Context, out io.Writer) (err error) {
 		return err
 	}
 	for _, p := range parts {
-		if err := s.copyTable(ctx, w, p); err != nil {
+		if err := copyTable(ctx, lead.DB, w, p); err != nil {
 			return fmt.Errorf("copy table %s: %w", p.Name, err)
 		}
 	}
 	return w.finish()
 }
 
-func (s *Source) copyTable(ctx context.Context, w *writer, p part) error {
+func copyTable(ctx context.Context, db *clickhouse.DB, w *writer, p part) error {
 	if p.from == "" {
 		return w.Encode(entry{Table: &p.table})
 	}
-	var (
-		name, kind   string
-		names, typed []string
-	)
-	err := s.DB.Each(ctx, "SELECT concat('`', name, '`'), type FROM system.columns WHERE database = currentDatabase() AND table = '"+p.stored+
-		"' AND default_kind IN ('', 'DEFAULT') ORDER BY position", func() error {
-		names, typed = append(names, name), append(typed, name+" "+kind)
-		return nil
-	}, &name, &kind)
+	columns, err := db.StoredColumns(ctx, p.stored)
 	if err != nil {
 		return err
 	}
-	p.Columns = strings.Join(typed, ", ")
+	p.Columns = columns.Typed
 	if err := w.Encode(entry{Table: &p.table}); err != nil {
 		return err
 	}
-	var (
-		next  chunk
-		total uint64
-	)
-	flush := func() error {
-		err := w.Encode(entry{Chunk: &next})
-		total, next = total+next.Rows, chunk{Data: next.Data[:0]}
-		return err
-	}
-	ctx = clickhouse.WithSettings(ctx, clickhouse.Settings{"max_threads": 1, "max_block_size": 8192})
-	query := fmt.Sprintf("SELECT formatRow('RowBinary', %s) FROM %s", strings.Join(names, ", "), p.from)
-	err = s.DB.Read(ctx, query, func(block []vector.Vector) error {
-		if next.Rows, next.Data = next.Rows+uint64(len(block[0].TextEnds)), append(next.Data, block[0].Bytes...); len(next.Data) < chunkBytes {
-			return nil
-		}
-		return flush()
+	var total uint64
+	err = db.ReadRaw(ctx, columns.Names, p.from, func(rows uint64, data []byte) error {
+		total += rows
+		return w.Encode(entry{Chunk: &chunk{Rows: rows, Data: data}})
 	})
-	if err == nil && next.Rows > 0 {
-		err = flush()
-	}
 	if err == nil && total < p.least {
 		return fmt.Errorf("it has %d of its %d rows; `assort doctor` may say why", total, p.least)
 	}

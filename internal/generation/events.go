@@ -11,6 +11,9 @@ import (
 // queries over a source's rows. They last as long as the day table.
 const EventsRole = "events"
 
+// ScratchRole starts the role of those among them that one process needs for a moment.
+const ScratchRole = EventsRole + "_scratch_"
+
 // The columns of a table of events, besides NumberColumn and the source's own.
 const (
 	DayColumn  = "day"  // Int32: the row's tags.Date in the business zone; 0 if the rows have no time

@@ -17,7 +17,7 @@ import (
 // push fills and reconciles both engines, the search engine following the day
 // table as it loads.
 func (r *run) push(ctx context.Context, merge *widetable.Merge) ([]meta.Category, error) {
-	gen, db := merge.Generation, r.deps.DB
+	gen, db := merge.Generation, r.db
 	enabled := r.deps.Search != nil && r.deps.SearchConfig.On() && !r.skipSearch
 	err := r.stage("create tables", func() error {
 		if enabled {
@@ -76,7 +76,7 @@ func (r *run) push(ctx context.Context, merge *widetable.Merge) ([]meta.Category
 }
 
 func (r *run) load(ctx context.Context, merge *widetable.Merge, loaded chan<- struct{}) (found generation.Reconciliation, err error) {
-	gen, db := merge.Generation, r.deps.DB
+	gen, db := merge.Generation, r.db
 	if err := r.stage("load clickhouse", func() error { return chpush.Load(ctx, db, gen, merge) }); err != nil {
 		return found, err
 	}
@@ -102,7 +102,7 @@ func (r *run) index(ctx context.Context, gen *generation.Generation, loaded <-ch
 	if client == nil {
 		return nil, nil
 	}
-	pusher := espush.New(client, r.deps.DB)
+	pusher := espush.New(client, r.db)
 	err = r.timed("load search", func() error {
 		return pusher.Push(ctx, gen, loaded, func(docs uint64) {
 			r.progress(fmt.Sprintf("%s of %s products indexed", count(docs), count(gen.Products)))

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"slices"
 
+	"github.com/assort-dev/assort/internal/copies"
 	"github.com/assort-dev/assort/internal/fault"
 	"github.com/assort-dev/assort/internal/generation"
 	"github.com/assort-dev/assort/internal/meta"
@@ -25,7 +26,17 @@ func (b *Builder) Rejects(ctx context.Context, id int64, source string, visit fu
 	if known := sourceNames(build.Sources); source != "" && len(known) > 0 && !slices.Contains(known, source) {
 		return fault.NotFound("build %d has no source %q%s", id, source, suggest.Hint(source, known))
 	}
-	err = widetable.Rejects(ctx, b.deps.DB, generation.Names{Instance: b.deps.Store.Instance(), Build: id}, source, visit)
+	visited := 0
+	err = copies.Of(b.deps.DB).Read(ctx, func(ctx context.Context, on copies.Copy) error {
+		read := 0 // a copy that takes over gives the same rows in the same order
+		return widetable.Rejects(ctx, on.DB, generation.Names{Instance: b.deps.Store.Instance(), Build: id}, source, func(reject widetable.Reject) error {
+			if read++; read <= visited {
+				return nil
+			}
+			visited++
+			return visit(reject)
+		})
+	})
 	switch {
 	case !errors.Is(err, fault.ErrGone):
 		return err

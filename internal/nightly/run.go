@@ -9,6 +9,8 @@ import (
 	"sync"
 	"time"
 
+	"github.com/assort-dev/assort/internal/clickhouse"
+	"github.com/assort-dev/assort/internal/copies"
 	"github.com/assort-dev/assort/internal/generation"
 	"github.com/assort-dev/assort/internal/meta"
 	"github.com/assort-dev/assort/tags"
@@ -18,6 +20,7 @@ import (
 type run struct {
 	*Builder
 	journal
+	db    *clickhouse.DB // the server that directs the build, which has the product numbers and events
 	lease *meta.Lease
 	names generation.Names
 	day   tags.Date
@@ -35,8 +38,11 @@ func (r *run) execute(ctx context.Context) {
 
 	var outcome meta.Outcome
 	err := r.guard(func() (err error) {
-		outcome, err = r.build(ctx)
-		return err
+		return copies.Of(r.deps.DB).Make(ctx, copies.Built, func(ctx context.Context, on copies.Copy) (err error) {
+			r.db = on.DB
+			outcome, err = r.build(ctx)
+			return err
+		})
 	})
 	if err == nil {
 		err = r.guard(func() error { return r.settle(ctx, outcome, stopHeartbeat) })

@@ -77,7 +77,7 @@ func (r *run) readSources(ctx context.Context) (late []string, merge *widetable.
 		if err != nil {
 			return err
 		}
-		merge, err = widetable.Prepare(ctx, r.deps.DB, widetable.Job{
+		merge, err = widetable.Prepare(ctx, r.db, widetable.Job{
 			Config: sources, Base: r.deps.Base, Scratch: scratch, Names: r.names,
 			Day: r.day, Zone: r.deps.Zone, Previous: r.lease.Base, Progress: r.progress, LivePosition: position,
 		})

@@ -68,7 +68,7 @@ func outlineOf(gen *generation.Generation, source *generation.Events, dimensions
 // choose picks the rollups that pay: by the top of the category tree and by its
 // lowest level that does, each with the columns that have few values, and the
 // lower also without them.
-func (s *Store) choose(ctx context.Context, gen *generation.Generation, source *generation.Events, earlier []*Rollup) (chosen []outline, err error) {
+func (s site) choose(ctx context.Context, gen *generation.Generation, source *generation.Events, earlier []*Rollup) (chosen []outline, err error) {
 	var (
 		days []tags.Date
 		rows uint64
@@ -123,7 +123,7 @@ func (s *Store) choose(ctx context.Context, gen *generation.Generation, source *
 }
 
 // fewValued names the source's own text and flag columns that have few values on some days.
-func (s *Store) fewValued(ctx context.Context, source *generation.Events, days []tags.Date) (few []string, err error) {
+func (s site) fewValued(ctx context.Context, source *generation.Events, days []tags.Date) (few []string, err error) {
 	candidates := slices.DeleteFunc(slices.Clone(source.Columns.Tags), func(field *tags.Tag) bool {
 		return field.Type != tags.String && field.Type != tags.Bool || field.Name == source.Key || source.Visitors[field.Name] != "" || source.LookupOf(field) != nil
 	})

@@ -50,7 +50,7 @@ func (r *Rollup) createSQL(table string) string {
 }
 
 // prepare makes a rollup's table, and plans the chunks that it lacks.
-func (s *Store) prepare(ctx context.Context, gen *generation.Generation, r *Rollup, earlier []*Rollup) (lacking []chunk, err error) {
+func (s site) prepare(ctx context.Context, gen *generation.Generation, r *Rollup, earlier []*Rollup) (lacking []chunk, err error) {
 	if r.mapping != nil {
 		if err := s.createMapping(ctx, gen, r.mapping); err != nil {
 			return nil, err
@@ -121,7 +121,7 @@ func (r *Rollup) sameDays(other *Rollup) map[tags.Date]bool {
 // staleCells finds, by day, the cells that a product with rows on that day has
 // left or joined since an earlier rollup. New and withdrawn products move from
 // and to the place of unknown ones.
-func (s *Store) staleCells(ctx context.Context, gen *generation.Generation, r, from *Rollup, days []tags.Date) (map[tags.Date][]uint64, error) {
+func (s site) staleCells(ctx context.Context, gen *generation.Generation, r, from *Rollup, days []tags.Date) (map[tags.Date][]uint64, error) {
 	if r.mapping == nil || len(days) == 0 {
 		return nil, nil
 	}
@@ -151,7 +151,7 @@ func (s *Store) staleCells(ctx context.Context, gen *generation.Generation, r, f
 }
 
 // fill puts a chunk in place, in one step. Any server would make the same cells, in the same order.
-func (s *Store) fill(ctx context.Context, gen *generation.Generation, c chunk) error {
+func (s site) fill(ctx context.Context, gen *generation.Generation, c chunk) error {
 	r := c.rollup
 	replaceFrom := func(table string) error {
 		return s.db.Exec(ctx, fmt.Sprintf("ALTER TABLE %s REPLACE PARTITION %d FROM %s", r.table, c.id+1<<(32-chunkBits), table))

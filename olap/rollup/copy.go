@@ -102,7 +102,7 @@ func hold[T any](ctx context.Context, c *Copy, read func(block []vector.Vector, 
 		loaded[day] = &loading{cells: make([]T, c.cells[day])}
 	}
 	query := fmt.Sprintf("SELECT %s, toUInt32(%s), %s FROM %s WHERE %s", cellColumn, generation.DayColumn, list, c.table, among(absent))
-	err := s.db.Read(ctx, query, func(block []vector.Vector) error {
+	err := c.db.Read(ctx, query, func(block []vector.Vector) error {
 		for row, cell := range block[0].U32 {
 			day := loaded[tags.Date(block[1].U32[row])]
 			if day.found++; int(cell) < len(day.cells) {

@@ -14,7 +14,6 @@ import (
 
 const (
 	mappingRole      = generation.EventsRole + "_mapping_"
-	scratchRole      = generation.EventsRole + "_scratch_"
 	dictionarySuffix = "_dictionary"
 )
 
@@ -57,17 +56,17 @@ func (m *Mapping) Tag(tag *tags.Tag) *tags.Tag {
 
 // scratch names a table that no other process uses. One that a crash leaves goes with its generation.
 func scratch(gen *generation.Generation) string {
-	return gen.Names.Table(scratchRole + strings.ToLower(rand.Text()))
+	return gen.Names.Table(generation.ScratchRole + strings.ToLower(rand.Text()))
 }
 
-func (s *Store) drop(ctx context.Context, table string) {
+func (s site) drop(ctx context.Context, table string) {
 	if err := s.db.Exec(context.WithoutCancel(ctx), "DROP TABLE IF EXISTS "+table+" SYNC"); err != nil {
 		s.log.WarnContext(ctx, "a scratch table stays until its build expires", "table", table, "error", err)
 	}
 }
 
 // createMapping makes the mapping's table, unless it is there, and its dictionary.
-func (s *Store) createMapping(ctx context.Context, gen *generation.Generation, m *Mapping) error {
+func (s site) createMapping(ctx context.Context, gen *generation.Generation, m *Mapping) error {
 	var (
 		o                  outline
 		values, attributes []string

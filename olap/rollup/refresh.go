@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/assort-dev/assort/internal/clickhouse"
+	"github.com/assort-dev/assort/internal/copies"
 	"github.com/assort-dev/assort/internal/generation"
 	"github.com/assort-dev/assort/internal/headroom"
 )
@@ -99,6 +100,14 @@ func (s *Store) Refresh(ctx context.Context, gen *generation.Generation) (work W
 	s.dropCopies() // they are of other builds, which are seldom read again
 	ctx, end := s.Headroom.Begin(clickhouse.WithSettings(ctx, refreshSettings), headroom.Background, nil)
 	defer end()
+	err = copies.Of(s.db).Make(ctx, copies.Under(gen.Names.Table(generation.EventsRole)), func(ctx context.Context, on copies.Copy) (err error) {
+		work, err = site{s, on.DB}.refresh(ctx, gen, outcome)
+		return err
+	})
+	return work, err
+}
+
+func (s site) refresh(ctx context.Context, gen *generation.Generation, outcome *refreshed) (work Work, err error) {
 	earlier, err := s.earlier(ctx, gen)
 	if err != nil {
 		return work, err
@@ -136,7 +145,7 @@ func (s *Store) Refresh(ctx context.Context, gen *generation.Generation) (work W
 }
 
 // wanted makes a generation's dictionaries, and lists the rollups that it should have.
-func (s *Store) wanted(ctx context.Context, gen *generation.Generation, earlier []*Rollup) (wanted []outline, problems []string, err error) {
+func (s site) wanted(ctx context.Context, gen *generation.Generation, earlier []*Rollup) (wanted []outline, problems []string, err error) {
 	asked, problems := s.config.configured(gen)
 	large := false
 	for _, source := range gen.Sources {
@@ -166,7 +175,7 @@ func (s *Store) wanted(ctx context.Context, gen *generation.Generation, earlier 
 }
 
 // earlier returns the rollups of the other generations that are still whole, newest first.
-func (s *Store) earlier(ctx context.Context, gen *generation.Generation) (rollups []*Rollup, err error) {
+func (s site) earlier(ctx context.Context, gen *generation.Generation) (rollups []*Rollup, err error) {
 	builds, err := s.tables(ctx, gen.Names.Instance)
 	if err != nil {
 		return nil, err

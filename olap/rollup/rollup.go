@@ -14,6 +14,7 @@ import (
 
 	"github.com/cespare/xxhash/v2"
 
+	"github.com/assort-dev/assort/internal/clickhouse"
 	"github.com/assort-dev/assort/internal/generation"
 	"github.com/assort-dev/assort/internal/sqltext"
 	"github.com/assort-dev/assort/olap/internal/floatsum"
@@ -62,6 +63,7 @@ type Rollup struct {
 	dimensions   map[*tags.Tag]*tags.Tag
 	states       map[*tags.Tag]States
 
+	db    *clickhouse.DB       // the server that it was found on
 	cells map[tags.Date]uint64 // of each day that is ready
 }
 

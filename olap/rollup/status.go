@@ -4,6 +4,9 @@ import (
 	"context"
 	"fmt"
 	"slices"
+
+	"github.com/assort-dev/assort/internal/copies"
+	"github.com/assort-dev/assort/internal/generation"
 )
 
 // refreshed is how this process's last refresh ended.
@@ -37,12 +40,24 @@ func (s *Store) Status(ctx context.Context) (*Status, error) {
 	if err != nil {
 		return nil, err
 	}
-	status := &Status{Build: gen.Names.Build, Rollups: []Summary{}}
+	status := &Status{Build: gen.Names.Build}
 	if last := s.last.Load(); last != nil && last.build == status.Build {
 		status.Settled, status.Problems = true, last.problems
 	} else {
 		_, status.Problems = s.config.configured(gen)
 	}
+	err = copies.Of(s.db).Read(ctx, func(ctx context.Context, on copies.Copy) (err error) {
+		status.Rollups, err = site{s, on.DB}.summaries(ctx, gen)
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	return status, nil
+}
+
+func (s site) summaries(ctx context.Context, gen *generation.Generation) ([]Summary, error) {
+	summaries := []Summary{}
 	shelf, err := s.survey(ctx, gen)
 	if err != nil {
 		return nil, err
@@ -56,7 +71,7 @@ func (s *Store) Status(ctx context.Context) (*Status, error) {
 		if err := s.db.Row(ctx, query, &summary.Cells, &summary.Bytes); err != nil {
 			return nil, fmt.Errorf("weigh rollup %s: %w", r.Name, err)
 		}
-		status.Rollups = append(status.Rollups, summary)
+		summaries = append(summaries, summary)
 	}
-	return status, nil
+	return summaries, nil
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/maypok86/otter/v2"
 
 	"github.com/assort-dev/assort/internal/clickhouse"
+	"github.com/assort-dev/assort/internal/copies"
 	"github.com/assort-dev/assort/internal/generation"
 	"github.com/assort-dev/assort/internal/headroom"
 	"github.com/assort-dev/assort/internal/sqltext"
@@ -52,11 +53,18 @@ func New(config Config, db *clickhouse.DB, generations selection.Generations, lo
 	return s
 }
 
-// Shelf is what one generation had at one moment. It never changes.
+// site is the Store at work on one copy of the events.
+type site struct {
+	*Store
+	db *clickhouse.DB
+}
+
+// Shelf is what one generation had on one copy at one moment. It never changes.
 type Shelf struct {
 	Rollups  []*Rollup
 	mappings []*Mapping
 	gen      *generation.Generation
+	token    string // of the copy
 }
 
 // Of returns the rollups of a source.
@@ -74,11 +82,12 @@ func (s *Shelf) Mapped(tag *tags.Tag) *tags.Tag {
 	return nil
 }
 
-// Shelf returns what a generation has now.
+// Shelf returns what a generation has now on a copy. Another may have fewer of its days.
 func (s *Store) Shelf(ctx context.Context, gen *generation.Generation) (*Shelf, error) {
+	on := copies.Copy{Node: clickhouse.Node{DB: s.db}}
 	// A shelf knows tags and columns by their addresses.
 	at := func() *Shelf {
-		if shelf := s.shelf.Load(); shelf != nil && shelf.gen.Catalogue == gen.Catalogue && slices.Equal(shelf.gen.Sources, gen.Sources) && shelf.gen.Names == gen.Names {
+		if shelf := s.shelf.Load(); shelf != nil && shelf.token == on.Token && shelf.gen.Catalogue == gen.Catalogue && slices.Equal(shelf.gen.Sources, gen.Sources) && shelf.gen.Names == gen.Names {
 			return shelf
 		}
 		return nil
@@ -91,8 +100,9 @@ func (s *Store) Shelf(ctx context.Context, gen *generation.Generation) (*Shelf, 
 	if shelf := at(); shelf != nil {
 		return shelf, nil
 	}
-	shelf, err := s.survey(ctx, gen)
+	shelf, err := site{s, on.DB}.survey(ctx, gen)
 	if err == nil {
+		shelf.token = on.Token
 		s.shelf.Store(shelf)
 	}
 	return shelf, err
@@ -106,7 +116,7 @@ func (s *Store) Forget() {
 }
 
 // tables returns the outlines of an instance's rollups and dictionaries, by build and table.
-func (s *Store) tables(ctx context.Context, instance string) (map[int64]map[string]outline, error) {
+func (s site) tables(ctx context.Context, instance string) (map[int64]map[string]outline, error) {
 	var name, comment string
 	found := map[int64]map[string]outline{}
 	query := "SELECT name, comment FROM system.tables WHERE database = currentDatabase() AND position(name, " + sqltext.String(instance+"_"+generation.EventsRole) + ") > 0"
@@ -127,7 +137,7 @@ func (s *Store) tables(ctx context.Context, instance string) (map[int64]map[stri
 	return found, nil
 }
 
-func (s *Store) survey(ctx context.Context, gen *generation.Generation) (*Shelf, error) {
+func (s site) survey(ctx context.Context, gen *generation.Generation) (*Shelf, error) {
 	builds, err := s.tables(ctx, gen.Names.Instance)
 	if err != nil {
 		return nil, err
@@ -142,6 +152,7 @@ func (s *Store) survey(ctx context.Context, gen *generation.Generation) (*Shelf,
 			if r.cells, err = s.readyDays(ctx, r); err != nil {
 				return nil, err
 			}
+			r.db = s.db
 			shelf.Rollups = append(shelf.Rollups, r)
 		}
 	}
@@ -151,7 +162,7 @@ func (s *Store) survey(ctx context.Context, gen *generation.Generation) (*Shelf,
 }
 
 // readyDays counts the cells of each day whose cells account for all its rows.
-func (s *Store) readyDays(ctx context.Context, r *Rollup) (map[tags.Date]uint64, error) {
+func (s site) readyDays(ctx context.Context, r *Rollup) (map[tags.Date]uint64, error) {
 	var (
 		day         int32
 		cells, rows uint64

@@ -4,6 +4,7 @@ import (
 	"context"
 	"time"
 
+	"github.com/assort-dev/assort/internal/copies"
 	"github.com/assort-dev/assort/internal/generation"
 	"github.com/assort-dev/assort/internal/sqltext"
 )
@@ -24,7 +25,8 @@ func (s *Store) Watch(ctx context.Context) {
 				s.dropCopies()
 			}
 			// A failure is every query's too, and is reported there.
-			if len(gen.Sources) > 0 && s.db.Row(ctx, query, &now.tables, &now.rows) == nil && now != before {
+			look := func(ctx context.Context, on copies.Copy) error { return on.Row(ctx, query, &now.tables, &now.rows) }
+			if len(gen.Sources) > 0 && copies.Of(s.db).Read(ctx, look) == nil && now != before {
 				s.Forget()
 			} else {
 				s.last.Store(&refreshed{build: now.build})

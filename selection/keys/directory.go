@@ -9,6 +9,7 @@ import (
 	"sync/atomic"
 
 	"github.com/assort-dev/assort/internal/clickhouse"
+	"github.com/assort-dev/assort/internal/copies"
 	"github.com/assort-dev/assort/internal/generation"
 	"github.com/assort-dev/assort/internal/vector"
 )
@@ -46,7 +47,11 @@ func (d *Directory) For(ctx context.Context, names generation.Names) (*Table, er
 	if table := d.covering(names); table != nil {
 		return table, nil
 	}
-	table, err := d.read(ctx, names)
+	var table *Table
+	err := copies.Of(d.db).Read(ctx, func(ctx context.Context, on copies.Copy) (err error) {
+		table, err = read(ctx, on.DB, names)
+		return err
+	})
 	if err != nil {
 		return nil, fmt.Errorf("read the products' keys: %w", err)
 	}
@@ -61,10 +66,10 @@ func (d *Directory) covering(names generation.Names) *Table {
 	return nil
 }
 
-func (d *Directory) read(ctx context.Context, names generation.Names) (*Table, error) {
+func read(ctx context.Context, db *clickhouse.DB, names generation.Names) (*Table, error) {
 	t := &Table{entries: make([]entry, 1)}
 	sql := fmt.Sprintf("SELECT %s, %s FROM %s ORDER BY %[2]s", generation.NumberColumn, generation.KeyColumn, names.NumbersTable())
-	err := d.db.Read(ctx, sql, func(block []vector.Vector) error {
+	err := db.Read(ctx, sql, func(block []vector.Vector) error {
 		start := len(t.text)
 		if t.text = append(t.text, block[1].Bytes...); len(t.text) > math.MaxUint32 {
 			return errors.New("together they are longer than the limit of 4 GiB")

@@ -15,6 +15,8 @@ import (
 	"strings"
 
 	"github.com/assort-dev/assort/internal/clickhouse"
+	"github.com/assort-dev/assort/internal/copies"
+	"github.com/assort-dev/assort/internal/discard"
 	"github.com/assort-dev/assort/internal/generation"
 	"github.com/assort-dev/assort/internal/sqltext"
 	"github.com/assort-dev/assort/tags"
@@ -34,9 +36,12 @@ func prefix(instance string) string { return "rows_" + instance + "_" }
 
 // Create makes a table with a day, and then these definitions of columns and indices.
 func Create(ctx context.Context, db *clickhouse.DB, table string, definitions, orderBy []string) error {
-	return db.Exec(ctx, fmt.Sprintf(`CREATE OR REPLACE TABLE %s (%s UInt32, %s Int32, %s) ENGINE = MergeTree PARTITION BY (%[3]s, %[2]s) ORDER BY (%[5]s)
+	if err := discard.Tables(ctx, db, table); err != nil {
+		return err
+	}
+	return copies.Create(ctx, db, table, copies.Definition(fmt.Sprintf(`(%s UInt32, %s Int32, %s) ENGINE = MergeTree PARTITION BY (%[2]s, %[1]s) ORDER BY (%[4]s)
 		SETTINGS allow_nullable_key = 1, ratio_of_defaults_for_sparse_serialization = 1, old_parts_lifetime = 10`,
-		table, buildColumn, generation.DayColumn, strings.Join(definitions, ", "), strings.Join(orderBy, ", ")))
+		buildColumn, generation.DayColumn, strings.Join(definitions, ", "), strings.Join(orderBy, ", "))))
 }
 
 // From returns what to select the rows of these days from.
@@ -63,7 +68,7 @@ func Write(ctx context.Context, db *clickhouse.DB, table string, build int64, qu
 	if err != nil {
 		return nil, err
 	}
-	inserting := clickhouse.WithSettings(ctx, clickhouse.Settings{"max_partitions_per_insert_block": 0, "optimize_on_insert": 0})
+	inserting := clickhouse.WithSettings(ctx, clickhouse.Settings{"max_partitions_per_insert_block": 0, "optimize_on_insert": 0, "insert_deduplicate": 0})
 	if err := db.Exec(inserting, fmt.Sprintf("INSERT INTO %s SELECT %d, * FROM (%s)", table, build, query)); err != nil {
 		return nil, err
 	}
@@ -120,6 +125,18 @@ func drop(ctx context.Context, db *clickhouse.DB, table string, days []Day) erro
 	if len(days) == 0 {
 		return nil
 	}
-	ctx = clickhouse.WithSettings(ctx, clickhouse.Settings{"max_partition_size_to_drop": 0})
-	return db.Exec(ctx, "ALTER TABLE "+table+" "+sqltext.Join(days, func(d Day) string { return "DROP PARTITION ID '" + partition(d) + "'" }))
+	var replicated bool
+	err := db.Row(ctx, "SELECT toBool(countIf(startsWith(engine, 'Replicated'))) FROM system.tables WHERE database = currentDatabase() AND name = "+sqltext.String(table), &replicated)
+	if err != nil {
+		return err
+	}
+	if replicated { // its partitions cannot be set aside on one server alone
+		ctx = clickhouse.WithSettings(ctx, clickhouse.Settings{"max_partition_size_to_drop": 0})
+		return db.Exec(ctx, "ALTER TABLE "+table+" "+sqltext.Join(days, func(d Day) string { return "DROP PARTITION ID '" + partition(d) + "'" }))
+	}
+	ids := make([]string, len(days))
+	for i, day := range days {
+		ids[i] = partition(day)
+	}
+	return discard.Partitions(ctx, db, table, ids)
 }

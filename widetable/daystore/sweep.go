@@ -2,25 +2,34 @@ package daystore
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/assort-dev/assort/internal/clickhouse"
+	"github.com/assort-dev/assort/internal/discard"
 	"github.com/assort-dev/assort/internal/generation"
 	"github.com/assort-dev/assort/internal/sqltext"
 )
 
-// Sweep drops the days, and the tables, that none of the kept generations
+// Sweep drops, on every server, the days, and the tables, that none of the kept generations
 // reads. It spares what builds after the newest wrote, as they may be running.
-func Sweep(ctx context.Context, db *clickhouse.DB, instance string, kept []*generation.Generation, newest int64) error {
+func Sweep(ctx context.Context, db *clickhouse.DB, instance string, kept []*generation.Generation, newest int64) (err error) {
+	read := partitionsRead(kept)
+	for _, cluster := range db.Clusters() {
+		err = errors.Join(err, cluster.EachNode(ctx, func(node clickhouse.Node) error { return sweepServer(ctx, node.DB, instance, read, newest) }))
+	}
+	return err
+}
+
+func sweepServer(ctx context.Context, db *clickhouse.DB, instance string, read map[string]map[string]bool, newest int64) error {
 	var tables []string
 	query := "SELECT groupArray(name) FROM system.tables WHERE database = currentDatabase() AND startsWith(name, " + sqltext.String(prefix(instance)) + ")"
 	if err := db.Row(ctx, query, &tables); err != nil {
 		return fmt.Errorf("list the tables of events: %w", err)
 	}
-	read := partitionsRead(kept)
 	for _, table := range tables {
 		started, _, _ := strings.Cut(strings.TrimPrefix(table, prefix(instance)), "_")
 		if build, err := strconv.ParseInt(started, 10, 64); err != nil || build > newest {
@@ -35,7 +44,7 @@ func Sweep(ctx context.Context, db *clickhouse.DB, instance string, kept []*gene
 
 func sweepTable(ctx context.Context, db *clickhouse.DB, table string, read map[string]bool, newest int64) error {
 	if read == nil {
-		return db.Exec(clickhouse.WithSettings(ctx, clickhouse.Settings{"max_table_size_to_drop": 0}), "DROP TABLE IF EXISTS "+table+" SYNC")
+		return discard.Tables(ctx, db, table)
 	}
 	days, err := list(ctx, db, table)
 	if err != nil {
