@@ -32,7 +32,7 @@ type Options struct {
 // Read returns the keys of a file, each once. A single column without the
 // heading is all keys, so another heading shows up as an unknown key and none is lost.
 func Read(file io.Reader, o Options) ([]string, error) {
-	path, err := records.Copy(file)
+	path, err := records.Receive("", "assort-upload-", file)
 	if err != nil {
 		return nil, err
 	}

@@ -43,7 +43,7 @@ func (s *Service) Template(ctx context.Context, name string, format export.Forma
 }
 
 func readFile(file io.Reader, o FileOptions, fields []snapshot.Field, gen *generation.Generation) (*batch, error) {
-	path, err := records.Copy(file)
+	path, err := records.Receive("", "assort-upload-", file)
 	if err != nil {
 		return nil, err
 	}

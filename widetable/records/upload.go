@@ -72,6 +72,30 @@ const (
 
 func partName(part *zip.File) string { return strings.ToLower(strings.ReplaceAll(part.Name, `\`, "/")) }
 
+// isStreamed reports whether the library reads a part bit by bit. The others it holds whole.
+func isStreamed(part *zip.File) bool {
+	return partName(part) == sharedTexts || strings.HasPrefix(partName(part), "xl/worksheets/sheet")
+}
+
+// checkWholeParts bounds the memory that any workbook takes beyond its own size.
+func checkWholeParts(path string) error {
+	archive, err := zip.OpenReader(path)
+	if err != nil {
+		return fault.Invalid("the workbook cannot be read: %w", err)
+	}
+	defer func() { _ = archive.Close() }() // it was only read
+	var growth uint64
+	for _, part := range archive.File {
+		if !isStreamed(part) && part.UncompressedSize64 > part.CompressedSize64 {
+			growth += min(part.UncompressedSize64-part.CompressedSize64, MaxUnpacked+1)
+		}
+		if growth > MaxUnpacked {
+			return fault.Invalid("the workbook's styles, pivot tables and the like unpack to more than the limit of %d MiB; copy the sheet to a new workbook, or save it as CSV", MaxUnpacked>>20)
+		}
+	}
+	return nil
+}
+
 // weigher adds up what a workbook's XML does not show by its length: cells
 // repeat shared texts, and rows and columns are left out between far cells.
 type weigher struct {
@@ -91,8 +115,7 @@ func (w *weigher) weigh(part *zip.File) {
 	}
 	defer func() { _ = text.Close() }() // it was only read
 	*w = weigher{size: w.size, texts: w.texts}
-	isTexts := partName(part) == sharedTexts
-	streamed := isTexts || strings.HasPrefix(partName(part), "xl/worksheets/")
+	isTexts, streamed := partName(part) == sharedTexts, isStreamed(part)
 	decoder := xml.NewDecoder(text)
 	decoder.CharsetReader = func(_ string, raw io.Reader) (io.Reader, error) { return raw, nil } // the markup is ASCII
 	for w.size <= MaxUnpacked {

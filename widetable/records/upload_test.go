@@ -6,6 +6,7 @@ import (
 	"errors"
 	"io"
 	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -67,5 +68,11 @@ func TestAnUploadThatWouldOutgrowTheLimitIsRefusedUnread(t *testing.T) {
 		if errors.Is(err, errTooLarge) != c.refused || (len(left) == 0) != c.refused {
 			t.Errorf("%s: got %v, and %d files", name, err, len(left))
 		}
+	}
+
+	source := filepath.Join(t.TempDir(), "products.xlsx")
+	ok(os.WriteFile(source, archive(MaxUnpacked+1, workbookPart, "<workbook/>"), 0o600))
+	if _, err := Open(source, Options{}); err == nil || !strings.Contains(err.Error(), "unpack to more than the limit") {
+		t.Errorf("a source's workbook with a huge part: got %v", err)
 	}
 }

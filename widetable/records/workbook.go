@@ -21,6 +21,9 @@ const maxWorkbookBytes = 4 << 30
 const workbookPart = "xl/workbook.xml"
 
 func openWorkbook(path string, o Options) (*Reader, error) {
+	if err := checkWholeParts(path); err != nil {
+		return nil, err
+	}
 	book, err := excelize.OpenFile(path, excelize.Options{UnzipSizeLimit: maxWorkbookBytes})
 	if err != nil {
 		if book != nil {
