@@ -6,6 +6,8 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/assort-dev/assort/internal/clickhouse"
+	"github.com/assort-dev/assort/internal/copies"
 	"github.com/assort-dev/assort/internal/generation"
 	"github.com/assort-dev/assort/internal/vector"
 	"github.com/assort-dev/assort/tags"
@@ -118,6 +120,13 @@ func (s *Service) readNumbers(ctx context.Context, p *projection) error {
 }
 
 func (s *Service) readDates(ctx context.Context, p *projection) error {
+	if len(p.gen.LivePlan.Origins) == 0 {
+		return nil
+	}
+	return copies.Of(s.deps.DB).Read(ctx, func(ctx context.Context, on copies.Copy) error { return p.readDates(ctx, on.DB) })
+}
+
+func (p *projection) readDates(ctx context.Context, db *clickhouse.DB) error {
 	for origin, names := range p.gen.LivePlan.Origins {
 		d := &dates{times: make([]int64, p.span), positions: make([]uint64, p.span)}
 		given := make([]marks, len(names))
@@ -126,7 +135,7 @@ func (s *Service) readDates(ctx context.Context, p *projection) error {
 			p.targets[name].dates, p.targets[name].given = d, given[i]
 		}
 		query := fmt.Sprintf("SELECT number, time, position, given FROM %s WHERE origin = %d", p.gen.Names.Table(generation.DatesRole), origin)
-		err := s.deps.DB.Read(ctx, query, func(block []vector.Vector) error {
+		err := db.Read(ctx, query, func(block []vector.Vector) error {
 			for row, number := range block[0].U32 {
 				d.times[number], d.positions[number] = int64(block[1].U64[row]), block[2].U64[row]
 				first, end := block[3].Items(row)

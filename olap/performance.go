@@ -7,6 +7,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/assort-dev/assort/internal/copies"
 	"github.com/assort-dev/assort/internal/fault"
 	"github.com/assort-dev/assort/internal/generation"
 	"github.com/assort-dev/assort/internal/members"
@@ -169,13 +170,16 @@ func (r *run) groupSides(ctx context.Context, q question, lineups []lineup) (byD
 	}
 	q.dimensions, q.total = append(q.dimensions, member), false
 	q.order, q.limit = breakTies(nil, len(q.dimensions)), maxGroups
-	days, err := rows.group(ctx, r.deps.DB, q)
-	if err != nil {
-		return nil, nil, err
-	}
-	whole, err := rows.group(ctx, r.deps.DB, q.by([]int{1}))
-	if err != nil {
-		return nil, nil, err
-	}
-	return index(days.groups), index(whole.groups), nil
+	err = copies.Of(r.deps.DB).Read(ctx, func(ctx context.Context, on copies.Copy) error {
+		days, err := rows.group(ctx, on.DB, q)
+		if err != nil {
+			return err
+		}
+		whole, err := rows.group(ctx, on.DB, q.by([]int{1}))
+		if err == nil {
+			byDay, overall = index(days.groups), index(whole.groups)
+		}
+		return err
+	})
+	return byDay, overall, err
 }

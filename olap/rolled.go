@@ -5,6 +5,7 @@ import (
 	"errors"
 	"slices"
 
+	"github.com/assort-dev/assort/internal/clickhouse"
 	"github.com/assort-dev/assort/olap/rollup"
 	"github.com/assort-dev/assort/rule"
 	"github.com/assort-dev/assort/selection"
@@ -17,7 +18,7 @@ const summingCost = 3
 func cost(reading *rollup.Reading) uint64 { return reading.Cells + summingCost*reading.Unread }
 
 // groupRolled answers from the rollup that has least to read, or declines.
-func (r *run) groupRolled(ctx context.Context, shelf *rollup.Shelf, q question) (*grouping, error) {
+func (r *run) groupRolled(ctx context.Context, db *clickhouse.DB, shelf *rollup.Shelf, q question) (*grouping, error) {
 	var best *rollup.Reading
 	for _, candidate := range shelf.Of(r.source) {
 		if !suits(candidate, q) {
@@ -31,7 +32,7 @@ func (r *run) groupRolled(ctx context.Context, shelf *rollup.Shelf, q question) 
 	if best == nil || q.products != nil && r.view.Gen.Catalogue != r.owner.Catalogue {
 		return nil, selection.ErrUnsupported
 	}
-	found, err := r.groupCells(ctx, *best, q)
+	found, err := r.groupCells(ctx, db, *best, q)
 	if err == nil {
 		found.rollup = best.Name
 	}
@@ -39,7 +40,7 @@ func (r *run) groupRolled(ctx context.Context, shelf *rollup.Shelf, q question) 
 }
 
 // groupCells answers from this process's copy of a rollup, and else from ClickHouse's.
-func (r *run) groupCells(ctx context.Context, reading rollup.Reading, q question) (*grouping, error) {
+func (r *run) groupCells(ctx context.Context, db *clickhouse.DB, reading rollup.Reading, q question) (*grouping, error) {
 	cells := &relation{from: reading.From(), where: q.days.sql(), size: cost(&reading), stored: map[*tags.Tag]*tags.Tag{}, rollup: reading.Rollup}
 	visitors := slices.ContainsFunc(q.measures, func(m measure) bool { return m.Fn == selection.CountDistinct })
 	if held := r.rollups.Copy(reading, visitors); held != nil {
@@ -55,7 +56,7 @@ func (r *run) groupCells(ctx context.Context, reading rollup.Reading, q question
 	if q.products != nil {
 		cells.where += " AND " + rollup.PlaceColumn + " != 0 AND " + cells.test(q.products)
 	}
-	return cells.group(ctx, r.deps.DB, q)
+	return cells.group(ctx, db, q)
 }
 
 // suits reports whether a rollup gives the same answer to a question as the raw rows.

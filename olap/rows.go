@@ -14,6 +14,7 @@ import (
 
 	"github.com/assort-dev/assort/chpush"
 	"github.com/assort-dev/assort/internal/clickhouse"
+	"github.com/assort-dev/assort/internal/copies"
 	"github.com/assort-dev/assort/internal/fault"
 	"github.com/assort-dev/assort/internal/generation"
 	"github.com/assort-dev/assort/internal/sqltext"
@@ -33,10 +34,18 @@ var narrowedSettings = clickhouse.Settings{"optimize_move_to_prewhere": 0, "max_
 // groupRows answers from the smallest rollup that gives the same answer as the
 // source's rows, and else from those.
 func (r *run) groupRows(ctx context.Context, q question) (found *grouping, err error) {
+	err = copies.Of(r.deps.DB).Read(ctx, func(ctx context.Context, on copies.Copy) (err error) {
+		found, err = r.groupRowsOn(ctx, on, q)
+		return err
+	})
+	return found, err
+}
+
+func (r *run) groupRowsOn(ctx context.Context, on copies.Copy, q question) (found *grouping, err error) {
 	shelf := &rollup.Shelf{}
 	if !r.forced && r.rollups != nil && r.source.Stored && r.owner != nil {
-		if shelf, err = r.rollups.Shelf(ctx, r.owner); err == nil {
-			found, err = r.groupRolled(ctx, shelf, q)
+		if shelf, err = r.rollups.Shelf(ctx, on, r.owner); err == nil {
+			found, err = r.groupRolled(ctx, on.DB, shelf, q)
 		}
 		if !selection.PassOn(ctx, "rollup", err) {
 			return found, err
@@ -53,14 +62,16 @@ func (r *run) groupRows(ctx context.Context, q question) (found *grouping, err e
 	if q.products != nil {
 		ctx = clickhouse.WithSettings(ctx, narrowedSettings)
 	}
-	return rows.group(ctx, r.deps.DB, q)
+	return rows.group(ctx, on.DB, q)
 }
 
 // rawRows returns the source's rows, with the tags of their products and more columns of the day table.
 func (r *run) rawRows(ctx context.Context, shelf *rollup.Shelf, q question, more ...*tags.Tag) (*relation, error) {
 	source := r.source
 	rows := &relation{from: source.From, where: q.days.sql(), size: math.MaxUint64, stored: map[*tags.Tag]*tags.Tag{}, numbered: map[*tags.Tag]string{}}
-	if source.Stored {
+	if !source.Stored { // a source without features is read from its generation's table
+		rows.gen = r.owner
+	} else {
 		rows.size = 0
 		for _, day := range source.Days {
 			if q.days.holds(day.Day) {

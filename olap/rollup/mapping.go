@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/assort-dev/assort/internal/clickhouse"
 	"github.com/assort-dev/assort/internal/generation"
 	"github.com/assort-dev/assort/internal/sqltext"
 	"github.com/assort-dev/assort/tags"
@@ -83,9 +84,10 @@ func (s site) createMapping(ctx context.Context, gen *generation.Generation, m *
 	if !exists() {
 		draft := scratch(gen)
 		defer s.drop(ctx, draft)
-		err := s.db.Exec(ctx, fmt.Sprintf(`CREATE TABLE %s ENGINE = MergeTree ORDER BY %s SETTINGS fsync_after_insert = 1, fsync_part_directory = 1
+		statement := fmt.Sprintf(`CREATE OR REPLACE TABLE %s ENGINE = MergeTree ORDER BY %s SETTINGS fsync_after_insert = 1, fsync_part_directory = 1
 			AS (SELECT %s, bitOr(sipHash64(%s), 1) AS %s FROM %s) %s`,
-			draft, generation.NumberColumn, strings.Join(list, ", "), strings.Join(values, ", "), PlaceColumn, gen.Table(), o.sql()))
+			draft, generation.NumberColumn, strings.Join(list, ", "), strings.Join(values, ", "), PlaceColumn, gen.Table(), o.sql())
+		err := s.db.Holding(gen.Need()).Do(ctx, func(ctx context.Context, on *clickhouse.DB) error { return on.Exec(ctx, statement) })
 		if err == nil {
 			err = s.db.Exec(ctx, "RENAME TABLE "+draft+" TO "+m.table)
 		}

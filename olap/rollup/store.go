@@ -83,8 +83,7 @@ func (s *Shelf) Mapped(tag *tags.Tag) *tags.Tag {
 }
 
 // Shelf returns what a generation has now on a copy. Another may have fewer of its days.
-func (s *Store) Shelf(ctx context.Context, gen *generation.Generation) (*Shelf, error) {
-	on := copies.Copy{Node: clickhouse.Node{DB: s.db}}
+func (s *Store) Shelf(ctx context.Context, on copies.Copy, gen *generation.Generation) (*Shelf, error) {
 	// A shelf knows tags and columns by their addresses.
 	at := func() *Shelf {
 		if shelf := s.shelf.Load(); shelf != nil && shelf.token == on.Token && shelf.gen.Catalogue == gen.Catalogue && slices.Equal(shelf.gen.Sources, gen.Sources) && shelf.gen.Names == gen.Names {
