@@ -91,3 +91,8 @@ groups:
         for: 2m
         labels: {severity: critical}
         annotations: {summary: "No ClickHouse cluster can read all the products, so queries fail. Run assort doctor."}
+      - alert: AssortClickHouseCopyBehind
+        expr: assort_clickhouse_copies_behind > 0
+        for: 25m
+        labels: {severity: warning}
+        annotations: {summary: "A ClickHouse server has missed events or stream rows, and has not been caught up. Run assort doctor."}

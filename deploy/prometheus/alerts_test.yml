@@ -187,3 +187,13 @@ tests:
         exp_alerts:
           - exp_labels: {severity: critical}
             exp_annotations: {summary: "No ClickHouse cluster can read all the products, so queries fail. Run assort doctor."}
+  - interval: 1m
+    input_series:
+      - {series: 'assort_clickhouse_copies_behind', values: 0+0x10 1+0x90}
+    alert_rule_test:
+      - {eval_time: 10m, alertname: AssortClickHouseCopyBehind}
+      - eval_time: 40m
+        alertname: AssortClickHouseCopyBehind
+        exp_alerts:
+          - exp_labels: {severity: warning}
+            exp_annotations: {summary: "A ClickHouse server has missed events or stream rows, and has not been caught up. Run assort doctor."}

@@ -2,17 +2,18 @@ package copies
 
 import (
 	"context"
+	"slices"
 
 	"gorm.io/gorm"
+
+	"github.com/assort-dev/assort/internal/clickhouse"
 )
 
 // Standing is how one server stands that holds a copy, or should.
 type Standing struct {
-	Address string
-	// InStep says that it has all that was acknowledged, and can be used.
+	clickhouse.Node
+	// InStep says that it answers, and has all that was acknowledged.
 	InStep bool
-	// Problem is why it cannot be reached. Without one, a server that is not in step is being caught up.
-	Problem error
 }
 
 // InStep reports whether a copy is in step as a transaction of the store sees it.
@@ -36,8 +37,24 @@ func (s *Set) Status(ctx context.Context) (standings []Standing, err error) {
 	}
 	for _, found := range s.survey(ctx) {
 		if ready := inStep(entries, found.token); ready || found.wanted() {
-			standings = append(standings, Standing{found.Address, ready, found.Down})
+			standings = append(standings, Standing{found.Node, ready})
 		}
 	}
 	return standings, nil
+}
+
+// Behind counts the servers that should hold a copy and are not listed as in step. It waits for none of them.
+func (s *Set) Behind(ctx context.Context) (behind int, err error) {
+	known := s.seen.servers.Load()
+	if known == nil {
+		return 0, nil
+	}
+	entries, err := listEntries(s.store.DB(ctx))
+	for _, found := range *known {
+		listed := slices.ContainsFunc(entries, func(e entry) bool { return !e.Joining && (e.Address == found.Address || e.Token == found.token) })
+		if found.wanted() && !listed && len(entries) > 0 {
+			behind++
+		}
+	}
+	return behind, err
 }

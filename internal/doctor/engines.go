@@ -80,8 +80,8 @@ func (e *exam) clickHouse(ctx context.Context, n *notes) {
 	}
 	if err != nil {
 		n.add(Failure, fix, "%v", err)
-	} else if gen := e.served(ctx); gen != nil {
-		examineTables(ctx, n, db, gen)
+	} else if home, gen := e.copies(ctx, n, db), e.served(ctx); gen != nil {
+		examineTables(ctx, n, db, home, gen)
 	}
 }
 
@@ -111,7 +111,7 @@ func examineNode(ctx context.Context, n *notes, node clickhouse.Node) error {
 }
 
 // examineTables compares the served build's tables with what the metadata says of them.
-func examineTables(ctx context.Context, n *notes, db *clickhouse.DB, gen *generation.Generation) {
+func examineTables(ctx context.Context, n *notes, db, home *clickhouse.DB, gen *generation.Generation) {
 	var rows uint64
 	const rebuild = "build again with `assort build --force`"
 	columns := []string{generation.NumberColumn}
@@ -132,7 +132,10 @@ func examineTables(ctx context.Context, n *notes, db *clickhouse.DB, gen *genera
 	default:
 		n.well("the table of build %d has all its columns and rows", gen.Names.Build)
 	}
-	if err := db.Row(ctx, "SELECT count() FROM "+gen.Names.NumbersTable(), &rows); err != nil || rows < gen.Products {
+	if home == nil {
+		return
+	}
+	if err := home.Row(ctx, "SELECT count() FROM "+gen.Names.NumbersTable(), &rows); err != nil || rows < gen.Products {
 		n.add(Failure, "use `assort restore`, and do not build first: new numbers would change every pool's history",
 			"table %s, which numbers the products, is missing or short", gen.Names.NumbersTable())
 	}

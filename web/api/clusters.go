@@ -7,6 +7,7 @@ import (
 
 	"github.com/assort-dev/assort/internal/auth"
 	"github.com/assort-dev/assort/internal/clickhouse"
+	"github.com/assort-dev/assort/internal/copies"
 )
 
 func (s *server) routeClusters() {
@@ -31,5 +32,7 @@ func (d Deps) clusterFigures(ctx context.Context, out sink) error {
 			out.gauge("assort_clickhouse_node_queries", "Queries that it is running.", float64(node.Running), labels...)
 		}
 	}
-	return nil
+	behind, err := copies.Of(d.Doctor.Server.DB).Behind(ctx)
+	out.gauge("assort_clickhouse_copies_behind", "Servers that should have all product numbers, events and streams, and have missed some.", float64(behind))
+	return err
 }
