@@ -13,7 +13,8 @@ import (
 )
 
 func (c *cli) initCommand() *cobra.Command {
-	return &cobra.Command{
+	var reading readingFlags
+	cmd := &cobra.Command{
 		Use:     "init FILE...",
 		Short:   "Look at your files and write a commented assort.yaml",
 		Example: "  assort init products.csv stock.xlsx orders.parquet",
@@ -29,20 +30,19 @@ func (c *cli) initCommand() *cobra.Command {
 				return fmt.Errorf("%s exists already, and is left as it is; remove it, or name another file with --config", path)
 			}
 			connect, stop := app.Scratch(cmd.Context(), c.options.Log)
-			text, err := scaffold.Config(cmd.Context(), files, filepath.Dir(path), connect)
+			draft, err := scaffold.Config(cmd.Context(), reading.inputs(files), filepath.Dir(path), connect)
 			if err := errors.Join(err, stop()); err != nil {
 				return err
 			}
-			if err := createFile(path, text); err != nil {
+			if err := createFile(path, draft.Text); err != nil {
 				return err
 			}
-			for _, question := range scaffold.Questions(text) {
-				say(c.out, "To decide: %s", question)
-			}
-			say(c.out, "Wrote %s. Look it over, then run: assort build%s", path, c.placeFlags())
+			c.printDraft(draft, path)
 			return nil
 		},
 	}
+	reading.register(cmd)
+	return cmd
 }
 
 func createFile(path, text string) error {

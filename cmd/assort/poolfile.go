@@ -2,12 +2,15 @@ package main
 
 import (
 	"errors"
+	"fmt"
 	"reflect"
+	"regexp"
 	"slices"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/assort-dev/assort/internal/config"
 	"github.com/assort-dev/assort/pool"
 )
 
@@ -48,7 +51,8 @@ func fieldsOf(t reflect.Type) (names []string) {
 func parseDraft(text []byte) (draft, error) {
 	var document yaml.Node
 	if err := yaml.Unmarshal(text, &document); err != nil {
-		return nil, err
+		line, problem := config.ExplainSyntax(text, err)
+		return nil, fmt.Errorf("line %d: %s", max(line, 1), problem)
 	}
 	if len(document.Content) == 0 || document.Content[0].Kind != yaml.MappingNode {
 		return nil, errors.New("expected the fields of a pool, such as `rule: price < 20`")
@@ -62,12 +66,21 @@ func parseDraft(text []byte) (draft, error) {
 // numericFields hold numbers or flags, or maps of numbers. Everywhere else 007 and 1.50 are text.
 var numericFields = []string{"limit", "max", "max_keys", "max_tries", "required", "frozen", "overrides", "base", "version", "score"}
 
-// keepText marks as text each scalar under node that is no null and in no numeric field.
+// timeFields may have the spaces that YAML allows in a time, and the API does not.
+var (
+	timeFields = []string{"starts", "ends", "deadline"}
+	spacedTime = regexp.MustCompile(`^(\d{4}-\d\d-\d\d) ([\d:.]+) ?(\S*)$`)
+)
+
+// keepText marks as text each scalar under node that is no null and in no numeric field, and closes up times.
 func keepText(node *yaml.Node) {
 	if node.Kind == yaml.ScalarNode && node.Tag != "!!null" && node.Tag != "!!merge" {
 		node.Tag = "!!str"
 	}
 	for i, child := range node.Content {
+		if node.Kind == yaml.MappingNode && i%2 == 1 && slices.Contains(timeFields, node.Content[i-1].Value) {
+			child.Value = spacedTime.ReplaceAllString(child.Value, "${1}T${2}${3}")
+		}
 		if node.Kind != yaml.MappingNode || i%2 == 0 || !slices.Contains(numericFields, node.Content[i-1].Value) {
 			keepText(child)
 			continue

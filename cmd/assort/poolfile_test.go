@@ -11,6 +11,7 @@ func TestPoolFile(t *testing.T) {
 		{"a cap's values are text and its limits numbers", "limit: 5\ncaps: [{per: max, max: 1, overrides: {007: 2, limit: 3}}]",
 			`{"caps":[{"max":1,"overrides":{"007":2,"limit":3},"per":"max"}],"limit":5}`},
 		{"a time keeps its offset", "starts: 2026-03-01T09:00:00+08:00", `{"starts":"2026-03-01T09:00:00+08:00"}`},
+		{"a time may have spaces, as YAML allows", "starts: 2026-03-01 09:00:00 +08:00", `{"starts":"2026-03-01T09:00:00+08:00"}`},
 		{"what show printed is an edit of that version", `{"name": "p", "version": 3, "saved": "x", "note": "old", "rule": "a", "uses": ["q"]}`,
 			`{"base":3,"rule":"a"}`},
 		{"what show printed of another pool is a copy", `{"name": "q", "version": 3, "rule": "a"}`, `{"rule":"a"}`},

@@ -94,6 +94,9 @@ func Decode(text []byte, answer any) error {
 func (c *Client) call(ctx context.Context, method, path string, request, answer any, repeatable bool) (err error) {
 	body := payload{kind: "application/json"}
 	if file, isFile := request.(File); isFile {
+		if len(file) == 0 {
+			return errors.New("the file is empty")
+		}
 		body = payload{file, "application/octet-stream"}
 	} else if request != nil {
 		if body.data, err = json.Marshal(request); err != nil {

@@ -11,6 +11,8 @@ import (
 	"strings"
 
 	"go.yaml.in/yaml/v3"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 )
 
 // A reference is parsed with these noncharacters in place of its `${` and `}`,
@@ -38,6 +40,7 @@ type document struct {
 // parse returns the file's top node with the environment filled in, or nil if
 // it is not YAML.
 func (d *document) parse(text []byte) *yaml.Node {
+	text, _, _ = transform.Bytes(unicode.BOMOverride(transform.Nop), text) // neither can fail
 	text = writtenReference.ReplaceAll(text, []byte(referenceStart+"${1}"+referenceEnd))
 	decoder := yaml.NewDecoder(bytes.NewReader(text))
 	var first, second yaml.Node
@@ -54,28 +57,12 @@ func (d *document) parse(text []byte) *yaml.Node {
 		d.faults.add(second.Line, "a second YAML document starts here; remove the `---`")
 		return nil
 	case err != nil && !errors.Is(err, io.EOF):
-		d.reportSyntax(err)
+		line, problem := ExplainSyntax(text, err)
+		d.faults.add(line, "%s", problem)
 		return nil
 	}
 	d.expand(&first)
 	return first.Content[0]
-}
-
-func (d *document) reportSyntax(err error) {
-	problem, line := strings.TrimPrefix(err.Error(), "yaml: "), 0
-	if found := syntaxLine.FindStringSubmatch(problem); found != nil {
-		line, _ = strconv.Atoi(found[1])
-		problem = problem[len(found[0]):]
-	}
-	switch {
-	case strings.HasPrefix(problem, "unknown anchor"): // its name may be a password
-		problem = "a value starts with * and names no anchor; put it in quotes"
-	case strings.HasPrefix(problem, "did not find expected"):
-		problem += "; check the indentation, and put quotes around values that hold braces, brackets or colons"
-	case strings.Contains(problem, "cannot start any token"):
-		problem += "; indent with spaces, not tabs, and put quotes around values that start with a backtick, @ or %"
-	}
-	d.faults.add(line, "not valid YAML: %s", problem)
 }
 
 // expand replaces ${NAME} inside scalars, where no value can upset the syntax.

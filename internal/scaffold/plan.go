@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"github.com/assort-dev/assort/internal/fault"
-	"github.com/assort-dev/assort/tags"
 	"github.com/assort-dev/assort/widetable"
 )
 
@@ -14,7 +13,9 @@ import (
 type plan struct {
 	products keyed
 	title    *column
-	category []*column
+	tree     tree
+	families *families // nil for a file with all its cells filled in
+	notes    []string
 	sources  []*source
 }
 
@@ -45,7 +46,7 @@ func arrange(tables []*table) (*plan, error) {
 		return nil, err
 	}
 	p := &plan{products: products, title: products.title()}
-	p.category = products.categories(p.title)
+	p.tree, p.families = products.tree(p.title), products.families()
 
 	var unlinked []*table
 	for _, t := range tables {
@@ -66,7 +67,9 @@ func arrange(tables []*table) (*plan, error) {
 		}
 	}
 	for _, t := range unlinked {
-		if err := p.placeLookup(t); err != nil {
+		if err := p.placeLookup(t); err != nil && t.optional {
+			p.notes = append(p.notes, "left out: "+err.Error())
+		} else if err != nil {
 			return nil, err
 		}
 	}
@@ -75,11 +78,7 @@ func arrange(tables []*table) (*plan, error) {
 }
 
 func newSource(k keyed) *source {
-	time, _ := k.best(func(c *column) float64 {
-		dated := c.Type == tags.Time || c.Type == tags.Day || c.Problem != nil && timeName.MatchString(c.words)
-		// A row with no time is of no use to a window, so gaps count against a column.
-		return points(1+points(2, eventTimeName.MatchString(c.words))+points(1, c.Type == tags.Time), dated && 10*c.filled >= 9*len(c.Cells))
-	})
+	time := k.time()
 	if k.key.repeats() || eventsFile.MatchString(k.stem) && (time != nil || k.key.filled > len(k.key.values)) {
 		return &source{keyed: k, events: true, time: time}
 	}
@@ -119,6 +118,9 @@ func (p *plan) placeLookup(t *table) error {
 func (p *plan) nameEverything() {
 	sourceNames, tagNames := namespace{widetable.ProductsSource: true}, namespace{}
 	tagNames.clashes(keyed{table: p.products.table})
+	for _, level := range p.tree.levels {
+		tagNames.take(level)
+	}
 	for _, s := range p.sources {
 		s.name = sourceNames.fresh(s.stem)
 		if !s.events {
@@ -161,7 +163,7 @@ func (s *source) suggestFeatures() []feature {
 	for _, c := range s.columns {
 		switch number := c.Type.Numeric() && c.Problem == nil; {
 		case c == s.key:
-		case number && amountName.MatchString(c.words) && len(sums) <= mostSums:
+		case number && amountName.MatchString(c.words) && 10*c.filled >= 9*len(c.Cells) && len(sums) <= mostSums:
 			sums = append(sums, feature{name: c.words, fn: "sum", of: c})
 		case number && averageName.MatchString(c.words):
 			others = append(others, feature{name: "avg_" + c.words, fn: "avg", of: c})

@@ -1,7 +1,6 @@
 package scaffold
 
 import (
-	"cmp"
 	"math"
 	"slices"
 	"strings"
@@ -9,6 +8,9 @@ import (
 	"github.com/assort-dev/assort/internal/fault"
 	"github.com/assort-dev/assort/tags"
 )
+
+// familiesScore is that of a good key, since only a catalogue is laid out in families.
+const familiesScore = 9
 
 // keyed is a file with the column that joins it.
 type keyed struct {
@@ -23,6 +25,9 @@ func findProducts(tables []*table) (keyed, error) {
 	top := 0.0
 	for _, t := range tables {
 		key, score := t.best(func(c *column) float64 { return keyScore(t, c, tables) })
+		if families := t.families(); families != nil {
+			key, score = families.key(), familiesScore
+		}
 		if key == nil {
 			continue
 		}
@@ -33,6 +38,9 @@ func findProducts(tables []*table) (keyed, error) {
 		if products.table == nil || score > top {
 			products, top = keyed{t, key}, score
 		}
+	}
+	if len(tables[0].columns[0].Cells) == 0 && products.table == nil {
+		return products, fault.Invalid("%s has a header, but no rows", tables[0].given)
 	}
 	if products.table == nil {
 		return products, fault.Invalid("no column of %s has a different value in each row, to be the products' key; name a file that has one row per product", tables[0].given)
@@ -47,6 +55,7 @@ func keyScore(t *table, c *column, tables []*table) float64 {
 		return 0
 	}
 	score := 1 + points(4, named) + points(2, idName.MatchString(c.words)) + points(1, c == t.columns[0]) + points(2, len(c.values) == len(c.Cells))
+	score -= points(3, c.hasGaps())
 	for _, other := range tables {
 		if other != t && (named || idName.MatchString(c.words)) {
 			_, link := other.best(func(o *column) float64 { return o.refersTo(c) })
@@ -58,12 +67,15 @@ func keyScore(t *table, c *column, tables []*table) float64 {
 
 // title goes by name or else, as a title is long and varied, by the cells.
 func (k keyed) title() *column {
+	const longestTitle = 60
 	title, _ := k.best(func(c *column) float64 {
 		switch {
 		case c.Type != tags.String || c.Problem != nil:
 			return 0
 		case titleName.MatchString(c.words):
 			return math.MaxFloat64
+		case descriptionName.MatchString(c.words) && c.filled > 0 && c.meanLength() <= longestTitle:
+			return math.MaxFloat32
 		case c == k.key || idName.MatchString(c.words) || c.separator() != "" || !c.isProse():
 			return 0
 		}
@@ -81,40 +93,4 @@ func (c *column) isProse() bool {
 		}
 	}
 	return 2*phrases > len(c.values) && c.meanLength() >= 12 && c.meanLength() <= 150
-}
-
-// categories returns the levels of the tree, from the fewest values to the most.
-func (k keyed) categories(title *column) []*column {
-	var levels []*column
-	// A tree may be given both by names and by ids; names read better.
-	for _, ids := range []bool{false, true} {
-		for _, c := range k.columns {
-			if categoryName.MatchString(c.words) && ids == (c.Type == tags.Int || idName.MatchString(c.words)) &&
-				c != k.key && c != title && c.filled > 0 && c.Problem == nil && c.mayBeKey() && c.separator() == "" {
-				levels = append(levels, c)
-			}
-		}
-		if len(levels) > 0 {
-			break
-		}
-	}
-	slices.SortStableFunc(levels, func(a, b *column) int { return cmp.Compare(len(a.values), len(b.values)) })
-	var tree []*column
-	for _, level := range levels {
-		if len(tree) == 0 || level.nestsIn(tree[len(tree)-1]) {
-			tree = append(tree, level)
-		}
-	}
-	return tree
-}
-
-// nestsIn allows for real trees, where some names come under several parents.
-func (c *column) nestsIn(parent *column) bool {
-	pairs := map[[2]string]bool{}
-	for i, cell := range c.Cells {
-		if cell != "" && i < len(parent.Cells) {
-			pairs[[2]string{parent.Cells[i], cell}] = true
-		}
-	}
-	return len(pairs) < 2*len(c.values)
 }

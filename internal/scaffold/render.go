@@ -6,10 +6,12 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/assort-dev/assort/rule"
 )
 
-// questionMark starts a comment that the user must act on.
-const questionMark = "TO DECIDE: "
+// These start the comments that the user must act on, and should know of.
+const questionMark, noteMark = "TO DECIDE: ", "NOTE: "
 
 var (
 	plainScalar = regexp.MustCompile(`^(\.\./)*[\pL_][\pL\pN_./=-]*$`)
@@ -26,12 +28,19 @@ func scalar(text string) string {
 	return strconv.Quote(reference.ReplaceAllString(text, "$$$0"))
 }
 
-func nameList(columns []*column) string {
-	names := make([]string, len(columns))
-	for i, c := range columns {
-		names[i] = scalar(c.Name)
+func namesOf(columns []*column) (names []string) {
+	for _, c := range columns {
+		names = append(names, c.Name)
 	}
-	return "[" + strings.Join(names, ", ") + "]"
+	return names
+}
+
+func nameList(names []string) string {
+	scalars := make([]string, len(names))
+	for i, name := range names {
+		scalars[i] = scalar(name)
+	}
+	return "[" + strings.Join(scalars, ", ") + "]"
 }
 
 // draft is YAML being written. Its methods take the depth of indentation.
@@ -51,8 +60,17 @@ func (d *draft) comment(depth int, format string, args ...any) {
 	}, fmt.Sprintf(format, args...)))
 }
 
-func (p *plan) render() string {
-	var d draft
+// marked returns the comments that start with a mark.
+func (d *draft) marked(mark string) (comments []string) {
+	for line := range strings.Lines(d.String()) {
+		if comment, ok := strings.CutPrefix(strings.TrimSpace(line), "# "+mark); ok {
+			comments = append(comments, comment)
+		}
+	}
+	return comments
+}
+
+func (d *draft) plan(p *plan) {
 	d.WriteString(`# Drafted by assort init from the first rows of each file. Look it over, then
 # run assort build. Paths are relative to this file.
 
@@ -62,23 +80,10 @@ timezone: UTC
 # The file that says which products exist. Each column becomes a tag.
 products:
 `)
-	d.line(1, "path: %s", scalar(p.products.path))
-	d.line(1, "key: %s", scalar(p.products.key.Name))
-	if p.products.key.repeats() {
-		d.comment(1, "Some keys repeat. The last row of each wins, and the others count as rejected.")
+	d.products(p)
+	for _, note := range p.notes {
+		d.comment(0, "%s%s", noteMark, note)
 	}
-	if len(p.category) > 0 {
-		d.line(1, "category: %s   # the tree, top first", nameList(p.category))
-	} else {
-		d.comment(1, "category: [department, category]   # the tree, top first")
-	}
-	if p.title != nil {
-		d.line(1, "title: %s   # what lists show", scalar(p.title.Name))
-	} else {
-		d.comment(1, "title: name   # what lists show")
-	}
-	d.columns(1, p.products, nil, p.title)
-
 	if len(p.sources) > 0 {
 		d.WriteString("\nsources:")
 	}
@@ -89,14 +94,70 @@ products:
 # Types are inferred. A tag needs an entry only to say more:
 # tags:
 #   price: {label: Price, group: Pricing, unit: USD}
+#   cost: {type: decimal, live: true}   # changes between builds
 #   rating: {default: 0}
 #   margin: {formula: "(price - cost) / price"}
 
 # While assort serve runs, build every night at 02:00:
 # schedule: "0 2 * * *"
 `)
-	return d.String()
 }
+
+func (d *draft) products(p *plan) {
+	products := p.products
+	d.input(1, "", products)
+	switch parent := products.parent(); {
+	case p.families != nil && products.key == p.families.parent:
+		d.comment(1, "%sthe variants in %s have no key of their own, so each product is read from its first row", noteMark, products.given)
+		d.line(1, "where: %s", present(p.families.title))
+	case products.key.repeats():
+		d.comment(1, "Some keys repeat. The last row of each wins, and the others count as rejected.")
+		fallthrough
+	default:
+		d.leaveOutKeyless(1, products)
+		if parent != nil {
+			d.line(1, "parent: %s   # groups variants", scalar(parent.Name))
+		}
+		if p.families != nil {
+			d.line(1, "inherit: %s   # only a parent's first row has these", nameList(namesOf(p.families.inherited(products.key))))
+		}
+	}
+	if len(p.tree.levels) > 0 {
+		d.line(1, "category: %s   # the tree, top first", nameList(p.tree.levels))
+	} else {
+		d.comment(1, "category: [department, category]   # the tree, top first")
+	}
+	if path := p.tree.path; path != nil {
+		d.line(1, "category_path: {column: %s, separator: %s}   # where those levels come from", scalar(path.Name), scalar(levelSeparator))
+	}
+	if p.title != nil {
+		d.line(1, "title: %s   # what lists show", scalar(p.title.Name))
+	} else {
+		d.comment(1, "title: name   # what lists show")
+	}
+	d.columns(1, products, nil, p.title)
+}
+
+// input writes where a file is and how it is read. An item of a list starts with a dash.
+func (d *draft) input(depth int, dash string, k keyed) {
+	d.line(depth-len(dash)/2, "%spath: %s", dash, scalar(k.path))
+	for _, setting := range [][2]string{{"encoding", k.input.Encoding}, {"delimiter", k.input.Delimiter}, {"sheet", k.input.Sheet}, {"key", k.key.Name}} {
+		if setting[1] != "" {
+			d.line(depth, "%s: %s", setting[0], scalar(setting[1]))
+		}
+	}
+}
+
+// leaveOutKeyless filters rows with no key if there are so many that they would hold the build.
+func (d *draft) leaveOutKeyless(depth int, k keyed) {
+	if k.key.hasGaps() {
+		d.comment(depth, "%s%d of the %d rows seen in %s have no %s, and `where` leaves such rows out",
+			noteMark, len(k.key.Cells)-k.key.filled, len(k.key.Cells), k.given, k.key.Name)
+		d.line(depth, "where: %s", present(k.key))
+	}
+}
+
+func present(c *column) string { return scalar(rule.QuoteName(c.Name) + " is not missing") }
 
 func (d *draft) source(s *source) {
 	d.line(0, "")
@@ -106,19 +167,18 @@ func (d *draft) source(s *source) {
 		d.comment(1, "One row per product. Each column becomes a tag.")
 	}
 	d.line(1, "- name: %s", scalar(s.name))
-	d.line(2, "path: %s", scalar(s.path))
-	d.line(2, "key: %s", scalar(s.key.Name))
+	d.input(2, "", s.keyed)
+	d.leaveOutKeyless(2, s.keyed)
 	if s.time != nil {
 		d.line(2, "time: %s   # a window is that many full days before the build's day", scalar(s.time.Name))
 	}
-	d.columns(2, s.keyed, s.drop, nil)
+	d.columns(2, s.keyed, s.drop)
 	if len(s.lookups) > 0 {
 		d.line(2, "lookup:   # adds columns to each row, for a feature's `where` or `of`")
 	}
 	for _, l := range s.lookups {
-		d.line(3, "- path: %s", scalar(l.path))
-		d.line(4, "key: %s", scalar(l.key.Name))
-		d.columns(4, l.keyed, l.drop, nil)
+		d.input(4, "- ", l.keyed)
+		d.columns(4, l.keyed, l.drop)
 	}
 	if s.events {
 		d.line(2, "features:   # fn is count, sum, avg, min, max or count_distinct")
@@ -136,18 +196,20 @@ func (d *draft) source(s *source) {
 }
 
 // columns writes what one file's columns need said: to be dropped, split, or decided.
-func (d *draft) columns(depth int, k keyed, drop []*column, title *column) {
+func (d *draft) columns(depth int, k keyed, drop []*column, spoken ...*column) {
 	if len(drop) > 0 {
-		d.line(depth, "drop: %s   # an earlier file has the same name", nameList(drop))
+		d.line(depth, "drop: %s   # an earlier file has the same name", nameList(namesOf(drop)))
 	}
 	var entries draft
 	for _, c := range k.columns {
-		if c == k.key || c == title || slices.Contains(drop, c) {
+		if c == k.key || slices.Contains(spoken, c) || slices.Contains(drop, c) {
 			continue
 		}
 		if c.Problem != nil {
 			entries.comment(depth+1, "%sin %s, column %s: %v", questionMark, k.path, c.Name, c.Problem)
 			entries.line(depth+1, "%s: {}   # put the setting between the braces", scalar(c.Name))
+		} else if c.declared != "" {
+			entries.line(depth+1, "%s: {type: %s}   # %s", scalar(c.Name), c.Type, c.declared)
 		} else if separator := c.separator(); separator != "" {
 			entries.line(depth+1, "%s: {type: list, separator: %s}", scalar(c.Name), scalar(separator))
 		}

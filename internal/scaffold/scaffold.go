@@ -20,57 +20,86 @@ import (
 // A sample is as many rows as fit in a budget of cells, so wide files stay cheap.
 const sampleCells, fewestRows, mostRows = 3_000_000, 1000, 200_000
 
-// Config returns the text of an assort.yaml, to be saved in configDir, that
-// reads the files. It calls connect only for Parquet and ORC.
-func Config(ctx context.Context, files []string, configDir string, connect func() (*clickhouse.DB, error)) (string, error) {
-	if len(files) == 0 {
-		return "", fault.Invalid("name at least the file that lists the products")
+// Draft is an assort.yaml, and what its reader should know.
+type Draft struct {
+	Text      string
+	Questions []string // to settle before a build
+	Notes     []string // on rows and sheets that it leaves out
+	// Streams are what to send the inputs to, if none lists products.
+	Streams []Stream
+}
+
+// Stream is one that a draft declares, with the file that it is for.
+type Stream struct {
+	Name  string
+	Input widetable.Input
+}
+
+// Config drafts an assort.yaml, to be saved in configDir, that reads the inputs.
+// Each has a path, and may say how it is read. It calls connect only for Parquet and ORC.
+func Config(ctx context.Context, inputs []widetable.Input, configDir string, connect func() (*clickhouse.DB, error)) (Draft, error) {
+	if len(inputs) == 0 {
+		return Draft{}, fault.Invalid("name at least the file that lists the products")
 	}
-	var tables []*table
-	for _, file := range files {
-		t, err := look(ctx, file, configDir, connect)
+	var (
+		tables []*table
+		notes  []string
+	)
+	for _, input := range inputs {
+		found, passed, err := lookAtSheets(input, func(input widetable.Input) (*table, error) { return look(ctx, input, configDir, connect) })
 		if err != nil {
-			return "", err
+			return Draft{}, err
 		}
-		if twin := slices.IndexFunc(tables, t.hasColumnsOf); twin >= 0 {
-			return "", fault.Invalid("%s and %s have the same columns; if they are parts of one export, name their folder or a quoted glob instead, and if not, leave one out",
-				tables[twin].given, file)
+		notes = append(notes, passed...)
+		for _, t := range found {
+			switch twin := slices.IndexFunc(tables, t.hasColumnsOf); {
+			case twin < 0:
+				tables = append(tables, t)
+			case t.optional:
+				notes = append(notes, fmt.Sprintf("left out: %s has the same columns as %s", t.given, tables[twin].given))
+			default:
+				return Draft{}, fault.Invalid("%s and %s have the same columns; if they are parts of one export, name their folder or a quoted glob instead, and if not, leave one out",
+					tables[twin].given, t.given)
+			}
 		}
-		tables = append(tables, t)
 	}
-	p, err := arrange(tables)
-	if err != nil {
-		return "", err
+	var (
+		d      draft
+		result Draft
+	)
+	if p, err := arrange(tables); err == nil {
+		p.notes = append(notes, p.notes...)
+		d.plan(p)
+	} else if streams := asStreams(tables); streams != nil {
+		d.streams(streams)
+		for _, s := range streams {
+			result.Streams = append(result.Streams, Stream{s.name, s.input})
+		}
+	} else {
+		return Draft{}, err
 	}
-	return p.render(), nil
+	result.Text, result.Questions, result.Notes = d.String(), d.marked(questionMark), d.marked(noteMark)
+	return result, nil
 }
 
-// Questions returns what a draft leaves for the user to settle before a build.
-func Questions(draft string) []string {
-	var questions []string
-	for line := range strings.Lines(draft) {
-		if question, ok := strings.CutPrefix(strings.TrimSpace(line), "# "+questionMark); ok {
-			questions = append(questions, question)
-		}
-	}
-	return questions
-}
-
-func look(ctx context.Context, file, configDir string, connect func() (*clickhouse.DB, error)) (*table, error) {
+func look(ctx context.Context, input widetable.Input, configDir string, connect func() (*clickhouse.DB, error)) (*table, error) {
 	rows := fewestRows
-	sample, err := widetable.Sample(ctx, widetable.Input{Path: file}, rows, connect)
+	sample, err := widetable.Sample(ctx, input, rows, connect)
 	if err == nil && len(sample) > 0 && len(sample[0].Cells) >= rows {
 		rows = max(fewestRows, min(mostRows, sampleCells/len(sample)))
-		sample, err = widetable.Sample(ctx, widetable.Input{Path: file}, rows, connect)
+		sample, err = widetable.Sample(ctx, input, rows, connect)
 	}
 	if err != nil {
-		return nil, fmt.Errorf("look at %s: %w", file, err)
+		return nil, err
 	}
-	path, err := relative(file, configDir)
+	if len(sample) == 0 {
+		return nil, fault.Invalid("%s is empty", describe(input))
+	}
+	path, err := relative(input.Path, configDir)
 	if err != nil {
-		return nil, fmt.Errorf("find the way from %s to %s: %w", configDir, file, err)
+		return nil, fmt.Errorf("find the way from %s to %s: %w", configDir, input.Path, err)
 	}
-	return newTable(file, path, sample), nil
+	return newTable(input, path, sample), nil
 }
 
 // relative follows links in the folders, since ".." leaves a folder by its real parent.

@@ -35,6 +35,13 @@ func save(t *testing.T, files map[string]string) (dir string, paths []string) {
 	return dir, paths
 }
 
+func inputs(paths []string) (all []widetable.Input) {
+	for _, path := range paths {
+		all = append(all, widetable.Input{Path: path})
+	}
+	return all
+}
+
 // load saves a draft and reads it as the commands do.
 func load(t *testing.T, dir, text string) widetable.Config {
 	t.Helper()
@@ -53,15 +60,31 @@ func load(t *testing.T, dir, text string) widetable.Config {
 func outline(c widetable.Config) []string {
 	describe := func(in widetable.Input) string {
 		text := filepath.Base(in.Path) + " by " + in.Key
+		if in.Sheet != "" {
+			text += " on " + in.Sheet
+		}
+		if in.Where != "" {
+			text += " where " + in.Where
+		}
 		if len(in.Drop) > 0 {
 			text += fmt.Sprint(" drop ", in.Drop)
 		}
 		for _, name := range slices.Sorted(maps.Keys(in.Columns)) {
-			text += fmt.Sprintf(" split %s at %s", name, in.Columns[name].Separator)
+			if column := in.Columns[name]; column.Separator != "" {
+				text += fmt.Sprintf(" split %s at %s", name, column.Separator)
+			} else {
+				text += fmt.Sprintf(" with %s as %s", name, column.Type)
+			}
 		}
 		return text
 	}
 	lines := []string{fmt.Sprintf("%s: tree %v, title %s", describe(c.Products.Input), c.Products.Category, c.Products.Title)}
+	if path := c.Products.CategoryPath.Column; path != "" {
+		lines[0] += ", paths in " + path
+	}
+	if c.Products.Parent != "" {
+		lines[0] += fmt.Sprintf(", parent %s gives %v", c.Products.Parent, c.Products.Inherit)
+	}
 	for _, s := range c.Sources {
 		line := describe(s.Input)
 		if len(s.Features) > 0 {
@@ -78,12 +101,13 @@ func outline(c widetable.Config) []string {
 // check drafts a config in dir, compares its outline, and builds it.
 func check(t *testing.T, db *clickhouse.DB, dir string, paths, want []string) {
 	t.Helper()
-	text, err := Config(t.Context(), paths, dir, func() (*clickhouse.DB, error) { return db, nil })
+	draft, err := Config(t.Context(), inputs(paths), dir, func() (*clickhouse.DB, error) { return db, nil })
 	if err != nil {
 		t.Fatal(err)
 	}
+	text := draft.Text
 	drafted := load(t, dir, text)
-	if diff := cmp.Diff(want, outline(drafted)); diff != "" || len(Questions(text)) > 0 {
+	if diff := cmp.Diff(want, outline(drafted)); diff != "" || len(draft.Questions) > 0 {
 		t.Errorf("-want +got:\n%s\nfrom:\n%s", diff, text)
 	}
 	merge, err := buildtest.Prepare(t, db, buildtest.Shop{Config: drafted, Dir: dir, Day: synthetic.Day})
@@ -198,8 +222,9 @@ func TestParquetIsUnderstood(t *testing.T) {
 func TestAmbiguousDateIsAskedAndNotGuessed(t *testing.T) {
 	db := buildtest.Open(t)
 	dir, paths := save(t, map[string]string{"p.csv": "sku,listed\nA,01/02/2026\nB,03/04/2026\n"})
-	text, err := Config(t.Context(), paths, dir, nil)
-	if questions := Questions(text); err != nil || len(questions) != 1 || !strings.Contains(questions[0], "format: DD/MM/YYYY") {
+	draft, err := Config(t.Context(), inputs(paths), dir, nil)
+	text := draft.Text
+	if questions := draft.Questions; err != nil || len(questions) != 1 || !strings.Contains(questions[0], "format: DD/MM/YYYY") {
 		t.Fatalf("got %v and:\n%s", err, text)
 	}
 	if _, err := buildtest.Prepare(t, db, buildtest.Shop{Config: load(t, dir, text), Dir: dir}); !errors.Is(err, fault.ErrInvalid) {
@@ -215,6 +240,9 @@ func TestFileWithNoPartIsRefused(t *testing.T) {
 	const products = "id,name\n1,Mug\n2,Cup\n3,Jug\n"
 	for want, files := range map[string]map[string]string{
 		"has a different value in each row": {"a.csv": "x,y\n1,a\n1,a\n1,a\n1,a\n"},
+		"is empty":                          {"a.csv": ""},
+		"a header, but no rows":             {"a.csv": "sku,name\n"},
+		"line 1: not valid JSON":            {"a.jsonl": "{oops}\n"},
 		"nothing joins":                     {"products.csv": products, "weather.csv": "city,degrees\nEly,1\nRye,2\n"},
 		"have the same columns":             {"products1.csv": products, "products2.csv": products},
 		`"id" in one and "customer_id"`: {
@@ -222,7 +250,7 @@ func TestFileWithNoPartIsRefused(t *testing.T) {
 		},
 	} {
 		dir, paths := save(t, files)
-		if _, err := Config(t.Context(), paths, dir, nil); !errors.Is(err, fault.ErrInvalid) || !strings.Contains(err.Error(), want) {
+		if _, err := Config(t.Context(), inputs(paths), dir, nil); !errors.Is(err, fault.ErrInvalid) || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)
 		}
 	}

@@ -1,32 +1,40 @@
 package scaffold
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 	"unicode/utf8"
 
 	"github.com/assort-dev/assort/tags"
 	"github.com/assort-dev/assort/widetable"
+	"github.com/assort-dev/assort/widetable/cells"
 )
 
 // table is what the first rows of one file show.
 type table struct {
-	given   string // its path as the user gave it
-	path    string // and from the config's folder
-	stem    string
-	columns []*column
+	input    widetable.Input // how it is read
+	given    string          // its name in messages
+	path     string          // from the config's folder
+	stem     string
+	columns  []*column
+	optional bool // it is a sheet that the user did not name
 }
 
 type column struct {
 	widetable.SampleColumn
-	words   string
-	meaning string // as words, but the `id` of customers.csv is customer_id
-	filled  int    // cells with a value
-	values  map[string]bool
+	words    string
+	meaning  string // as words, but the `id` of customers.csv is customer_id
+	filled   int    // cells with a value
+	values   map[string]bool
+	declared string // why the config must give its Type; "" if it need not
 }
 
-func newTable(given, path string, sample []widetable.SampleColumn) *table {
-	t := &table{given: given, path: path, stem: stem(given)}
+func newTable(input widetable.Input, path string, sample []widetable.SampleColumn) *table {
+	t := &table{input: input, given: describe(input), path: path, stem: stem(input.Path)}
+	if sheet := words(input.Sheet); sheet != "" && !defaultSheetName.MatchString(sheet) {
+		t.stem = sheet
+	}
 	for _, sampled := range sample {
 		c := &column{SampleColumn: sampled, words: words(sampled.Name), values: map[string]bool{}}
 		if c.meaning = c.words; bareIDName.MatchString(c.words) {
@@ -38,9 +46,27 @@ func newTable(given, path string, sample []widetable.SampleColumn) *table {
 				c.values[cell] = true
 			}
 		}
+		c.settle()
 		t.columns = append(t.columns, c)
 	}
 	return t
+}
+
+func describe(input widetable.Input) string {
+	if input.Sheet == "" {
+		return input.Path
+	}
+	return fmt.Sprintf("sheet %q of %s", input.Sheet, input.Path)
+}
+
+// time returns the column that most likely dates the rows, or nil.
+func (t *table) time() *column {
+	time, _ := t.best(func(c *column) float64 {
+		dated := c.Type == tags.Time || c.Type == tags.Day || c.Problem != nil && cells.NamesDates(c.Name)
+		// A row with no time is of no use to a window, so gaps count against a column.
+		return points(1+points(2, eventTimeName.MatchString(c.words))+points(1, c.Type == tags.Time), dated && 10*c.filled >= 9*len(c.Cells))
+	})
+	return time
 }
 
 func (t *table) hasColumnsOf(other *table) bool {
@@ -79,6 +105,9 @@ func (c *column) identifies() bool {
 
 // repeats reports more repeated values than slips would explain.
 func (c *column) repeats() bool { return c.filled-len(c.values) > max(1, c.filled/100) }
+
+// hasGaps reports more empty cells than a build accepts as rejected rows.
+func (c *column) hasGaps() bool { return 100*(len(c.Cells)-c.filled) > len(c.Cells) }
 
 // within returns the share of the column's values that the other has too.
 func (c *column) within(other *column) float64 {
@@ -121,11 +150,12 @@ func (c *column) separator() string {
 	if c.Type != tags.String || c.Problem != nil {
 		return ""
 	}
-	const longestItem = 40
+	const longestItem = 60
 	for _, separator := range []string{"|", ";", ","} {
 		lists, items, distinct, longest := 0, 0, map[string]bool{}, 0
 		for value := range c.values {
 			for item := range strings.SplitSeq(value, separator) {
+				item = item[strings.LastIndex(item, levelSeparator)+1:] // a path is as long as its last level
 				items, longest = items+1, max(longest, utf8.RuneCountInString(item))
 				distinct[strings.TrimSpace(item)] = true
 			}

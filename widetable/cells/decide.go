@@ -180,7 +180,10 @@ func (c *Census) decimalMark(h Hints) (side, error) {
 	}
 	evidence := c.marks
 	if h.Delimiter == 0 && c.unclear[decimalPoint] > 0 && published != decimalComma {
-		// JSON and workbooks write their numbers with a point, whatever the locale.
+		// JSON and workbooks write their numbers with a point, whatever the locale, but their text may not.
+		if published == undecided && c.marks.only[decimalPoint].count+c.marks.only[decimalComma].count == 0 && markOfFile(h.Others) == decimalComma {
+			return undecided, fault.Invalid("%s could be a fraction or, like the numbers that other columns hold as text, have a point between thousands; %s", c.marks.either, setting)
+		}
 		evidence.only[decimalPoint].merge(tally{c.unclear[decimalPoint], c.marks.either.cell, c.marks.either.at})
 	}
 	mark, ok := evidence.verdict(published, c.values)

@@ -166,6 +166,7 @@ func TestUnclearColumnsAsk(t *testing.T) {
 		"a comma between tabs":           {"1,234", Hints{Delimiter: '\t'}, "could be a fraction"},
 		"both marks":                     {"1.5¦2,5", semicolons, "opposite ways"},
 		"a comma among JSON's numbers":   {"1.234¦2,5", Hints{}, "opposite ways"},
+		"a point beside commas in text":  {"1.500", Hints{Others: []*Census{censusOf([]string{"2,5"}, 2)}}, "between thousands"},
 		"a format in another's notation": {"1", declared(tags.Day, "%d/%m/%Y"), "DD/MM/YYYY"},
 	} {
 		t.Run(name, func(t *testing.T) {

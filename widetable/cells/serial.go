@@ -57,10 +57,10 @@ func (c *Census) doubtNumbers(name string) (warning string, err error) {
 	}
 	doubt := fmt.Sprintf("%s could be a number or a spreadsheet's way to write %s; set `type: date` or `type: time` if it is a date, and `type: int` or `type: decimal` if not",
 		c.numbers, m.wallClock().Format(time.DateOnly))
-	switch {
-	case NamesDates(name):
+	switch likely := !c.serials.unlikely && c.numbers.count >= fewest; {
+	case NamesDates(name), likely && strings.HasSuffix(strings.ToLower(name), "ed"): // counted, shipped
 		return "", fault.Invalid("%s", doubt)
-	case !c.serials.unlikely && c.numbers.count >= fewest:
+	case likely:
 		return "read as numbers, but " + doubt, nil
 	}
 	return "", nil

@@ -4,15 +4,11 @@ import (
 	"archive/zip"
 	"bufio"
 	"bytes"
-	"encoding/xml"
 	"errors"
 	"fmt"
 	"io"
-	"io/fs"
-	"path"
 	"regexp"
 	"slices"
-	"strings"
 
 	"github.com/xuri/excelize/v2"
 )
@@ -90,51 +86,4 @@ func readMerges(file, sheet string) (*merges, error) {
 	}
 	slices.SortFunc(m.ahead, func(a, b merge) int { return a.top - b.top })
 	return m, nil
-}
-
-func openSheetPart(archive *zip.Reader, sheet string) (io.ReadCloser, error) {
-	var listed struct {
-		Sheets []struct {
-			Name string `xml:"name,attr"`
-			Link string `xml:"id,attr"`
-		} `xml:"sheets>sheet"`
-		Links []struct {
-			ID     string `xml:"Id,attr"`
-			Target string `xml:"Target,attr"`
-		} `xml:"Relationship"`
-	}
-	for _, name := range []string{workbookPart, "xl/_rels/workbook.xml.rels"} {
-		part, err := openPart(archive, name)
-		if err != nil {
-			return nil, err
-		}
-		if err := errors.Join(xml.NewDecoder(part).Decode(&listed), part.Close()); err != nil {
-			return nil, err
-		}
-	}
-	for _, s := range listed.Sheets {
-		for _, link := range listed.Links {
-			if s.Name == sheet && link.ID == s.Link {
-				target, absolute := strings.CutPrefix(strings.ReplaceAll(link.Target, `\`, "/"), "/")
-				if !absolute {
-					target = path.Join("xl", target)
-				}
-				return openPart(archive, target)
-			}
-		}
-	}
-	return nil, fs.ErrNotExist
-}
-
-// openPart matches names as loosely as spreadsheets do.
-func openPart(archive *zip.Reader, name string) (io.ReadCloser, error) {
-	at := slices.IndexFunc(archive.File, func(member *zip.File) bool { return isPart(member, name) })
-	if at < 0 {
-		return nil, fs.ErrNotExist
-	}
-	return archive.File[at].Open()
-}
-
-func isPart(member *zip.File, name string) bool {
-	return strings.EqualFold(strings.ReplaceAll(member.Name, `\`, "/"), name)
 }
