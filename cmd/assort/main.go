@@ -83,7 +83,7 @@ func newRoot(out, progress io.Writer) *cobra.Command {
 		c.poolsCommand(), c.proposalsCommand(), c.serveCommand(), c.tagsCommand(), c.liveCommand(), c.buildsCommand(), c.tokenCommand(), c.webhooksCommand(), c.benchCommand())
 	root.AddCommand(c.streamsCommand(), c.usersCommand(), c.teamsCommand(), c.tokensCommand(), c.auditCommand())
 	root.AddCommand(c.sourcesCommand(), c.adviseCommand())
-	root.AddCommand(c.doctorCommand(), c.clustersCommand(), c.backupCommand(), c.restoreBackupCommand())
+	root.AddCommand(c.doctorCommand(), c.serversCommand(), c.clustersCommand(), c.backupCommand(), c.restoreBackupCommand())
 	return root
 }
 

@@ -10,6 +10,7 @@ import (
 
 	"github.com/assort-dev/assort/internal/app"
 	"github.com/assort-dev/assort/internal/config"
+	"github.com/assort-dev/assort/internal/meta"
 )
 
 func listenFlag(cmd *cobra.Command) *string {
@@ -55,6 +56,7 @@ func (c *cli) serveCommand() *cobra.Command {
 // Callers wait in the listener's queue until prepare is done.
 func (c *cli) serve(ctx context.Context, listener net.Listener, prepare func(context.Context, *app.App) error) error {
 	slog.SetDefault(c.options.Log)
+	c.options.Listen = listener.Addr().String()
 	server, err := app.OpenServer(ctx, c.options)
 	if err == nil {
 		if err = prepare(ctx, server); err == nil {
@@ -67,5 +69,14 @@ func (c *cli) serve(ctx context.Context, listener net.Listener, prepare func(con
 	if server != nil {
 		err = errors.Join(err, server.Close())
 	}
-	return err
+	if !errors.Is(err, meta.ErrReplaced) || ctx.Err() != nil {
+		return err
+	}
+	c.options.Log.Warn("starting afresh, to join the servers that went on without this one", "reason", err)
+	listener.Close()
+	if listener, err = app.Listen(c.options.Listen); err != nil {
+		return err
+	}
+	defer listener.Close()
+	return c.serve(ctx, listener, prepare)
 }

@@ -29,6 +29,7 @@ import (
 	"github.com/assort-dev/assort/internal/doctor"
 	"github.com/assort-dev/assort/internal/embedded"
 	"github.com/assort-dev/assort/internal/fault"
+	"github.com/assort-dev/assort/internal/fleet"
 	"github.com/assort-dev/assort/internal/lanes"
 	"github.com/assort-dev/assort/internal/meta"
 	"github.com/assort-dev/assort/internal/nightly"
@@ -54,6 +55,7 @@ const defaultData = ".assort"
 type Options struct {
 	Config  string
 	Data    string // "" for .assort beside the config
+	Listen  string // the address of a server's API
 	Version string
 	Log     *slog.Logger
 }
@@ -91,6 +93,8 @@ type App struct {
 	log     *slog.Logger
 	handler http.Handler
 	store   *meta.Store
+	fleet   *fleet.Member // nil unless it can share the store
+	db      *clickhouse.DB
 	builder *nightly.Builder
 	copies  *copies.Set
 	streams *ingest.Service
@@ -122,7 +126,11 @@ func (a *App) wire(ctx context.Context, options Options, role Role, home *folder
 	}
 	a.onStop(paceCollector())
 
-	store, err := openStore(ctx, settings, home)
+	self, port, err := a.introduce(options, role, settings)
+	if err != nil {
+		return err
+	}
+	store, err := openStore(ctx, settings, home, self)
 	if err != nil {
 		return err
 	}
@@ -147,6 +155,7 @@ func (a *App) wire(ctx context.Context, options Options, role Role, home *folder
 		a.search.start()
 	}
 
+	settings.ClickHouse.Gate = store.Fence
 	db, err := a.openClickHouse(ctx, settings.ClickHouse, home.file("clickhouse"))
 	if err != nil {
 		return err
@@ -157,6 +166,7 @@ func (a *App) wire(ctx context.Context, options Options, role Role, home *folder
 		return err
 	}
 
+	a.db = db
 	a.live = live.New(live.Deps{Config: settings.Live, Store: store, DB: db, Log: a.log})
 	a.onStop(a.live.Close)
 	if role == Serving {
@@ -214,8 +224,13 @@ func (a *App) wire(ctx context.Context, options Options, role Role, home *folder
 		return err
 	}
 	a.onStop(a.builder.Close)
-	if err := a.builder.Recover(ctx); err != nil {
-		return err
+	if port != nil {
+		a.joinFleet(options, settings, port, building.OnPublish)
+	}
+	if store.Leading() {
+		if err := a.takeUp(ctx); err != nil {
+			return err
+		}
 	}
 
 	shared, err := a.shareAnswers(settings.Cache.SharedConfig, store, options.Version)
@@ -225,9 +240,10 @@ func (a *App) wire(ctx context.Context, options Options, role Role, home *folder
 	a.olap = olap.New(engines, olap.WithProvider(a.streams, settings.Timezone.Location), olap.WithRollups(rollups), olap.WithSharedAnswers(shared))
 
 	a.handler = api.New(api.Deps{
+		Fleet:  a.fleet,
 		Backup: &backup.Source{Store: store, DB: db, PauseStreams: a.streams.Pause, Version: options.Version},
 		Doctor: options.subject(&doctor.Running{
-			Settings: settings, Store: store, DB: db, Search: a.search.Client, Live: a.live, Upkeep: a.upkeep, Streams: a.streams,
+			Settings: settings, Store: store, DB: db, Search: a.search.Client, Live: a.live, Upkeep: a.upkeep, Streams: a.streams, Fleet: a.fleet,
 		}),
 		Streams:   a.streams,
 		Upkeep:    a.upkeep,
@@ -262,7 +278,10 @@ func (a *App) openClickHouse(ctx context.Context, settings clickhouse.Config, di
 // readiness names no address, since anyone may ask.
 func (a *App) readiness(db *clickhouse.DB) func(context.Context) error {
 	return func(ctx context.Context) error {
-		if a.store.Confirm(ctx) != nil {
+		if a.fleet.Draining() {
+			return errors.New("this server is stopping")
+		}
+		if a.store.Confirm(ctx) != nil || a.fleet.Confirm(ctx) != nil {
 			return errors.New("the metadata database does not answer")
 		}
 		if db.Ping(ctx) != nil {

@@ -40,7 +40,7 @@ func Restore(ctx context.Context, options Options, file *backup.File) error {
 }
 
 func (a *App) restore(ctx context.Context, settings *config.Config, home *folder, file *backup.File) error {
-	store, err := openStore(ctx, settings, home)
+	store, err := openStore(ctx, settings, home, newCommand())
 	if err != nil {
 		return err
 	}

@@ -11,6 +11,8 @@ import (
 	"sync"
 	"syscall"
 	"time"
+
+	"golang.org/x/sync/errgroup"
 )
 
 // How long requests may go on once assort is stopping. A command that is cut
@@ -18,6 +20,8 @@ import (
 const (
 	requestGrace = 5 * time.Second
 	commandGrace = 2 * time.Second
+	// One of several servers can take longer, as the others answer meanwhile.
+	sharedGrace = 20 * time.Second
 )
 
 // writeTimeout frees a connection whose reader has stalled. It leaves room for
@@ -53,39 +57,67 @@ func OpenServer(ctx context.Context, options Options) (*App, error) {
 	return open(ctx, options, Serving, home)
 }
 
-// Serve answers on listener and keeps the schedule until ctx ends.
+// Serve answers on listener and keeps the schedule until ctx ends. If the
+// error is meta.ErrReplaced, a new App can join the servers that went on without this one.
 func (a *App) Serve(ctx context.Context, listener net.Listener) error {
-	ctx, cancel := context.WithCancelCause(ctx)
-	defer cancel(nil)
-	stopRollups := a.rollups.Follow()
-	defer stopRollups()
-	defer context.AfterFunc(a.store.Claimed(), func() { cancel(nil) })()
+	stopping, stop := context.WithCancel(ctx)
+	defer stop()
+	defer context.AfterFunc(a.store.Claimed(), stop)()
+	// Requests need the background work for as long as they are answered.
+	ctx, endWork := context.WithCancel(context.WithoutCancel(ctx))
+	defer endWork()
+
+	var work errgroup.Group
+	run := func(part func() error) {
+		work.Go(func() error {
+			if err := part(); err != nil && !errors.Is(err, http.ErrServerClosed) {
+				stop()
+				return err
+			}
+			return nil
+		})
+	}
+	run(func() error { return a.work(ctx) })
+	server, peers := a.newServer(), a.newServer()
+	run(func() error { return server.Serve(listener) })
+	if a.fleet != nil {
+		run(func() error { return a.fleet.Serve(peers) })
+	}
+	<-stopping.Done()
+	grace := requestGrace
+	if a.fleet.Drain() {
+		grace = sharedGrace
+	}
+	drain(server, grace)
+	drain(peers, grace)
+	endWork()
+	a.builder.Close() // the schedule waits for a sweep that only this cuts short
+	return errors.Join(work.Wait(), context.Cause(a.store.Claimed()))
+}
+
+// work does what every server does in the background and, once this one leads, the jobs too.
+func (a *App) work(ctx context.Context) error {
 	var work sync.WaitGroup
-	work.Go(func() {
-		// The first sweep needs the search engine, to drop a killed build's indices.
-		// A failure to start has been logged, and builds go on without it.
-		_, _ = a.search.Client(ctx, true)
-		a.builder.RunSchedule(ctx)
-	})
+	defer work.Wait()
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
 	work.Go(func() { a.pools.Run(ctx) })
 	work.Go(func() { a.olap.KeepWarm(ctx) })
 	work.Go(func() { a.upkeep.Run(ctx) })
+	if leads, err := a.follow(ctx); !leads {
+		return err
+	}
+
+	defer a.rollups.Follow()()
 	work.Go(func() { a.copies.Run(ctx) })
 	work.Go(func() { a.streams.Consume(ctx) })
 	work.Go(func() { a.streams.Watch(ctx) })
-	server := a.newServer()
-	var failure error
-	work.Go(func() {
-		if err := server.Serve(listener); !errors.Is(err, http.ErrServerClosed) {
-			failure = err
-			cancel(err)
-		}
-	})
+	// The first sweep needs the search engine, to drop a killed build's indices.
+	// A failure to start has been logged, and builds go on without it.
+	_, _ = a.search.Client(ctx, true)
+	a.builder.RunSchedule(ctx)
 	<-ctx.Done()
-	drain(server, requestGrace)
-	a.builder.Close() // the schedule waits for a sweep that only this cuts short
-	work.Wait()
-	return errors.Join(failure, context.Cause(a.store.Claimed()))
+	return nil
 }
 
 func (a *App) newServer() *http.Server {

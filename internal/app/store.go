@@ -25,18 +25,18 @@ func exists(path string) bool {
 
 // openStore refuses metadata that does not belong with the folder, rather than
 // start afresh, or number the products again, without a word.
-func openStore(ctx context.Context, settings *config.Config, home *folder) (*meta.Store, error) {
+func openStore(ctx context.Context, settings *config.Config, home *folder, self meta.Server) (*meta.Store, error) {
 	const wayOut = "to move metadata, use `assort backup` with the old settings and `assort restore` with the new ones and a new data folder"
 	url := settings.Metadata.URL
 	switch {
 	case url == "" && exists(home.file(elsewhereFile)):
 		return nil, fault.Invalid("the metadata of %s is in PostgreSQL, and the config has no metadata.url; %s", home.path, wayOut)
 	case url == "":
-		return meta.OpenAlone(ctx, home.file(storeFile))
+		return meta.Open(ctx, home.file(storeFile))
 	case exists(home.file(storeFile)):
 		return nil, fault.Invalid("%s has metadata of its own, and the config has a metadata.url; %s", home.path, wayOut)
 	}
-	store, err := meta.OpenAlone(ctx, url)
+	store, err := meta.Join(ctx, url, self)
 	if err != nil {
 		return nil, err
 	}

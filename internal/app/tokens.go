@@ -29,7 +29,7 @@ func (a *App) openPeople(ctx context.Context, settings people.Config, store *met
 // Token makes an administrator's token if there has never been one, or if
 // fresh asks for it. It returns "" if it made none, as when the environment sets it.
 func (a *App) Token(ctx context.Context, fresh bool) (string, error) {
-	if exists, fixed := a.people.HasAdminToken(); fixed || (exists && !fresh) {
+	if exists, fixed := a.people.HasAdminToken(); fixed || (exists && !fresh) || !a.store.Leading() {
 		return "", nil
 	}
 	return a.people.RenewAdminToken(auth.With(ctx, auth.System))

@@ -9,6 +9,7 @@ import (
 	"io"
 	"iter"
 	"net"
+	"strings"
 
 	"github.com/ClickHouse/ch-go"
 	"github.com/ClickHouse/ch-go/proto"
@@ -91,6 +92,12 @@ func (db *DB) do(ctx context.Context, query ch.Query) error {
 	conn, err := db.blocks.Acquire(ctx)
 	if err != nil {
 		return err
+	}
+	if strings.HasPrefix(query.Body, "INSERT") {
+		if err := db.config.pass(ctx); err != nil {
+			conn.Release()
+			return err
+		}
 	}
 	if err := conn.Do(ctx, query); err != nil {
 		_ = conn.Close() // it is broken already

@@ -2,6 +2,7 @@ package clickhouse
 
 import (
 	"cmp"
+	"context"
 	"crypto/tls"
 	"errors"
 	"slices"
@@ -36,6 +37,9 @@ type Config struct {
 
 	// DiscardColumns names columns, as table.column, whose values may be given up to mend a table.
 	DiscardColumns []string `yaml:"discard_columns"`
+
+	// Gate, if set, is asked just before each statement that may change something, and can refuse it.
+	Gate func(context.Context) error `yaml:"-"`
 
 	// SharesFiles says that the server can read this machine's files, so that
 	// they need not be sent to it.
@@ -84,4 +88,11 @@ func (c Config) tlsConfig() (*tls.Config, error) {
 // MayDiscard reports whether the config gives up a column's values.
 func (db *DB) MayDiscard(table, column string) bool {
 	return slices.Contains(db.config.DiscardColumns, table+"."+column)
+}
+
+func (c Config) pass(ctx context.Context) error {
+	if c.Gate == nil {
+		return nil
+	}
+	return c.Gate(ctx)
 }

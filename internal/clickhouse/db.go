@@ -142,6 +142,9 @@ func (db *DB) SharesFiles() bool { return db.config.SharesFiles }
 
 // Exec runs a statement that has no result.
 func (db *DB) Exec(ctx context.Context, sql string) error {
+	if err := db.config.pass(ctx); err != nil {
+		return err
+	}
 	return classify(ctx, db.rows.Exec(db.queryContext(ctx), sql))
 }
 

@@ -22,6 +22,7 @@ import (
 	"github.com/assort-dev/assort/internal/auth/people"
 	"github.com/assort-dev/assort/internal/clickhouse"
 	"github.com/assort-dev/assort/internal/fault"
+	"github.com/assort-dev/assort/internal/fleet"
 	"github.com/assort-dev/assort/internal/lanes"
 	"github.com/assort-dev/assort/internal/meta"
 	"github.com/assort-dev/assort/internal/nightly"
@@ -50,9 +51,12 @@ type Config struct {
 	Live       live.Config       `yaml:"live"`
 	Rollups    rollup.Config     `yaml:"rollups"`
 	Access     people.Config     `yaml:"access"`
+	Servers    fleet.Config      `yaml:"servers"`
 
 	// Base is the file's folder, which its paths are relative to.
 	Base string `yaml:"-"`
+	// Digests stand for the sections that several servers must agree on. It is nil on SQLite.
+	Digests meta.Digests `yaml:"-"`
 }
 
 // Zone is a time zone, written by its IANA name.
@@ -89,7 +93,9 @@ func Load(path string) (*Config, error) {
 	if root := d.parse(text); root != nil {
 		d.decode(root, reflect.ValueOf(config).Elem(), "")
 		d.checkAddresses()
-		d.check(config)
+		if d.check(config); config.Metadata.URL != "" && len(d.faults.List) == 0 {
+			config.Digests = digests(root)
+		}
 	}
 	if len(d.faults.List) > 0 {
 		slices.SortStableFunc(d.faults.List, func(a, b Fault) int { return a.Line - b.Line })
@@ -129,6 +135,7 @@ func (d *document) check(config *Config) {
 	d.reportAll("access.oidc", config.Access.OIDC.Validate())
 	d.reportAll("live", config.Live.Validate())
 	d.reportAll("live.kafka", config.Live.Kafka.Validate())
+	d.reportAll("servers", config.Servers.Validate())
 	d.reportAll("pools", config.Pools.Validate())
 	d.reportAll("rollups", config.Rollups.Validate(config.Table.Sources))
 	if err := pool.CheckRequire(config.Require); err != nil {

@@ -16,6 +16,7 @@ import (
 	"github.com/assort-dev/assort/ingest"
 	"github.com/assort-dev/assort/internal/clickhouse"
 	"github.com/assort-dev/assort/internal/config"
+	"github.com/assort-dev/assort/internal/fleet"
 	"github.com/assort-dev/assort/internal/meta"
 	"github.com/assort-dev/assort/internal/search"
 	"github.com/assort-dev/assort/live"
@@ -67,6 +68,7 @@ type Running struct {
 	Live    *live.Service
 	Upkeep  *upkeep.Keeper // nil in a command
 	Streams *ingest.Service
+	Fleet   *fleet.Member // nil in a process that is alone
 }
 
 // exam is one examination. What could not be reached stays nil.
@@ -106,7 +108,7 @@ func (s Subject) Examine(ctx context.Context) *Diagnosis {
 		defer e.closeStore()
 		checks = []check{
 			{"metadata", e.metadata}, {"clickhouse", e.clickHouse}, {"search", e.search}, {"disk", e.disk}, {"inputs", e.inputs},
-			{"generation", e.generation}, {"live", e.live}, {"streams", e.streams}, {"kafka", e.kafka}, {"redis", e.redis},
+			{"generation", e.generation}, {"live", e.live}, {"streams", e.streams}, {"kafka", e.kafka}, {"redis", e.redis}, {"server", e.servers},
 		}
 	}
 	results := make([]chan []Finding, len(checks))

@@ -179,8 +179,3 @@ func (s *Store) Engine(ctx context.Context) (name string, err error) {
 	err = s.DB(ctx).Raw(query).Scan(&name).Error
 	return name, err
 }
-
-// OpenAlone is Join for a process that shares the store with none.
-func OpenAlone(ctx context.Context, location string) (*Store, error) {
-	return Join(ctx, location, Server{Name: "on another data folder", Alone: "only one can at a time"})
-}

@@ -35,13 +35,8 @@ func operation(needs auth.Permission, method, path, id, summary string) huma.Ope
 // one that does not say.
 func permissions(routes gin.RoutesInfo, document *huma.OpenAPI) map[routeKey]auth.Permission {
 	declared := map[routeKey]auth.Permission{}
-	asGin := strings.NewReplacer("{", ":", "}", "")
-	for path, item := range document.Paths {
-		for _, op := range []*huma.Operation{item.Get, item.Head, item.Post, item.Put, item.Patch, item.Delete} {
-			if op != nil {
-				declared[routeKey{op.Method, asGin.Replace(path)}], _ = op.Extensions[permissionField].(auth.Permission)
-			}
-		}
+	for key, op := range operations(document) {
+		declared[key], _ = op.Extensions[permissionField].(auth.Permission)
 	}
 	for _, route := range routes {
 		if guarded(route.Path) && declared[routeKey{route.Method, route.Path}] == "" {
@@ -65,4 +60,24 @@ func authorize(c *gin.Context, actor auth.Actor, needs auth.Permission) error {
 		return err
 	}
 	return actor.NeedPool(PoolPath{c.Param("name")}.name())
+}
+
+func operations(document *huma.OpenAPI) map[routeKey]*huma.Operation {
+	all, asGin := map[routeKey]*huma.Operation{}, strings.NewReplacer("{", ":", "}", "")
+	for path, item := range document.Paths {
+		for _, op := range []*huma.Operation{item.Get, item.Head, item.Post, item.Put, item.Patch, item.Delete} {
+			if op != nil {
+				all[routeKey{op.Method, asGin.Replace(path)}] = op
+			}
+		}
+	}
+	return all
+}
+
+func bodyLimits(document *huma.OpenAPI) map[routeKey]int64 {
+	limits := map[routeKey]int64{}
+	for key, op := range operations(document) {
+		limits[key] = op.MaxBodyBytes
+	}
+	return limits
 }

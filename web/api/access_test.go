@@ -66,7 +66,7 @@ var whoMayCall = map[string][]string{
 		"POST invitations/:name/proposals", "POST invitations/:name/upload", "POST invitations/:name/withdraw",
 	},
 	operators + "live:write":     {"POST live", "POST streams/:name/rows"},
-	operators + "builds:run":     {"GET clusters", "GET doctor", "POST builds", "POST builds/:id/cancel"},
+	operators + "builds:run":     {"GET clusters", "GET doctor", "GET servers", "POST builds", "POST builds/:id/cancel"},
 	approvers + "pools:approve":  {"POST pools/:name/approve", "POST pools/:name/reject"},
 	approvers + "builds:release": {"POST builds/:id/release", "POST builds/rollback"},
 	admins + "scope-admin": {

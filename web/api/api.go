@@ -24,6 +24,7 @@ import (
 	"github.com/assort-dev/assort/internal/backup"
 	"github.com/assort-dev/assort/internal/breaker"
 	"github.com/assort-dev/assort/internal/doctor"
+	"github.com/assort-dev/assort/internal/fleet"
 	"github.com/assort-dev/assort/internal/lanes"
 	"github.com/assort-dev/assort/internal/meta"
 	"github.com/assort-dev/assort/internal/nightly"
@@ -65,6 +66,7 @@ type Deps struct {
 	People    *people.Directory
 	Backup    *backup.Source
 	Doctor    *doctor.Subject
+	Fleet     *fleet.Member // nil in a process that is alone
 	// Ready returns nil once the engines answer.
 	Ready   func(context.Context) error
 	Version string
@@ -76,6 +78,7 @@ type server struct {
 	huma        huma.API
 	metrics     *metrics
 	permissions map[routeKey]auth.Permission
+	bodyLimits  map[routeKey]int64
 	origins     http.CrossOriginProtection
 }
 
@@ -96,7 +99,7 @@ func New(deps Deps) http.Handler {
 	// A tag's name may hold a slash, and gin's own unescaping takes + for a space.
 	router.UseEscapedPath, router.UnescapePathValues = true, false
 	s.trust(router, deps.People.Config)
-	router.Use(s.metrics.observe, s.survivePanic, s.confirmStore, s.guard)
+	router.Use(s.metrics.observe, s.survivePanic, s.shedConnections, s.confirmStore, s.guard, s.passOn)
 	router.NoRoute(noRoute)
 	router.NoMethod(noMethod)
 
@@ -111,6 +114,7 @@ func New(deps Deps) http.Handler {
 	s.routeSources()
 	s.routeAdvisor()
 	s.routeDoctor()
+	s.routeServers()
 	s.routeClusters()
 	s.routeBackup()
 	s.routeAnalytics()
@@ -129,6 +133,7 @@ func New(deps Deps) http.Handler {
 	s.routeUsers()
 	s.routeTeams()
 	s.routeTokens()
+	s.bodyLimits = bodyLimits(s.huma.OpenAPI())
 	s.permissions = permissions(router.Routes(), s.huma.OpenAPI())
 	return router
 }

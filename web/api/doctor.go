@@ -22,7 +22,7 @@ func (s *server) confirmStore(c *gin.Context) {
 	if s.Store == nil || !guarded(c.Request.URL.Path) || c.FullPath() == prefix+doctorPath {
 		return
 	}
-	if err := s.Store.Confirm(c.Request.Context()); err != nil {
+	if ctx := c.Request.Context(); s.Store.Confirm(ctx) != nil || s.Fleet.Confirm(ctx) != nil {
 		// Its cause names the database, and nobody is signed in yet.
 		newProblem(http.StatusServiceUnavailable, "the metadata database does not answer this server; `assort doctor` says why").send(c)
 	}

@@ -32,7 +32,7 @@ func (s *server) guard(c *gin.Context) {
 		return
 	}
 	needs := s.needs(c)
-	actor, err := s.identify(c, needs)
+	actor, err := s.identifyAnywhere(c, needs)
 	if err == nil {
 		err = authorize(c, actor, needs)
 	}

@@ -8,6 +8,7 @@ import (
 	"github.com/prometheus/client_golang/prometheus"
 
 	"github.com/assort-dev/assort/internal/auth"
+	"github.com/assort-dev/assort/internal/fleet"
 	"github.com/assort-dev/assort/live"
 	"github.com/assort-dev/assort/selection/upkeep"
 )
@@ -37,7 +38,12 @@ func (s *server) routeLive() {
 	update := operation(auth.UpdateLive, http.MethodPost, "/live", "update-live", "Update live tags")
 	update.SkipValidateBody = true
 	route(s, update, func(ctx context.Context, in *updatesInput) (live.Result, error) {
-		return s.Live.ApplyJSON(ctx, in.RawBody)
+		result, err := s.Live.ApplyJSON(ctx, in.RawBody)
+		// Readers here wait for the pools to follow, but those at the server that sent this cannot.
+		if err == nil && fleet.Passed(ctx) {
+			_ = s.Pools.Settle(ctx) // the updates stand regardless
+		}
+		return result, err
 	})
 	s.huma.OpenAPI().Paths[prefix+"/live"].Post.RequestBody = &huma.RequestBody{Required: true, Content: responseOf[live.Request](s, "").Content}
 

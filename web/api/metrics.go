@@ -11,6 +11,7 @@ import (
 	"github.com/prometheus/client_golang/prometheus/collectors"
 	"github.com/prometheus/client_golang/prometheus/promhttp"
 
+	"github.com/assort-dev/assort/internal/fleet"
 	"github.com/assort-dev/assort/internal/meta"
 	"github.com/assort-dev/assort/selection/columns"
 )
@@ -46,6 +47,9 @@ func newMetrics(deps Deps) *metrics {
 // observe labels by the route's pattern alone, so that callers can neither
 // multiply the series nor leave a tag's name in them.
 func (m *metrics) observe(c *gin.Context) {
+	if fleet.Passed(c.Request.Context()) { // the server that it came to counts it
+		return
+	}
 	began := time.Now()
 	c.Next()
 	method, route := c.Request.Method, c.FullPath()

@@ -17,6 +17,11 @@ func (s *server) routeSelections() {
 	s.routeQueryExport()
 	selecting := operation(auth.ReadCatalogue, http.MethodPost, "/select", "select", "Count and list the products that match a rule")
 	hotRoute[selection.Request, selection.Answer](s, selecting, func(ctx context.Context, out []byte, in selection.Request) ([]byte, error) {
+		if in.Cursor != "" { // it may be from a server that is ahead of this one
+			if err := s.Fleet.CatchUp(ctx); err != nil {
+				return nil, err
+			}
+		}
 		answer, err := s.Selection.Select(ctx, in)
 		if err != nil {
 			return nil, err
