@@ -6,6 +6,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
 	"syscall"
@@ -35,6 +36,8 @@ type shop struct {
 
 	clickHouse        clickhouse.Config
 	searchURL, prefix string
+
+	launcher []string // a command that the program is run through, if any
 }
 
 func emptyShop(t *testing.T) *shop { return &shop{t: t, dir: t.TempDir(), token: adminToken} }
@@ -107,7 +110,8 @@ type process struct {
 
 func (s *shop) start(args ...string) *process {
 	s.t.Helper()
-	p := &process{t: s.t, cmd: exec.Command(program, args...), done: make(chan struct{})}
+	args = slices.Concat(s.launcher, []string{program}, args)
+	p := &process{t: s.t, cmd: exec.Command(args[0], args[1:]...), done: make(chan struct{})}
 	p.cmd.Dir, p.cmd.Stdout, p.cmd.Stderr = s.dir, &p.stdout, &p.stderr
 	p.cmd.Env = append(os.Environ(), app.TokenVariable+"="+s.token, "TEST_PASSWORD="+s.clickHouse.Password)
 	must(s.t, p.cmd.Start())

@@ -30,6 +30,7 @@ import (
 	"github.com/assort-dev/assort/internal/embedded"
 	"github.com/assort-dev/assort/internal/fault"
 	"github.com/assort-dev/assort/internal/fleet"
+	"github.com/assort-dev/assort/internal/headroom"
 	"github.com/assort-dev/assort/internal/lanes"
 	"github.com/assort-dev/assort/internal/meta"
 	"github.com/assort-dev/assort/internal/nightly"
@@ -183,8 +184,10 @@ func (a *App) wire(ctx context.Context, options Options, role Role, home *folder
 		return err
 	}
 
+	governor := headroom.New(settings.Throttle, db, settings.ClickHouse.Embedded())
 	engines := selection.Deps{Generations: store, DB: db}
 	building := nightly.Deps{
+		Headroom: governor, Brief: role != Serving,
 		Store: store, DB: db, SearchConfig: settings.Search, Reload: options.readSources,
 		Base: settings.Base, Scratch: home.file("scratch"), Zone: settings.Timezone.Location, Log: a.log,
 	}
@@ -195,6 +198,7 @@ func (a *App) wire(ctx context.Context, options Options, role Role, home *folder
 	var cache *columns.Cache
 	if role == Serving && settings.Cache.Size > 0 {
 		cache = columns.New(settings.Cache.Config, db)
+		cache.Headroom = governor
 		a.onStop(cache.Close)
 		engines.Cache, building.OnPublish = cache, cache.Warm
 		if served, err := store.Current(ctx); err == nil {
@@ -240,7 +244,8 @@ func (a *App) wire(ctx context.Context, options Options, role Role, home *folder
 	a.olap = olap.New(engines, olap.WithProvider(a.streams, settings.Timezone.Location), olap.WithRollups(rollups), olap.WithSharedAnswers(shared))
 
 	a.handler = api.New(api.Deps{
-		Fleet:  a.fleet,
+		Fleet:    a.fleet,
+		Headroom: governor, Breakers: db.Breakers(),
 		Backup: &backup.Source{Store: store, DB: db, PauseStreams: a.streams.Pause, Version: options.Version},
 		Doctor: options.subject(&doctor.Running{
 			Settings: settings, Store: store, DB: db, Search: a.search.Client, Live: a.live, Upkeep: a.upkeep, Streams: a.streams, Fleet: a.fleet,

@@ -15,6 +15,7 @@ func (a *App) openRollups(ctx context.Context, config rollup.Config, role Role, 
 		config.Memory = 0 // it would be gone before the filling had paid
 	}
 	rollups := rollup.New(config, building.DB, building.Store, a.log)
+	rollups.Headroom = building.Headroom
 	switch role {
 	case Serving:
 		a.rollups = rollups

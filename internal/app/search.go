@@ -29,10 +29,11 @@ type searchHost struct {
 	client   *search.Client   // nil if there is no engine
 	err      error
 	answered atomic.Bool
+	born     time.Time
 }
 
 func newSearchHost(config search.Config, options embedded.Options) (*searchHost, error) {
-	h := &searchHost{config: config, options: options, launched: make(chan struct{})}
+	h := &searchHost{config: config, options: options, launched: make(chan struct{}), born: time.Now()}
 	if config.On() && len(config.URLs) > 0 {
 		if h.client, h.err = search.Open(config); h.err != nil {
 			return nil, h.err
@@ -125,8 +126,11 @@ func (h *searchHost) Engine(children *espush.Children) func(context.Context, boo
 	}
 }
 
+// outsidePatience is how long a server that has just started waits for a search engine that it does not run.
+const outsidePatience = 30 * time.Second
+
 // hasAnswered stays true if the engine is lost later, since ClickHouse then
-// answers for it.
+// answers for it. For that reason an outage does not keep a new server out for good.
 func (h *searchHost) hasAnswered(ctx context.Context) bool {
 	switch {
 	case !h.isLaunched() || h.err != nil:
@@ -136,7 +140,7 @@ func (h *searchHost) hasAnswered(ctx context.Context) bool {
 		ctx, cancel := context.WithTimeout(ctx, time.Second)
 		defer cancel()
 		return h.awaitNode(ctx) == nil
-	case h.client.Ping(ctx) == nil:
+	case time.Since(h.born) > outsidePatience || h.client.Ping(ctx) == nil:
 		h.answered.Store(true)
 	}
 	return h.client == nil || h.answered.Load()

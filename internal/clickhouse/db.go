@@ -230,6 +230,8 @@ func classify(ctx context.Context, err error) error {
 		return context.Cause(ctx)
 	case errors.As(err, &broken), errors.Is(err, io.EOF), errors.Is(err, io.ErrUnexpectedEOF):
 		return fault.Unavailable("ClickHouse does not answer: %w", err)
+	case lacksRoom(err):
+		return fault.NoRoom("ClickHouse", err)
 	}
 	return err
 }

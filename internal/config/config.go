@@ -23,6 +23,7 @@ import (
 	"github.com/assort-dev/assort/internal/clickhouse"
 	"github.com/assort-dev/assort/internal/fault"
 	"github.com/assort-dev/assort/internal/fleet"
+	"github.com/assort-dev/assort/internal/headroom"
 	"github.com/assort-dev/assort/internal/lanes"
 	"github.com/assort-dev/assort/internal/meta"
 	"github.com/assort-dev/assort/internal/nightly"
@@ -45,6 +46,7 @@ type Config struct {
 	Nightly    nightly.Config    `yaml:",inline"`
 	Metadata   meta.Config       `yaml:"metadata"`
 	ClickHouse clickhouse.Config `yaml:"clickhouse"`
+	Throttle   headroom.Config   `yaml:"throttle"`
 	Search     search.Config     `yaml:"search"`
 	Cache      Cache             `yaml:"cache"`
 	Queries    Queries           `yaml:"queries"`
@@ -81,7 +83,7 @@ func Load(path string) (*Config, error) {
 	if err != nil {
 		return nil, fmt.Errorf("read the config: %w", err)
 	}
-	config := &Config{Timezone: Zone{time.UTC}, Cache: Cache{Config: columns.DefaultConfig()}, Queries: Queries{lanes.DefaultConfig(), selection.MaxMemory}, Rollups: rollup.DefaultConfig()}
+	config := &Config{Timezone: Zone{time.UTC}, Cache: Cache{Config: columns.DefaultConfig()}, Queries: Queries{lanes.DefaultConfig(), selection.MaxMemory}, Rollups: rollup.DefaultConfig(), Throttle: headroom.DefaultConfig()}
 	if config.Base, err = filepath.Abs(filepath.Dir(path)); err != nil {
 		return nil, err
 	}
@@ -128,6 +130,7 @@ func (d *document) check(config *Config) {
 	d.reportAll("", config.Nightly.Validate())
 	d.reportAll("metadata", config.Metadata.Validate())
 	d.reportAll("clickhouse", config.ClickHouse.Validate())
+	d.reportAll("throttle", config.Throttle.Validate())
 	d.reportAll("search", config.Search.Validate())
 	d.reportAll("cache", config.Cache.Validate())
 	d.reportAll("queries", config.Queries.Validate())

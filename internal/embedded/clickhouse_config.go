@@ -78,6 +78,10 @@ var clickHouseFiles = map[string]string{
     <disks><first><path>{{html .Dir}}/first/</path></first><second><path>{{html .Dir}}/second/</path></second></disks>
     <policies><` + TwoDisks + `><volumes><main><disk>first</disk><disk>second</disk></main></volumes></` + TwoDisks + `></policies>
   </storage_configuration>
+{{- else}}
+
+  <!-- A build that outgrows the disk must leave room for the metadata and the live log. -->
+  <storage_configuration><disks><default><keep_free_space_bytes>67108864</keep_free_space_bytes></default></disks></storage_configuration>
 {{- end}}
 {{- if .KeeperHost}}
   <zookeeper><node><host>{{html .KeeperHost}}</host><port>{{html .KeeperPort}}</port></node></zookeeper>

@@ -66,16 +66,20 @@ func (g *gauge) read(ctx context.Context) map[string]reading {
 	)
 	ctx, cancel := context.WithTimeout(ctx, gaugePatience)
 	defer cancel()
-	nodes, err := g.db.Nodes(ctx)
-	if err != nil { // the work itself will report an outage
-		return nil
-	}
-	for _, node := range nodes {
+	for _, cluster := range g.db.Clusters() {
 		all.Go(func() {
-			if r, err := g.readNode(ctx, node.DB); err == nil {
-				mu.Lock()
-				defer mu.Unlock()
-				readings[node.Address] = r
+			nodes, err := cluster.Nodes(ctx)
+			if err != nil { // the work itself will report an outage
+				return
+			}
+			for _, node := range nodes {
+				all.Go(func() {
+					if r, err := g.readNode(ctx, node.DB); err == nil {
+						mu.Lock()
+						defer mu.Unlock()
+						readings[node.Address] = r
+					}
+				})
 			}
 		})
 	}

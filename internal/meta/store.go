@@ -67,9 +67,9 @@ func (s *Store) transact(ctx context.Context, edit func(tx *gorm.DB) error) erro
 	}
 	// A commit that is cancelled midway may or may not have happened.
 	if ctx = context.WithoutCancel(ctx); s.server != nil {
-		return s.transactOnPostgres(ctx, edit)
+		return markNoRoom(s.transactOnPostgres(ctx, edit))
 	}
-	return s.DB(ctx).Transaction(edit)
+	return markNoRoom(s.DB(ctx).Transaction(edit))
 }
 
 // change runs edit in one transaction, and then answers from the generations

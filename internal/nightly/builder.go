@@ -18,6 +18,7 @@ import (
 	"github.com/assort-dev/assort/internal/clickhouse"
 	"github.com/assort-dev/assort/internal/fault"
 	"github.com/assort-dev/assort/internal/generation"
+	"github.com/assort-dev/assort/internal/headroom"
 	"github.com/assort-dev/assort/internal/meta"
 	"github.com/assort-dev/assort/internal/search"
 	"github.com/assort-dev/assort/snapshot"
@@ -53,6 +54,10 @@ type Deps struct {
 
 	Pools Pools // nil for none
 
+	Headroom *headroom.Governor // nil for no throttling
+	// Brief says that the process ends with its build, so no large table can be left to drop later.
+	Brief bool
+
 	// OnPublish, if set, is told of each generation that goes into service, by
 	// a build, a release or a rollback. It should return quickly.
 	OnPublish func(*generation.Generation)
@@ -73,6 +78,7 @@ type pace struct {
 	report    time.Duration // between records of a running build's progress
 	markers   time.Duration // between looks for ready markers
 	sweep     time.Duration
+	indices   time.Duration // between looks at the served search indices
 }
 
 // Builder runs one build at a time.
@@ -105,7 +111,7 @@ func New(config Config, deps Deps) (*Builder, error) {
 	deps.Zone, deps.Log = cmp.Or(deps.Zone, time.UTC), cmp.Or(deps.Log, slog.Default())
 	b := &Builder{
 		deps: deps, limits: config.Builds.limits(), running: map[int64]*run{}, started: time.Now(),
-		pace: pace{leaseTerm: time.Minute, report: 250 * time.Millisecond, markers: 30 * time.Second, sweep: 10 * time.Minute},
+		pace: pace{leaseTerm: time.Minute, report: 250 * time.Millisecond, markers: 30 * time.Second, sweep: 10 * time.Minute, indices: 2 * time.Second},
 	}
 	var err error
 	if config.Schedule != "" {

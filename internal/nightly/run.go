@@ -12,6 +12,7 @@ import (
 	"github.com/assort-dev/assort/internal/clickhouse"
 	"github.com/assort-dev/assort/internal/copies"
 	"github.com/assort-dev/assort/internal/generation"
+	"github.com/assort-dev/assort/internal/headroom"
 	"github.com/assort-dev/assort/internal/meta"
 	"github.com/assort-dev/assort/tags"
 )
@@ -26,6 +27,7 @@ type run struct {
 	day   tags.Date
 
 	force, skipSearch bool
+	indicesLate       bool // the search engine failed, and is to catch up
 
 	cancel context.CancelCauseFunc
 	done   chan struct{} // closed once the build has been swept up after
@@ -38,7 +40,9 @@ func (r *run) execute(ctx context.Context) {
 
 	var outcome meta.Outcome
 	err := r.guard(func() (err error) {
-		return copies.Of(r.deps.DB).Make(ctx, copies.Built, func(ctx context.Context, on copies.Copy) (err error) {
+		paced, end := r.deps.Headroom.Begin(ctx, headroom.Build, r.showPause)
+		defer end()
+		return copies.Of(r.deps.DB).Make(paced, copies.Built, func(ctx context.Context, on copies.Copy) (err error) {
 			r.db = on.DB
 			outcome, err = r.build(ctx)
 			return err
@@ -54,11 +58,19 @@ func (r *run) execute(ctx context.Context) {
 		} else if ctx.Err() != nil {
 			err = context.Cause(ctx)
 		}
+		err = r.nameFullDisk(err)
 		r.discard(r.names.Build)
 		stopHeartbeat()
 		r.fail(err)
 	}
 	r.sweep()
+}
+
+func (r *run) showPause(reason string) {
+	if reason != "" {
+		reason = "paused, as " + reason
+	}
+	r.progress(reason)
 }
 
 // guard turns a panic into an error, so that it ends one build and not the server.

@@ -14,7 +14,7 @@ import (
 )
 
 // RunSchedule does a server's background work until ctx ends or Close is
-// called: it sweeps now and then, compacts the indices being served, and builds
+// called: it sweeps now and then, makes and compacts the indices being served, and builds
 // when the schedule says, if there is one.
 func (b *Builder) RunSchedule(ctx context.Context) {
 	b.mu.Lock()
@@ -43,6 +43,7 @@ func (b *Builder) RunSchedule(ctx context.Context) {
 		}
 	})
 	sweeper.Go(func() { b.compactServed(ctx) })
+	sweeper.Go(func() { b.tendIndices(ctx) })
 	if b.schedule == nil {
 		return
 	}

@@ -3,9 +3,6 @@ package nightly
 import (
 	"context"
 	"fmt"
-	"os"
-	"path/filepath"
-	"strconv"
 	"strings"
 
 	"github.com/dustin/go-humanize"
@@ -21,6 +18,7 @@ const peakHistory = 14
 func (r *run) build(ctx context.Context) (outcome meta.Outcome, err error) {
 	r.enter("sweep")
 	r.sweepUnder(ctx, r.lease)
+	r.purge(ctx)
 
 	late, merge, err := r.readSources(ctx)
 	if err != nil {
@@ -69,8 +67,8 @@ func (r *run) readSources(ctx context.Context) (late []string, merge *widetable.
 		if late, err = widetable.Waiting(ctx, sources, r.deps.Base, r.day); err != nil {
 			return err
 		}
-		scratch := filepath.Join(r.deps.Scratch, strconv.FormatInt(r.names.Build, 10))
-		if err := os.MkdirAll(scratch, 0o700); err != nil {
+		scratch, err := r.makeScratch()
+		if err != nil {
 			return err
 		}
 		position, err := r.deps.Store.LivePosition(ctx)

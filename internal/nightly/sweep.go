@@ -13,8 +13,11 @@ import (
 
 	"github.com/assort-dev/assort/chpush"
 	"github.com/assort-dev/assort/espush"
+	"github.com/assort-dev/assort/internal/clickhouse"
+	"github.com/assort-dev/assort/internal/discard"
 	"github.com/assort-dev/assort/internal/fault"
 	"github.com/assort-dev/assort/internal/generation"
+	"github.com/assort-dev/assort/internal/headroom"
 	"github.com/assort-dev/assort/internal/meta"
 	"github.com/assort-dev/assort/internal/search"
 	"github.com/assort-dev/assort/widetable/daystore"
@@ -26,6 +29,7 @@ const sweepTimeout = 2 * time.Minute
 // sweep drops what is no longer needed. It leaves that to a running build, if
 // there is one. A sweep that fails is logged and fails nothing else.
 func (b *Builder) sweep() {
+	defer b.purge(b.afterlife)
 	if b.deps.Snapshots == nil {
 		b.sweepOnce()
 		return
@@ -33,15 +37,26 @@ func (b *Builder) sweep() {
 	b.logSweep(b.deps.Snapshots.Expire(b.afterlife, time.Now().Add(-b.limits.keepSnapshots)))
 	due := b.sweepOnce()
 	// A copy takes as long as it takes, so it holds no lease that a build would need.
+	paced, end := b.deps.Headroom.Begin(b.afterlife, headroom.Background, nil)
+	defer end()
 	for _, build := range due {
 		began := time.Now()
-		err := b.deps.Snapshots.Archive(b.afterlife, build, b.grace())
+		err := b.deps.Snapshots.Archive(paced, build, b.grace())
 		if b.logSweep(err); err == nil {
 			b.deps.Log.Info("archived the rows that snapshots need", "build", build, "seconds", time.Since(began).Round(time.Millisecond).Seconds())
 		}
 	}
 	if len(due) > 0 {
 		b.sweepOnce()
+	}
+}
+
+// purge drops the large tables that earlier sweeps only detached.
+func (b *Builder) purge(ctx context.Context) {
+	ctx, cancel := context.WithTimeout(ctx, sweepTimeout)
+	defer cancel()
+	for _, cluster := range b.deps.DB.Clusters() {
+		b.logSweep(cluster.EachNode(ctx, func(node clickhouse.Node) error { return discard.Purge(ctx, node.DB, b.deps.Brief) }))
 	}
 }
 
@@ -126,7 +141,9 @@ func (b *Builder) drop(ctx context.Context, keep func(build int64, role string) 
 	instance := b.deps.Store.Instance()
 
 	b.logSweep(sweepScratch(b.deps.Scratch, func(build int64) bool { return keep(build, "scratch") }))
-	b.logSweep(chpush.Sweep(ctx, b.deps.DB, instance, keep))
+	for _, cluster := range b.deps.DB.Clusters() {
+		b.logSweep(chpush.Sweep(ctx, cluster, instance, keep))
+	}
 	// An engine that is not running is neither started nor waited for; a later sweep will find it.
 	if client := b.readySearch(ctx); client != nil {
 		b.logSweep(espush.New(client, b.deps.DB).Sweep(ctx, instance, func(build int64) bool { return keep(build, generation.DayRole) }))

@@ -25,6 +25,7 @@ import (
 	"github.com/assort-dev/assort/internal/breaker"
 	"github.com/assort-dev/assort/internal/doctor"
 	"github.com/assort-dev/assort/internal/fleet"
+	"github.com/assort-dev/assort/internal/headroom"
 	"github.com/assort-dev/assort/internal/lanes"
 	"github.com/assort-dev/assort/internal/meta"
 	"github.com/assort-dev/assort/internal/nightly"
@@ -48,6 +49,7 @@ const (
 // Deps is what the API answers from.
 type Deps struct {
 	Breakers []*breaker.Breaker // for the metrics
+	Headroom *headroom.Governor // likewise
 
 	Store     *meta.Store
 	Builder   *nightly.Builder

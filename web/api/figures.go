@@ -38,7 +38,7 @@ func (f figures) Collect(out chan<- prometheus.Metric) {
 }
 
 func (d Deps) figureCollectors() []prometheus.Collector {
-	all := []prometheus.Collector{figures(d.buildFigures), figures(d.serverFigures), figures(d.breakerFigures)}
+	all := []prometheus.Collector{figures(d.buildFigures), figures(d.serverFigures), figures(d.breakerFigures), figures(d.headroomFigures)}
 	if d.Streams != nil {
 		all = append(all, figures(d.streamFigures))
 	}
