@@ -16,7 +16,6 @@ import (
 func (c *cli) auditCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use: "audit", Short: "List who changed what, newest first", Args: cobra.NoArgs,
-		Example: "  assort audit --actor ann\n  assort audit --action pool.publish --subject summer --from 2026-03-01",
 	}
 	filters := map[string]*string{}
 	for name, usage := range map[string]string{

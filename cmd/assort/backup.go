@@ -20,10 +20,9 @@ import (
 
 func (c *cli) backupCommand() *cobra.Command {
 	return &cobra.Command{
-		Use:     "backup FILE",
-		Short:   "Copy all that cannot be rebuilt into one file, while a server runs or not",
-		Example: "  assort backup /backups/assort-$(date +%F).backup",
-		Args:    cobra.ExactArgs(1),
+		Use:   "backup FILE",
+		Short: "Copy all that cannot be rebuilt into one file, while a server runs or not",
+		Args:  cobra.ExactArgs(1),
 		PreRunE: func(*cobra.Command, []string) error {
 			// A backup of nothing must not pass for one of the shop.
 			if dir := c.options.DataDir(); !app.HoldsData(dir) {
@@ -51,7 +50,8 @@ func (c *cli) saveBackup(ctx context.Context, api *client.Client, path string) e
 		return fmt.Errorf("write %s: %w", path, errors.Unwrap(err))
 	}
 	defer os.Remove(draft.Name())
-	if err := errors.Join(api.Download(ctx, "/backup", draft), draft.Sync(), draft.Close()); errors.Is(err, io.ErrUnexpectedEOF) {
+	err = errors.Join(api.Download(ctx, "/backup", c.progress.counted(path, draft)), draft.Sync(), draft.Close())
+	if c.progress.end(); errors.Is(err, io.ErrUnexpectedEOF) {
 		return fmt.Errorf("the backup broke off, and nothing was kept; the server's log says why: %w", err)
 	} else if err != nil {
 		return err
@@ -69,10 +69,9 @@ func (c *cli) saveBackup(ctx context.Context, api *client.Client, path string) e
 
 func (c *cli) restoreBackupCommand() *cobra.Command {
 	cmd := &cobra.Command{
-		Use:     "restore FILE",
-		Short:   "Fill a new data folder and new databases from a backup",
-		Example: "  assort restore --check monday.backup\n  assort restore monday.backup --data /var/lib/assort",
-		Args:    cobra.ExactArgs(1),
+		Use:   "restore FILE",
+		Short: "Fill a new data folder and new databases from a backup",
+		Args:  cobra.ExactArgs(1),
 	}
 	check := cmd.Flags().Bool("check", false, "check the file and exit, restoring nothing")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {

@@ -23,9 +23,6 @@ one wide ClickHouse table and one search index on the same embedded engines.
 Every answer is checked against theirs. It reads no config and none of your data.
 
 At the default size the baseline needs several gigabytes of memory and of disk.`,
-		Example: `  assort bench --products 100000
-  assort bench --work bench --parts queries,repeat    reuse the files and the baseline
-  assort bench --products 10000000 --tags 50 --no-baseline --json`,
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) (err error) {
 			if options.Program, err = os.Executable(); err != nil {

@@ -17,18 +17,15 @@ import (
 )
 
 const (
-	pollInterval = 100 * time.Millisecond
-	// progressInterval keeps a stage's running count from filling the screen.
-	progressInterval = 3 * time.Second
-	cancelTimeout    = 15 * time.Second
+	pollInterval  = 100 * time.Millisecond
+	cancelTimeout = 15 * time.Second
 )
 
 func (c *cli) buildCommand() *cobra.Command {
 	cmd := &cobra.Command{
-		Use:     "build",
-		Short:   "Read the sources, load and reconcile the engines, and publish",
-		Example: "  assort build\n  assort build --day 2026-03-01 --force",
-		Args:    cobra.NoArgs,
+		Use:   "build",
+		Short: "Read the sources, load and reconcile the engines, and publish",
+		Args:  cobra.NoArgs,
 	}
 	day := cmd.Flags().String("day", "", "the business `DAY` to build, as YYYY-MM-DD (default today)")
 	force := cmd.Flags().Bool("force", false, "publish even if a check would hold the build")
@@ -73,12 +70,8 @@ func (c *cli) build(ctx context.Context, api *client.Client, request nightly.Req
 
 // follow tells of a build's stages until it ends.
 func (c *cli) follow(ctx context.Context, api *client.Client, id int64) (*meta.Build, json.RawMessage, error) {
-	var (
-		ended      int
-		last, said string
-		saidAt     time.Time
-	)
-	for {
+	defer c.progress.end()
+	for ended, last := 0, ""; ; {
 		var answer json.RawMessage
 		var build meta.Build
 		if err := api.Get(ctx, buildPath(id), &answer); err != nil {
@@ -93,12 +86,14 @@ func (c *cli) follow(ctx context.Context, api *client.Client, id int64) (*meta.B
 		if build.State != meta.Running {
 			return &build, answer, nil
 		}
-		if build.Stage != last {
+		if build.Stage != last && c.progress.width() == 0 {
 			say(c.progress, "%s...", build.Stage)
-			last, saidAt = build.Stage, time.Now()
-		} else if build.Progress != "" && build.Progress != said && time.Since(saidAt) > progressInterval {
-			say(c.progress, "  %s", oneLine(build.Progress))
-			said, saidAt = build.Progress, time.Now()
+		}
+		const steps = 1000
+		if last = build.Stage; build.Fraction > 0 {
+			c.progress.step(last, build.Progress, int64(build.Fraction*steps), steps)
+		} else {
+			c.progress.step(last, build.Progress, 0, unknown)
 		}
 		select {
 		case <-ctx.Done():

@@ -20,7 +20,6 @@ import (
 func (c *cli) buildsCommand() *cobra.Command {
 	cmd := c.listBuildsCommand()
 	cmd.Use, cmd.Short = "builds", "List builds, read their reports, release one or roll one back"
-	cmd.Example = "  assort builds\n  assort builds show 12\n  assort builds rejects 12 --out rejects.xlsx\n  assort builds release 12"
 	cmd.AddCommand(c.listBuildsCommand(), c.showBuildCommand(), c.releaseCommand(), c.rollbackCommand(), c.rejectsCommand())
 	return cmd
 }

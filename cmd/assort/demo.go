@@ -28,10 +28,9 @@ const (
 
 func (c *cli) demoCommand() *cobra.Command {
 	cmd := &cobra.Command{
-		Use:     "demo",
-		Short:   "Make a sample shop, build it and serve it",
-		Example: "  assort demo\n  assort demo --listen 127.0.0.1:9090",
-		Args:    cobra.NoArgs,
+		Use:   "demo",
+		Short: "Make a sample shop, build it and serve it",
+		Args:  cobra.NoArgs,
 	}
 	address := listenFlag(cmd)
 	days := cmd.Flags().Int("days", demo.HistoryDays, "build this many `DAYS` before today, as the pools' history")

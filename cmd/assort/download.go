@@ -27,7 +27,8 @@ func (c *cli) download(ctx context.Context, api *client.Client, path string, que
 	query.Set("format", string(format))
 	path += "?" + query.Encode()
 	if out != "" {
-		return export.Replace(out, func(w io.Writer) error { return api.Download(ctx, path, w) })
+		defer c.progress.end()
+		return export.Replace(out, func(w io.Writer) error { return api.Download(ctx, path, c.progress.counted(out, w)) })
 	}
 	screen := transform.NewWriter(c.out, runes.Map(harmless))
 	return errors.Join(api.Download(ctx, path, screen), screen.Close())

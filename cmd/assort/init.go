@@ -15,9 +15,8 @@ import (
 func (c *cli) initCommand() *cobra.Command {
 	var reading readingFlags
 	cmd := &cobra.Command{
-		Use:     "init FILE...",
-		Short:   "Look at your files and write a commented assort.yaml",
-		Example: "  assort init products.csv stock.xlsx orders.parquet",
+		Use:   "init FILE...",
+		Short: "Look at your files and write a commented assort.yaml",
 		Args: func(_ *cobra.Command, files []string) error {
 			if len(files) == 0 {
 				return errors.New("name the files to look at, as in: assort init products.csv orders.csv")

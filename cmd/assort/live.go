@@ -28,7 +28,6 @@ func (c *cli) liveCommand() *cobra.Command {
 			})}
 	}
 	cmd := status("live", "Update live tags, and see how updates are doing")
-	cmd.Example = "  assort live set A1 stock=0 on_sale=true\n  assort live send stock.csv\n  assort live"
 	cmd.AddCommand(status("status", "Show the log, Kafka and each engine's lag"), c.setLiveCommand(), c.sendLiveCommand(), &cobra.Command{
 		Use: "rejects", Short: "List the latest updates from Kafka that were rejected", Args: cobra.NoArgs,
 		RunE: c.calling(app.Reading, func(ctx context.Context, api *client.Client, _ []string) error {
@@ -85,7 +84,6 @@ func tagTypes(ctx context.Context, api *client.Client) (*tags.Catalogue, error) 
 func (c *cli) setLiveCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use: "set KEY TAG=VALUE...", Short: "Update one product; nothing after = makes a tag missing", Args: cobra.MinimumNArgs(2),
-		Example: "  assort live set A1 price=9.99 'colours=red|blue' risk=",
 	}
 	when := cmd.Flags().String("time", "", "the `TIME` as of which the values hold (default now)")
 	cmd.RunE = c.calling(app.Changing, func(ctx context.Context, api *client.Client, args []string) error {

@@ -54,13 +54,13 @@ type cli struct {
 	options  app.Options
 	json     bool
 	out      io.Writer // results
-	progress io.Writer
+	progress *progress
 }
 
-func newRoot(out, progress io.Writer) *cobra.Command {
-	c := &cli{out: out, progress: progress}
+func newRoot(out, notes io.Writer) *cobra.Command {
+	c := &cli{out: out, progress: &progress{out: notes}}
 	c.options.Version = currentVersion()
-	c.options.Log = slog.New(&noteHandler{out: progress})
+	c.options.Log = slog.New(&noteHandler{out: c.progress})
 	slog.SetDefault(c.options.Log)
 	root := &cobra.Command{
 		Use:   "assort",
@@ -74,17 +74,29 @@ func newRoot(out, progress io.Writer) *cobra.Command {
 		SilenceErrors: true,
 	}
 	root.SetOut(out)
-	root.SetErr(progress)
+	root.SetErr(c.progress)
 	flags := root.PersistentFlags()
 	flags.StringVar(&c.options.Config, "config", defaultConfig, "the configuration `FILE`")
 	flags.StringVar(&c.options.Data, "data", "", "the `DIR` for assort's own data (default .assort beside the config)")
 	flags.BoolVar(&c.json, "json", false, "print the API's answer")
-	root.AddCommand(c.demoCommand(), c.initCommand(), c.buildCommand(), c.selectCommand(), c.similarCommand(), c.targetCommand(), c.queryCommand(), c.viewsCommand(), c.rollupsCommand(),
-		c.poolsCommand(), c.proposalsCommand(), c.serveCommand(), c.tagsCommand(), c.liveCommand(), c.buildsCommand(), c.tokenCommand(), c.webhooksCommand(), c.benchCommand())
-	root.AddCommand(c.streamsCommand(), c.usersCommand(), c.teamsCommand(), c.tokensCommand(), c.auditCommand())
-	root.AddCommand(c.sourcesCommand(), c.adviseCommand())
-	root.AddCommand(c.doctorCommand(), c.serversCommand(), c.clustersCommand(), c.backupCommand(), c.restoreBackupCommand())
+	addGroup(root, "Starting", c.demoCommand(), c.initCommand(), c.buildCommand(), c.serveCommand(), c.schemaCommand())
+	addGroup(root, "Selecting", c.selectCommand(), c.tagsCommand(), c.similarCommand(), c.targetCommand(), c.poolsCommand(), c.proposalsCommand())
+	addGroup(root, "Analysing", c.queryCommand(), c.sourcesCommand(), c.viewsCommand(), c.rollupsCommand(), c.adviseCommand())
+	addGroup(root, "Feeding", c.liveCommand(), c.streamsCommand())
+	addGroup(root, "Operating", c.buildsCommand(), c.doctorCommand(), c.serversCommand(), c.clustersCommand(), c.backupCommand(), c.restoreBackupCommand(), c.webhooksCommand(), c.benchCommand())
+	addGroup(root, "Access", c.tokenCommand(), c.tokensCommand(), c.usersCommand(), c.teamsCommand(), c.auditCommand())
+	addExamples(root)
+	c.addCompletions(root)
 	return root
+}
+
+// addGroup adds commands that the help lists under one title.
+func addGroup(parent *cobra.Command, title string, commands ...*cobra.Command) {
+	parent.AddGroup(&cobra.Group{ID: title, Title: title + ":"})
+	for _, command := range commands {
+		command.GroupID = title
+		parent.AddCommand(command)
+	}
 }
 
 func currentVersion() string {
@@ -107,6 +119,7 @@ func (c *cli) calling(role app.Role, act action) func(*cobra.Command, []string) 
 		}
 		session := app.NewSession(c.options, role)
 		err := act(cmd.Context(), client.New(session.Locate), args)
+		c.progress.end()
 		return errors.Join(err, session.Close())
 	}
 }

@@ -83,7 +83,6 @@ func (c *cli) diffCommand() *cobra.Command {
 func (c *cli) historyCommand() *cobra.Command {
 	var request snapshot.HistoryRequest
 	cmd := poolCommand("history NAME", "Show a pool's size, and any measures, day by day")
-	cmd.Example = "  assort pools history summer --measure avg:price,sum:revenue_30d"
 	cmd.Flags().StringVar(&request.From, "from", "", "the first `DAY` (default 30 days back)")
 	cmd.Flags().StringVar(&request.To, "to", "", "the last `DAY` (default the last with a snapshot)")
 	measures := cmd.Flags().StringArray("measure", nil, "`MEASURES` of each day's members, written as for assort query")

@@ -109,7 +109,6 @@ func sign(joined bool) string {
 
 func (c *cli) exportCommand() *cobra.Command {
 	cmd := poolCommand("export NAME", "Write all of a pool's members and their tags")
-	cmd.Example = "  assort pools export summer --columns title,price --out summer.xlsx\n  assort pools export summer --day 2026-03-01 --json"
 	snapshotFlags(cmd)
 	cmd.Flags().StringArray("columns", nil, "the `TAGS` to write after the key, or '*' for all")
 	out := cmd.Flags().String("out", "", "write a .csv, .tsv, .jsonl, .xlsx or .parquet `FILE` (default CSV on standard output)")

@@ -21,29 +21,17 @@ import (
 func (c *cli) poolsCommand() *cobra.Command {
 	cmd := c.listPoolsCommand()
 	cmd.Use, cmd.Short = "pools", "Save, publish and read pools: the selections that other systems use"
-	cmd.Example = `  assort pools save summer --rule "stock > 0" --sort -revenue_30d --limit 500 --cap brand=3
-  assort pools preview summer
-  assort pools publish summer
-  assort pools explain summer 0042
-  assort pools export summer --out summer.xlsx`
-	group := func(title string, commands ...*cobra.Command) {
-		cmd.AddGroup(&cobra.Group{ID: title, Title: title + ":"})
-		for _, command := range commands {
-			command.GroupID = title
-			cmd.AddCommand(command)
-		}
-	}
-	group("Editing", c.listPoolsCommand(), c.showPoolCommand(), c.savePoolCommand(),
+	addGroup(cmd, "Editing", c.listPoolsCommand(), c.showPoolCommand(), c.savePoolCommand(),
 		c.keysCommand("pin", "include", "Put products first in a pool, whatever its rule says"),
 		c.keysCommand("block", "exclude", "Keep products out of a pool"),
 		c.versionsCommand(), c.compareCommand(), c.restoreCommand(),
 		c.removalCommand("delete", http.MethodDelete, "", "Delete a pool that no other uses", "Deleted %s"))
-	group("Publishing", c.previewCommand(), c.publishCommand(), c.approvalsCommand(), c.approveCommand(), c.rejectCommand(),
+	addGroup(cmd, "Publishing", c.previewCommand(), c.publishCommand(), c.approvalsCommand(), c.approveCommand(), c.rejectCommand(),
 		c.freezeCommand("freeze", "Keep a pool's published list and order through builds and live updates"),
 		c.freezeCommand("unfreeze", "Let a frozen pool choose its members again"),
 		c.removalCommand("unpublish", http.MethodPost, "/unpublish", "Take a pool away from its consumers", "%s is no longer published"))
-	group("Reading", c.membersCommand(), c.membershipCommand(), c.changesCommand(), c.exportCommand())
-	group("Looking back", c.explainCommand(), c.diffCommand(), c.historyCommand(), c.performanceCommand(), c.snapshotsCommand(), c.overlapCommand())
+	addGroup(cmd, "Reading", c.membersCommand(), c.membershipCommand(), c.changesCommand(), c.exportCommand())
+	addGroup(cmd, "Looking back", c.explainCommand(), c.diffCommand(), c.historyCommand(), c.performanceCommand(), c.snapshotsCommand(), c.overlapCommand())
 	return cmd
 }
 

@@ -28,10 +28,6 @@ func (c *cli) savePoolCommand() *cobra.Command {
 
 Flags change only their own part of the latest version, and "" clears a part.
 A file gives the whole definition, in the fields of the API.`
-	cmd.Example = `  assort pools save summer --rule "stock > 0" --sort -revenue_30d --limit 500 --cap brand=3,Acme=10
-  assort pools save summer --score revenue_30d=0.7,rating=0.3 --within category --sort -_score
-  assort pools save summer --limit "" --note "no limit for the launch"
-  assort pools save summer --file summer.yaml`
 	flags := cmd.Flags()
 	file := flags.String("file", "", "read the definition from a YAML or JSON `FILE`, or - for standard input")
 	flags.String("rule", "", "the `RULE` that members meet")
@@ -172,7 +168,6 @@ func (c *cli) printSaved(p *pool.Pool) {
 // keysCommand returns a command that changes the list of keys at route.
 func (c *cli) keysCommand(name, route, short string) *cobra.Command {
 	cmd := poolCommand(name+" NAME [KEY...]", short)
-	cmd.Example = fmt.Sprintf("  assort pools %s summer 0042 0117\n  assort pools %[1]s summer --file keys.xlsx --replace", name)
 	flags := cmd.Flags()
 	file := flags.String("file", "", "read the keys from a `FILE` of lines, CSV or xlsx, or - for standard input")
 	flags.String("column", "", "the `HEADING` of the keys in the file (default the key tag's name, or the only column)")

@@ -23,12 +23,6 @@ const shownProblems = 50
 func (c *cli) proposalsCommand() *cobra.Command {
 	cmd := c.invitationsCommand()
 	cmd.Use, cmd.Short = "proposals", "Take merchants' proposals for a pool, and decide on them"
-	cmd.Example = `  assort pools save june --file june.yaml           with proposals: {deadline, fields, conditions}
-  assort proposals template june --out june.xlsx
-  assort proposals submit june --merchant acme --file june.xlsx
-  assort proposals list june --state pending
-  assort proposals accept june 12 13
-  assort pools publish june`
 	cmd.AddCommand(c.invitationsCommand(), c.templateCommand(), c.submitCommand(), c.withdrawCommand(), c.listProposalsCommand(), c.exportProposalsCommand(),
 		c.reviewCommand("accept", "Accepted", "Make proposals candidates of the pool's next publish"),
 		c.reviewCommand("reject", "Rejected", "Turn proposals down, with a reason"))
@@ -75,7 +69,6 @@ func merchantFlag(cmd *cobra.Command) {
 
 func (c *cli) submitCommand() *cobra.Command {
 	cmd := poolCommand("submit POOL [KEY] [FIELD=VALUE...]", "Submit a merchant's proposals, and show which checks they fail")
-	cmd.Example = "  assort proposals submit june --merchant acme --file june.xlsx\n  assort proposals submit june --merchant acme 0042 promo_price=7.99"
 	merchantFlag(cmd)
 	file := cmd.Flags().String("file", "", "read them from a CSV or xlsx `FILE`, or - for standard input")
 	cmd.Flags().String("sheet", "", "the `SHEET` of a workbook")

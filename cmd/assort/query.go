@@ -28,11 +28,6 @@ func (c *cli) queryCommand() *cobra.Command {
 		Long: `Break products, or the rows of a source or stream, down: measures, by dimensions.
 
 ` + measureHelp,
-		Example: `  assort query --by department --measure count,sum:revenue --sort -sum_revenue
-  assort query --rule "stock > 0" --by brand --measure p90=percentile:price:0.9
-  assort query --source traffic --from 2026-03-01 --to 2026-03-31 --by brand --top 5 --compare previous \
-    --measure visitors=count_distinct:visitor --measure "buyers=count_distinct:visitor where event = 'buy'" \
-    --measure conversion=buyers/visitors --having "visitors >= 100"`,
 		Args: cobra.NoArgs,
 	}
 	cmd.RunE = c.calling(app.Reading, func(ctx context.Context, api *client.Client, _ []string) (err error) {

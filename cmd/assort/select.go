@@ -25,11 +25,6 @@ func (c *cli) selectCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "select [RULE]",
 		Short: "Count the products that match a rule, and show the first",
-		Example: `  assort select "price < 20 and brand in ('Acme', 'Borg')" --funnel
-  assort select "stock > 0" --sort -revenue_30d,price --columns title,price --limit 5
-  assort select "stock > 0" --score revenue_30d=0.6,rating=0.3,return_rate=-0.1 --within category --shares
-  assort select "title contains 'tea'" --out tea.xlsx
-  assort select @long-rule.txt`,
 		Args: func(_ *cobra.Command, args []string) error {
 			if len(args) > 1 {
 				return errors.New(`put the whole rule in double quotes, as in: assort select "price < 20"`)
@@ -119,14 +114,19 @@ func (c *cli) selectToFile(ctx context.Context, api *client.Client, request sele
 	if err != nil {
 		return err
 	}
+	var read int64
 	found, err := sheet.Begin(request, key, format, func(request selection.Request) (*selection.Answer, error) {
 		var page selection.Answer
-		return &page, api.Ask(ctx, "/select", request, &page)
+		err := api.Ask(ctx, "/select", request, &page)
+		if read += int64(len(page.Items)); page.Next != "" {
+			c.progress.step(path, count(read).of("product"), read, int64(page.Count))
+		}
+		return &page, err
 	})
 	if err == nil {
 		err = export.Replace(path, found.Write)
 	}
-	if err != nil {
+	if c.progress.end(); err != nil {
 		return err
 	}
 	say(c.progress, "wrote %s to %s", count(found.Rows).of("product"), path)

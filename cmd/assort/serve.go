@@ -19,10 +19,9 @@ func listenFlag(cmd *cobra.Command) *string {
 
 func (c *cli) serveCommand() *cobra.Command {
 	cmd := &cobra.Command{
-		Use:     "serve",
-		Short:   "Serve the API and keep the build schedule",
-		Example: "  assort serve --listen 127.0.0.1:9090\n  assort serve --check",
-		Args:    cobra.NoArgs,
+		Use:   "serve",
+		Short: "Serve the API and keep the build schedule",
+		Args:  cobra.NoArgs,
 	}
 	address := listenFlag(cmd)
 	check := cmd.Flags().Bool("check", false, "check the config and exit, starting nothing")

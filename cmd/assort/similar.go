@@ -27,9 +27,6 @@ func (c *cli) similarCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "similar [KEY...]",
 		Short: "Describe some products by a rule, and list others like them",
-		Example: `  assort similar 1004906 1029743 1106523
-  assort similar --file bestsellers.xlsx --ignore revenue_30d
-  assort similar --pool summer --limit 50`,
 		Args: func(_ *cobra.Command, args []string) error {
 			if (len(args) == 0 && file == "") == (request.Pool == "") {
 				return errors.New("give the examples either as keys, or in a --file, or as a --pool")

@@ -21,10 +21,9 @@ func streamPath(name string) string { return "/streams/" + url.PathEscape(name) 
 
 func (c *cli) streamsCommand() *cobra.Command {
 	cmd := &cobra.Command{
-		Use:     "streams",
-		Short:   "Show the streams, send rows to one, or list the rows that it rejected",
-		Example: "  assort streams\n  assort streams send meters readings.csv\n  assort streams rejects meters",
-		Args:    cobra.NoArgs,
+		Use:   "streams",
+		Short: "Show the streams, send rows to one, or list the rows that it rejected",
+		Args:  cobra.NoArgs,
 		RunE: c.calling(app.Reading, func(ctx context.Context, api *client.Client, _ []string) error {
 			return showPath(ctx, c, api, "/streams", c.printStreams)
 		}),

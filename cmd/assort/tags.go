@@ -14,10 +14,9 @@ import (
 
 func (c *cli) tagsCommand() *cobra.Command {
 	return &cobra.Command{
-		Use:     "tags [TAG]",
-		Short:   "List the tags, or show one tag's commonest values",
-		Example: "  assort tags\n  assort tags brand",
-		Args:    cobra.MaximumNArgs(1),
+		Use:   "tags [TAG]",
+		Short: "List the tags, or show one tag's commonest values",
+		Args:  cobra.MaximumNArgs(1),
 		RunE: c.calling(app.Reading, func(ctx context.Context, api *client.Client, args []string) error {
 			if len(args) == 0 {
 				return showPath(ctx, c, api, "/tags", c.printTags)

@@ -20,9 +20,6 @@ func (c *cli) targetCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "target N [RULE]",
 		Short: "Find the threshold at which a rule selects about N products",
-		Example: `  assort target 500 "brand = 'Acme' and revenue_30d > 100"
-  assort target 500 "stock > 0 and price < 20" --tag price
-  assort target 500 "stock > 0" --tag rating --keep highest`,
 		Args: func(_ *cobra.Command, args []string) (err error) {
 			if len(args) == 0 || len(args) > 2 {
 				return errors.New(`give a number of products and the whole rule in double quotes, as in: assort target 500 "price < 20"`)

@@ -19,10 +19,9 @@ import (
 
 func (c *cli) tokenCommand() *cobra.Command {
 	return &cobra.Command{
-		Use:     "token",
-		Short:   "Make a fresh administrator's token, in place of the old one",
-		Example: "  TOKEN=$(assort token)",
-		Args:    cobra.NoArgs,
+		Use:   "token",
+		Short: "Make a fresh administrator's token, in place of the old one",
+		Args:  cobra.NoArgs,
 		RunE: c.calling(app.Changing, func(ctx context.Context, api *client.Client, _ []string) error {
 			return showChange(ctx, c, api, http.MethodPost, "/token", nil, func(fresh *webapi.AdminToken) {
 				say(c.progress, "The earlier administrator's token no longer works. This one is shown only now.")
@@ -40,7 +39,6 @@ func (c *cli) tokensCommand() *cobra.Command {
 		}
 		printTable(c.out, []string{"id", "name", "owner", "role", "expires", "last used", "limited to"}, rows)
 	})
-	cmd.Example = "  TOKEN=$(assort tokens create mailer --pools summer,clearance)\n  assort tokens create ci --scopes builds:run,catalogue:read --days 90"
 	cmd.AddCommand(c.createTokenCommand(), &cobra.Command{
 		Use: "revoke ID", Short: "Stop a token at once", Args: cobra.ExactArgs(1),
 		RunE: c.calling(app.Changing, func(ctx context.Context, api *client.Client, args []string) error {

@@ -43,7 +43,6 @@ func listing[T any](c *cli, name, short, path string, forPerson func(*T)) *cobra
 
 func (c *cli) usersCommand() *cobra.Command {
 	cmd := listing(c, "users", "List, add, change and disable users", "/users", func(list *webapi.UserList) { c.printUsers(list.Users...) })
-	cmd.Example = "  assort users add ann --role operator --teams toys\n  assort users set ann --role approver\n  assort users disable ann"
 	disabling := func(disabled bool) func(*cobra.Command) (people.UserChange, error) {
 		return func(*cobra.Command) (people.UserChange, error) { return people.UserChange{Disabled: &disabled}, nil }
 	}
@@ -160,7 +159,6 @@ func (c *cli) teamsCommand() *cobra.Command {
 		}
 		printTable(c.out, []string{"name", "members"}, rows)
 	})
-	cmd.Example = "  assort teams add toys\n  assort users set ann --teams toys,games"
 	changing := func(verb, short, method, done string) *cobra.Command {
 		return &cobra.Command{
 			Use: verb + " NAME", Short: short, Args: cobra.ExactArgs(1),

@@ -22,8 +22,6 @@ import (
 func (c *cli) webhooksCommand() *cobra.Command {
 	cmd := c.listWebhooksCommand()
 	cmd.Use, cmd.Short = "webhooks", "Set where events are sent, and read the delivery log"
-	cmd.Example = "  echo \"$CHAT_URL\" | assort webhooks set garden --url - --team garden --event pool.flagged\n" +
-		"  assort webhooks test garden\n  assort webhooks log garden"
 	cmd.AddCommand(c.listWebhooksCommand(), c.setWebhookCommand(), c.webhookLogCommand(), c.testWebhookCommand(),
 		&cobra.Command{
 			Use: "secret NAME", Short: "Make a new secret; the old one signs too for a day", Args: cobra.ExactArgs(1),

@@ -41,7 +41,7 @@ func findBuild(tx *gorm.DB, id int64) (*buildRow, error) {
 }
 
 func (r *buildRow) finish(state State) {
-	r.State, r.FinishedMs, r.Report.Progress = state, new(time.Now().UnixMilli()), ""
+	r.State, r.FinishedMs, r.Report.Progress, r.Report.Fraction = state, new(time.Now().UnixMilli()), "", 0
 }
 
 func (r *buildRow) build() (*Build, error) {

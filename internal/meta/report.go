@@ -46,6 +46,7 @@ type Report struct {
 	Interrupted bool                      `json:"interrupted,omitempty" doc:"Whether it failed because its server stopped or died."`
 	Stage       string                    `json:"stage,omitempty" doc:"The stage that is running, or in which the build failed."`
 	Progress    string                    `json:"progress,omitempty" doc:"How far a running stage has come, in words."`
+	Fraction    float64                   `json:"fraction,omitempty" doc:"The same from 0 to 1, where that is known."`
 	Stages      []Stage                   `json:"stages,omitempty" doc:"The stages that have ended."`
 	Sources     []generation.SourceReport `json:"sources" nullable:"false"`
 	Holds       []Hold                    `json:"holds,omitempty" doc:"Why the build is held. They become warnings if it is published."`

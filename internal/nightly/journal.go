@@ -30,12 +30,19 @@ func (j *journal) read() (report meta.Report, version int) {
 
 func (j *journal) progress(text string) { j.edit(func(r *meta.Report) { r.Progress = text }) }
 
+// advance is progress through a known number of products.
+func (j *journal) advance(done, total uint64, what string) {
+	j.edit(func(r *meta.Report) {
+		r.Progress, r.Fraction = fmt.Sprintf("%s of %s products %s", count(done), count(total), what), float64(done)/float64(max(total, 1))
+	})
+}
+
 func (j *journal) warn(format string, args ...any) {
 	j.edit(func(r *meta.Report) { r.Warnings = append(r.Warnings, fmt.Sprintf(format, args...)) })
 }
 
 func (j *journal) enter(stage string) {
-	j.edit(func(r *meta.Report) { r.Stage, r.Progress = stage, "" })
+	j.edit(func(r *meta.Report) { r.Stage, r.Progress, r.Fraction = stage, "", 0 })
 }
 
 // stage runs step as the build's present stage.
