@@ -5,9 +5,13 @@ GOLANGCI := "$(GOLANGCI_PREFIX)/bin/golangci-lint"
 REDIS_PREFIX := $(TOOLS)/redis
 COMPOSE_PREFIX := $(TOOLS)/docker-compose
 PROMTOOL_PREFIX := $(TOOLS)/promtool
+REPLICATION_PREFIX := $(TOOLS)/replication
+JAVA_PREFIX := $(TOOLS)/java
 # Under root PostgreSQL runs as another user, who cannot enter root's home.
 POSTGRES_PREFIX := $(if $(filter 0,$(shell id -u)),/var/cache/assort-tools,$(TOOLS))/postgresql
-TEST_PATH := $(PATH):$(REDIS_PREFIX)/bin:$(POSTGRES_PREFIX)/bin:$(COMPOSE_PREFIX)/bin:$(PROMTOOL_PREFIX)/usr/bin
+TEST_PATH := $(PATH):$(REDIS_PREFIX)/bin:$(POSTGRES_PREFIX)/bin:$(COMPOSE_PREFIX)/bin:$(PROMTOOL_PREFIX)/usr/bin:$(JAVA_PREFIX)/bin
+# These are unpacked and never installed, so no service starts.
+REPLICATION_PACKAGES := clickhouse-common clickhouse-server clickhouse-client libzookeeper-java libslf4j-java libdropwizard-metrics-java libsnappy-java libcommons-io-java
 CONDA_CREATE := micromamba create --yes --quiet --override-channels --channel conda-forge --prefix
 
 # What runs a second time, with the metadata in PostgreSQL: all tests of these packages but the slow ones that are about something else.
@@ -18,6 +22,8 @@ PACKAGES ?= ./...
 TESTFLAGS ?=
 
 export CGO_ENABLED ?= 0
+# Where Debian's ClickHouse and ZooKeeper are unpacked. Without apt, the one test that needs them skips.
+export ASSORT_TEST_REPLICATION := $(if $(shell command -v apt-get),$(REPLICATION_PREFIX))
 # With the flags that the binary is built with, everything is compiled once.
 export GOFLAGS += -trimpath
 # Cached findings name the files of the checkout that made them, so no other checkout may share them.
@@ -94,3 +100,10 @@ test-tools:
 	@command -v promtool >/dev/null || { mkdir -p "$(PROMTOOL_PREFIX)" && cd "$(PROMTOOL_PREFIX)" && \
 		{ apt-get download -qq promtool 2>/dev/null || apt-get download -qq prometheus; } && dpkg -x prom*.deb . && rm prom*.deb; } || \
 		{ echo "The tests need promtool, which comes with Prometheus; install it." >&2; exit 1; }
+	@[ -z "$(ASSORT_TEST_REPLICATION)" ] || command -v java >/dev/null || $(CONDA_CREATE) "$(JAVA_PREFIX)" openjdk=17 || \
+		{ echo "The tests need Java; install it, or micromamba." >&2; exit 1; }
+	@[ -z "$(ASSORT_TEST_REPLICATION)" ] || [ -e "$(REPLICATION_PREFIX)/complete" ] || { mkdir -p "$(REPLICATION_PREFIX)" && cd "$(REPLICATION_PREFIX)" && \
+		apt-get download -qq $(REPLICATION_PACKAGES) $$(apt-get install --simulate --no-install-recommends clickhouse-server clickhouse-client | \
+			awk '$$1 == "Inst" && $$2 ~ /^lib/ { print $$2 }') && \
+		for deb in *.deb; do dpkg -x "$$deb" . || exit 1; done && rm *.deb && touch complete; } || \
+		{ echo "The tests unpack Debian's clickhouse-server and libzookeeper-java; run apt-get update, or make with ASSORT_TEST_REPLICATION= to do without." >&2; exit 1; }

@@ -2,7 +2,6 @@ package chpush
 
 import (
 	"context"
-	"errors"
 	"fmt"
 
 	"github.com/RoaringBitmap/roaring/v2"
@@ -19,7 +18,7 @@ import (
 // Numbers returns the products of a day table, and fails unless it has them all.
 func Numbers(ctx context.Context, db *clickhouse.DB, gen *generation.Generation) (*members.Set, error) {
 	numbers := roaring.New()
-	err := db.Read(ctx, "SELECT "+generation.NumberColumn+" FROM "+gen.Table(), func(block []vector.Vector) error {
+	err := db.Holding(gen.Need()).Read(ctx, "SELECT "+generation.NumberColumn+" FROM "+gen.Table(), func(block []vector.Vector) error {
 		numbers.AddMany(block[0].U32)
 		return nil
 	})
@@ -34,57 +33,72 @@ func Numbers(ctx context.Context, db *clickhouse.DB, gen *generation.Generation)
 
 // Archive makes the table of gen.Archive() hold exactly the day table's rows of
 // some of its products. A table that already does is left alone; one that is
-// wrong in any way, even half made, is copied afresh.
+// wrong in any way is copied afresh. Each shard archives its own rows.
 func Archive(ctx context.Context, db *clickhouse.DB, gen *generation.Generation, products *members.Set) error {
-	const copies = 2
-	archive, where := gen.Archive(), tosql.Where(rule.InSet(products))
-	// The stamps were taken as the rows left their source, so they need no second look here.
-	want, err := sumUp(ctx, db, gen.Table()+" WHERE "+where, generation.StampColumn)
+	topology, err := db.Topology(ctx)
 	if err != nil {
 		return err
 	}
-	if want.rows != uint64(products.Len()) {
-		return fmt.Errorf("table %s has %d rows for %d products", gen.Table(), want.rows, products.Len())
-	}
-	verify := func() error {
-		got, err := sumUp(ctx, db, archive.Table(), stampSQL(gen))
-		if err == nil && got != want {
-			return fmt.Errorf("table %s differs from its source even when copied again: it has %d rows for %d, and %d no longer match their stamps",
-				archive.Table(), got.rows, want.rows, got.altered)
-		}
+	holders, err := holdersOf(ctx, topology, gen.Table())
+	if err != nil {
 		return err
 	}
-	err = verify()
-	// An outage says nothing of the table, which requests may be reading.
-	for range copies {
-		if err == nil || ctx.Err() != nil || errors.Is(err, fault.ErrUnavailable) {
-			break
+	table, rows := Table(gen.Archive()), db.Local(gen.Table())+" WHERE "+tosql.Where(rule.InSet(products))
+	wants, total := make([]summary, len(holders)), uint64(0)
+	for i, node := range holders {
+		// The stamps were taken as the rows left their source, so they need no second look here.
+		if wants[i], err = sumUp(ctx, node, rows, generation.StampColumn); err != nil {
+			return node.Wrap(err)
 		}
-		if err = copyRows(ctx, db, gen, where); err == nil {
-			err = verify()
+		total += wants[i].Rows
+	}
+	if total != uint64(products.Len()) {
+		return fmt.Errorf("table %s has %d rows for %d products", gen.Table(), total, products.Len())
+	}
+	err = inTurns(ctx, holders, func(ctx context.Context, node clickhouse.Node) error {
+		want := newSeal(wants[node.Shard-1])
+		_, err := keepCopy(ctx, node, table, want, func(draft string) error {
+			if node.Replicated { // a replica that is down may have kept an earlier attempt alive
+				if err := node.Exec(ctx, "TRUNCATE TABLE "+draft); err != nil {
+					return err
+				}
+			}
+			return node.Exec(withInsertSettings(ctx, node), "INSERT INTO "+draft+" SELECT * FROM "+rows)
+		})
+		if err == nil {
+			_, err = copyAround(ctx, topology.Groups[node.Shard-1], node, table, want)
 		}
+		return err
+	})
+	if err == nil {
+		err = topology.Distribute(ctx, table, len(holders))
+	}
+	if err == nil && len(holders) < len(topology.Groups) {
+		err = db.Widen(ctx)
 	}
 	return err
 }
 
-func copyRows(ctx context.Context, db *clickhouse.DB, gen *generation.Generation, where string) error {
-	err := Sweep(ctx, db, gen.Names.Instance, func(build int64, role string) bool { return build != gen.Names.Build || role != generation.KeptRole })
-	if err != nil {
-		return err
+// holdersOf returns a server that has a table's rows, for each of the groups that were given any.
+func holdersOf(ctx context.Context, topology *clickhouse.Topology, table string) (holders []clickhouse.Node, err error) {
+	for _, group := range topology.Groups {
+		found := false
+		for _, node := range group.Up() {
+			query := fmt.Sprintf("SELECT count() > 0 FROM system.tables WHERE database = currentDatabase() AND name = '%s' AND comment != '%s'", node.Local(table), clickhouse.StandIn)
+			if err := node.Row(ctx, query, &found); err != nil {
+				return nil, node.Wrap(err)
+			}
+			if found {
+				holders = append(holders, node)
+				break
+			}
+		}
+		if !found { // it is newer than the table, or else the rows will not add up
+			break
+		}
 	}
-	if err := Create(ctx, db, gen.Archive()); err != nil {
-		return err
+	if len(holders) == 0 {
+		return nil, fault.Unavailable("no server that answers has the first rows of table %s", table)
 	}
-	return insert(ctx, db, gen.Archive(), fmt.Sprintf("SELECT %s, %s FROM %s WHERE %s", stampedColumns(gen), generation.StampColumn, gen.Table(), where))
-}
-
-// summary stands for a set of rows. A stamp covers its row's number and every value.
-type summary struct{ rows, stamps, altered uint64 }
-
-func sumUp(ctx context.Context, db *clickhouse.DB, from, stamp string) (s summary, err error) {
-	query := fmt.Sprintf("SELECT count(), sum(%s), countIf(%[1]s != %s) FROM %s", generation.StampColumn, stamp, from)
-	if err := db.Row(ctx, query, &s.rows, &s.stamps, &s.altered); err != nil {
-		return s, fmt.Errorf("sum up the rows to archive: %w", err)
-	}
-	return s, nil
+	return holders, nil
 }

@@ -3,54 +3,104 @@ package chpush
 import (
 	"context"
 	"crypto/rand"
+	"errors"
 	"fmt"
+	"time"
 
 	"github.com/assort-dev/assort/internal/clickhouse"
+	"github.com/assort-dev/assort/internal/fault"
 	"github.com/assort-dev/assort/internal/generation"
+	"github.com/assort-dev/assort/internal/headroom"
 	"github.com/assort-dev/assort/internal/sqltext"
 	"github.com/assort-dev/assort/tags"
 )
 
 // Source gives the rows of a day table.
 type Source interface {
-	// Select returns a query for the columns number, leaf and those of the tags,
-	// and the context to run it under. With leaves it gives only their rows.
+	// Writers returns the server of each group, in order, that can select the group's rows.
+	Writers() []clickhouse.Node
+	// Select returns a query, for any writer, of the columns number, leaf and those of
+	// the tags, and the context to run it under. With leaves it gives only their rows.
 	Select(ctx context.Context, leaves []uint32) (context.Context, string)
 }
 
-// blockRows is the size of a part as it is written: large enough to keep files
-// few, and small enough that hundreds of columns fit in memory.
-const blockRows = 1 << 17
+const (
+	// blockRows is the size of a part as it is written: large enough to keep files
+	// few, and small enough that hundreds of columns fit in memory.
+	blockRows = 1 << 17
 
-// Load fills the day table.
-func Load(ctx context.Context, db *clickhouse.DB, gen *generation.Generation, source Source) error {
-	return push(ctx, db, gen, source, nil)
+	// A broken load is carried on after each of these pauses, which double: half a minute in all.
+	firstPause, lastPause = 250 * time.Millisecond, 16 * time.Second
+
+	// tokenSetting keeps a replicated table from taking rows that are pushed
+	// again for a repeat of the first push. It also tells one attempt from another.
+	tokenSetting = "insert_deduplication_token"
+)
+
+// Load fills the day table that Begin made. Each shard merges and writes its own rows.
+func Load(ctx context.Context, gen *generation.Generation, source Source) error {
+	return push(ctx, gen, source, nil)
 }
 
-func push(ctx context.Context, db *clickhouse.DB, gen *generation.Generation, source Source, leaves []uint32) error {
+func push(ctx context.Context, gen *generation.Generation, source Source, leaves []uint32) error {
 	ctx, rows := source.Select(ctx, leaves)
-	return insert(ctx, db, gen, fmt.Sprintf("SELECT %s, %s FROM (%s)", stampedColumns(gen), stampSQL(gen), rows))
-}
-
-// insert adds the rows of a query for stampedColumns and then the stamp.
-func insert(ctx context.Context, db *clickhouse.DB, gen *generation.Generation, rows string) error {
-	ctx = clickhouse.WithSettings(ctx, clickhouse.Settings{
-		"optimize_on_insert":            0,
-		"max_insert_threads":            2,
-		"min_insert_block_size_rows":    blockRows,
-		"distributed_foreground_insert": 1,
-		// A replicated table must not take a category pushed again for a repeat of the first push.
-		"insert_deduplication_token": rand.Text(),
-	})
-	statement := fmt.Sprintf("INSERT INTO %s (%s, %s) %s", gen.Table(), stampedColumns(gen), generation.StampColumn, rows)
-	if err := db.Exec(ctx, statement); err != nil {
+	err := inTurns(ctx, source.Writers(), func(ctx context.Context, node clickhouse.Node) error { return loadShard(ctx, node, gen, rows) })
+	if err != nil {
 		return fmt.Errorf("load table %s: %w", gen.Table(), err)
 	}
-	return db.EachNode(ctx, func(node clickhouse.Node) error {
-		if !node.Replicated {
-			return nil
+	return nil
+}
+
+// inTurns does heavy work on one server of each shard, only so many at a time, and each when it has room.
+func inTurns(ctx context.Context, nodes []clickhouse.Node, work func(context.Context, clickhouse.Node) error) error {
+	return clickhouse.Together(ctx, nodes, nodes[0].ShardsAtOnce(len(nodes)), func(ctx context.Context, node clickhouse.Node) error {
+		if err := headroom.Wait(ctx, node.Address); err != nil {
+			return err
 		}
-		return node.Exec(ctx, "SYSTEM SYNC REPLICA "+localTable(gen, db.Cluster()))
+		return work(ctx, node)
+	})
+}
+
+// loadShard carries on after an insert that broke off. It first makes sure that
+// the insert has ended on the server too, and then adds only the rows that are not there.
+func loadShard(ctx context.Context, node clickhouse.Node, gen *generation.Generation, rows string) error {
+	table, token := node.Local(gen.Table()), ""
+	insert := func(where string) error {
+		token = rand.Text()
+		return node.Exec(clickhouse.WithSettings(withInsertSettings(ctx, node), clickhouse.Settings{tokenSetting: token}),
+			fmt.Sprintf("INSERT INTO %s (%s, %s) SELECT %[2]s, %[4]s FROM (%s)%s", table, stampedColumns(gen), generation.StampColumn, stampSQL(gen), rows, where))
+	}
+	err := insert("")
+	for pause := firstPause; passing(err) && pause <= lastPause; pause *= 2 {
+		select {
+		case <-time.After(pause):
+		case <-ctx.Done():
+			return context.Cause(ctx)
+		}
+		if err = node.Exec(ctx, fmt.Sprintf("KILL QUERY WHERE user = currentUser() AND Settings['%s'] = '%s' SYNC", tokenSetting, token)); err == nil {
+			err = insert(fmt.Sprintf(" WHERE %s NOT IN (SELECT %[1]s FROM %s)", generation.NumberColumn, table))
+		}
+	}
+	return err
+}
+
+// passing reports whether the cause of an error may be gone in a moment.
+func passing(err error) bool {
+	const tooManyQueries, socketTimeout, networkError, readOnly, tooManyParts, unknownOutcome, keeperError = 202, 209, 210, 242, 252, 319, 999
+	switch clickhouse.Code(err) {
+	case tooManyQueries, socketTimeout, networkError, readOnly, tooManyParts, unknownOutcome, keeperError:
+		return true
+	}
+	return errors.Is(err, fault.ErrUnavailable)
+}
+
+func withInsertSettings(ctx context.Context, node clickhouse.Node) context.Context {
+	return clickhouse.WithSettings(ctx, clickhouse.Settings{
+		"optimize_on_insert":                 0,
+		"max_insert_threads":                 node.Writers(),
+		"min_insert_block_size_rows":         blockRows,
+		"parallel_distributed_insert_select": 0,
+		tokenSetting:                         rand.Text(),
 	})
 }
 

@@ -17,9 +17,11 @@ const engineName = "clickhouse"
 // checksums of keys and of rows. It repairs an excess by merging parts, and
 // whatever is still wrong by pushing that category again. If even that does
 // not mend it, the error names the category. It also fills in each tag's Stats.
+//
+// Each shard's other copies are then brought in line with its writer's.
 func Reconcile(ctx context.Context, db *clickhouse.DB, gen *generation.Generation, source Source) (generation.Reconciliation, error) {
 	var result generation.Reconciliation
-	held, wrong, err := check(ctx, db, gen)
+	held, wrong, err := check(ctx, source.Writers(), gen)
 	record := func(action string, leaves []uint32) {
 		for _, leaf := range leaves {
 			name, expected := describe(gen, leaf)
@@ -34,14 +36,14 @@ func Reconcile(ctx context.Context, db *clickhouse.DB, gen *generation.Generatio
 	})
 	if err == nil && len(excess) > 0 {
 		record(generation.Optimized, excess)
-		if err = onShards(ctx, db, gen, "OPTIMIZE TABLE %s FINAL"); err == nil {
-			held, wrong, err = check(ctx, db, gen)
+		if err = onWriters(ctx, source, gen, "OPTIMIZE TABLE %s FINAL"); err == nil {
+			held, wrong, err = check(ctx, source.Writers(), gen)
 		}
 	}
 	if err == nil && len(wrong) > 0 {
 		record(generation.Pushed, wrong)
-		if err = pushAgain(ctx, db, gen, source, wrong); err == nil {
-			held, wrong, err = check(ctx, db, gen)
+		if err = pushAgain(ctx, gen, source, wrong); err == nil {
+			held, wrong, err = check(ctx, source.Writers(), gen)
 		}
 	}
 	if err != nil {
@@ -55,7 +57,8 @@ func Reconcile(ctx context.Context, db *clickhouse.DB, gen *generation.Generatio
 		return result, fmt.Errorf("%d categories in ClickHouse differ from the source even when pushed again; the first is %s, with %d rows for the source's %d",
 			len(wrong), name, held[wrong[0]].Products, expected.Products)
 	}
-	return result, nil
+	result.Warnings, err = sealFrom(ctx, db, gen, source.Writers())
+	return result, err
 }
 
 // describe returns a category's name and what it should hold, even for one that should not exist.
@@ -66,22 +69,18 @@ func describe(gen *generation.Generation, leaf uint32) (string, generation.Tally
 	return gen.Leaves[leaf].Name(), gen.Leaves[leaf].Source
 }
 
-func pushAgain(ctx context.Context, db *clickhouse.DB, gen *generation.Generation, source Source, leaves []uint32) error {
+func pushAgain(ctx context.Context, gen *generation.Generation, source Source, leaves []uint32) error {
 	list := sqltext.Join(leaves, func(leaf uint32) string { return fmt.Sprint(leaf) })
-	if err := onShards(ctx, db, gen, "DELETE FROM %s WHERE "+generation.LeafColumn+" IN ("+list+")"); err != nil {
+	if err := onWriters(ctx, source, gen, "DELETE FROM %s WHERE "+generation.LeafColumn+" IN ("+list+")"); err != nil {
 		return err
 	}
-	return push(ctx, db, gen, source, leaves)
+	return push(ctx, gen, source, leaves)
 }
 
-// onShards runs a statement, whose %s is the table, on each copy of the rows
-// that no other server keeps in step.
-func onShards(ctx context.Context, db *clickhouse.DB, gen *generation.Generation, statement string) error {
-	ctx = clickhouse.WithSettings(ctx, clickhouse.Settings{"alter_sync": 2, "lightweight_deletes_sync": 2})
-	return db.EachNode(ctx, func(node clickhouse.Node) error {
-		if node.Replicated && node.Replica > 1 {
-			return nil
-		}
-		return node.Exec(ctx, fmt.Sprintf(statement, localTable(gen, db.Cluster())))
+// onWriters runs a statement, whose %s is the table, on each writer's copy. It waits for no other replica.
+func onWriters(ctx context.Context, source Source, gen *generation.Generation, statement string) error {
+	ctx = clickhouse.WithSettings(ctx, clickhouse.Settings{"alter_sync": 1, "lightweight_deletes_sync": 1})
+	return inTurns(ctx, source.Writers(), func(ctx context.Context, node clickhouse.Node) error {
+		return node.Exec(ctx, fmt.Sprintf(statement, node.Local(gen.Table())))
 	})
 }

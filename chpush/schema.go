@@ -1,5 +1,5 @@
 // Package chpush keeps the day tables in ClickHouse: it creates and loads one,
-// proves it complete against its source, repairs it, and archives and drops old ones.
+// proves it complete against its source, repairs it and its copies, and archives and drops old ones.
 //
 // What goes into a table is the job of package widetable, and when it is
 // served, of package nightly.
@@ -8,7 +8,6 @@ package chpush
 import (
 	"context"
 	"fmt"
-	"strings"
 
 	"github.com/assort-dev/assort/internal/clickhouse"
 	"github.com/assort-dev/assort/internal/generation"
@@ -16,36 +15,38 @@ import (
 	"github.com/assort-dev/assort/tags"
 )
 
-// shardSuffix names the table that holds a server's share of a cluster's table.
-const shardSuffix = "_shard"
+// Begin makes the generation's empty day table, for Load and Reconcile. On a
+// cluster that is a table on each of the source's writers, under a Distributed one.
+// The other copies get theirs only when it is complete, and until then reads pass them over.
+func Begin(ctx context.Context, db *clickhouse.DB, gen *generation.Generation, source Source) error {
+	return create(ctx, db, gen, func(*clickhouse.Topology) []clickhouse.Node { return source.Writers() })
+}
 
-// Create makes the generation's empty day table. On a cluster that is a table
-// on every server, and a Distributed one over them that shards by key hash.
+// Create makes the generation's empty day table on every server, for rows that
+// are inserted through its name. Seal must follow them.
 func Create(ctx context.Context, db *clickhouse.DB, gen *generation.Generation) error {
-	err := db.EachNode(ctx, func(node clickhouse.Node) error {
-		for _, statement := range createSQL(gen, db.Cluster(), db.Database(), node) {
-			if err := node.Exec(ctx, statement); err != nil {
-				return err
-			}
-		}
-		return nil
-	})
+	return create(ctx, db, gen, (*clickhouse.Topology).Nodes)
+}
+
+func create(ctx context.Context, db *clickhouse.DB, gen *generation.Generation, choose func(*clickhouse.Topology) []clickhouse.Node) error {
+	topology, err := db.Topology(ctx)
 	if err != nil {
-		return fmt.Errorf("create table %s: %w", gen.Table(), err)
+		return err
+	}
+	table, nodes := Table(gen), choose(topology)
+	for _, node := range nodes {
+		if err := node.Exec(ctx, node.LocalSQL(table, node.Local(table.Name))); err != nil {
+			return fmt.Errorf("create table %s: %w", table.Name, node.Wrap(err))
+		}
+	}
+	if err := topology.Distribute(ctx, table, int(nodes[len(nodes)-1].Shard)); err != nil {
+		return fmt.Errorf("create table %s: %w", table.Name, err)
 	}
 	return nil
 }
 
-// localTable returns the name of the table that holds rows on each server.
-func localTable(gen *generation.Generation, cluster string) string {
-	if cluster == "" {
-		return gen.Table()
-	}
-	return gen.Table() + shardSuffix
-}
-
-func createSQL(gen *generation.Generation, cluster, database string, node clickhouse.Node) []string {
-	local := localTable(gen, cluster)
+// Table describes the generation's day table, or its archive.
+func Table(gen *generation.Generation) clickhouse.Table {
 	columns := []string{
 		generation.NumberColumn + " UInt32 CODEC(Delta, ZSTD(1))",
 		generation.LeafColumn + " UInt32 CODEC(ZSTD(1))",
@@ -54,18 +55,14 @@ func createSQL(gen *generation.Generation, cluster, database string, node clickh
 	for _, tag := range gen.Catalogue.Tags {
 		columns = append(columns, fmt.Sprintf("%s %s COMMENT %s CODEC(%s)", tag.Storage.Column, tag.ColumnType(), sqltext.String(tag.Name), codec(tag)))
 	}
-	engine := "ReplacingMergeTree"
-	if node.Replicated {
-		path := fmt.Sprintf("/assort/%s/%s/%d", database, local, node.Shard)
-		engine = fmt.Sprintf("ReplicatedReplacingMergeTree(%s, 'replica%d')", sqltext.String(path), node.Replica)
+	return dayTable(gen.Table(), columns)
+}
+
+func dayTable(name string, columns []string) clickhouse.Table {
+	return clickhouse.Table{
+		Name: name, Columns: columns, Engine: "ReplacingMergeTree", Keys: "ORDER BY " + generation.NumberColumn,
+		Settings: []string{tableSettings}, ShardBy: "cityHash64(" + generation.KeyColumn + ")",
 	}
-	statements := []string{fmt.Sprintf("CREATE TABLE %s (%s) ENGINE = %s ORDER BY %s SETTINGS %s",
-		local, strings.Join(columns, ", "), engine, generation.NumberColumn, tableSettings)}
-	if cluster != "" {
-		statements = append(statements, fmt.Sprintf("CREATE TABLE %s AS %s ENGINE = Distributed(%s, %s, %[2]s, cityHash64(%[5]s))",
-			gen.Table(), local, sqltext.String(cluster), sqltext.String(database), generation.KeyColumn))
-	}
-	return statements
 }
 
 // A day table is written once, in large parts, so merging them would cost as

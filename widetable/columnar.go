@@ -40,8 +40,7 @@ func (b *build) readColumnar(ctx context.Context, t *table, files []*sourceFile,
 	t.columns = columns
 	t.position = fmt.Sprintf("bitShiftLeft(%s, %d) + toUInt64(%s) + 1", fileIndexSQL, lineBits, rowNumberSQL)
 	t.reason, t.text = "''", rowTextSQL(fields)
-	var err error
-	if t.from, err = b.columnarFrom(ctx, files, fields); err != nil {
+	if err := b.viewColumnar(ctx, t, files, fields, b.routeKey(t, w)); err != nil {
 		return false, err
 	}
 	if err := b.markUntyped(ctx, t, unproven); err != nil {

@@ -33,25 +33,28 @@ const maxUploadBytes = 512 << 20
 // readSettings are those under which sources are read and joined: no cache that
 // could mistake one file for another, and a bound on memory past which work spills to disk.
 var readSettings = clickhouse.Settings{
-	"use_hive_partitioning":                      0,
-	"allow_archive_path_syntax":                  0,
-	"schema_inference_make_columns_nullable":     1,
-	"schema_inference_use_cache_for_file":        0,
-	"use_cache_for_count_from_files":             0,
-	"use_parquet_metadata_cache":                 0,
-	"print_pretty_type_names":                    0,
-	"input_format_parquet_local_time_as_utc":     0,
-	"input_format_parquet_enable_json_parsing":   0,
-	"input_format_parquet_memory_high_watermark": 512 << 20,
-	"max_bytes_before_external_group_by":         1 << 30,
-	"max_bytes_before_external_sort":             1 << 30,
-	"max_bytes_before_external_join":             1536 << 20,
-	"query_plan_join_swap_table":                 "false",
-	"max_joined_block_size_bytes":                32 << 20,
-	"input_format_null_as_default":               1,
-	"join_use_nulls":                             0,
-	"compile_expressions":                        0,
-	"compile_aggregate_expressions":              0,
+	"use_hive_partitioning":                               0,
+	"allow_archive_path_syntax":                           0,
+	"schema_inference_make_columns_nullable":              1,
+	"schema_inference_use_cache_for_file":                 0,
+	"use_cache_for_count_from_files":                      0,
+	"use_parquet_metadata_cache":                          0,
+	"print_pretty_type_names":                             0,
+	"input_format_parquet_local_time_as_utc":              0,
+	"input_format_parquet_enable_json_parsing":            0,
+	"input_format_parquet_memory_high_watermark":          512 << 20,
+	"max_bytes_before_external_group_by":                  1 << 30,
+	"max_bytes_before_external_sort":                      1 << 30,
+	"max_bytes_before_external_join":                      1536 << 20,
+	"query_plan_join_swap_table":                          "false",
+	"max_joined_block_size_bytes":                         32 << 20,
+	"input_format_null_as_default":                        1,
+	"allow_push_predicate_ast_for_distributed_subqueries": 0, // a condition may name a table that only this server has
+	"calculate_text_stack_trace":                          0,
+	"parallel_distributed_insert_select":                  0,
+	"join_use_nulls":                                      0,
+	"compile_expressions":                                 0,
+	"compile_aggregate_expressions":                       0,
 }
 
 func withReadSettings(ctx context.Context) context.Context {
@@ -111,7 +114,7 @@ func (b *build) upload(ctx context.Context, file *sourceFile) (table string, err
 	}
 	defer func() { _ = in.Close() }() // it was only read
 	name := b.stagingName("upload")
-	if err := b.db.Exec(ctx, "CREATE TABLE "+name+" (position UInt32, chunk String CODEC(NONE)) "+stagingEngine); err != nil {
+	if err := b.db.Exec(ctx, "CREATE TABLE "+name+" (position UInt32, chunk String CODEC(NONE)) "+b.stagingEngine()); err != nil {
 		return "", err
 	}
 	var (
@@ -206,27 +209,38 @@ func (f *columnarFile) from(ctx context.Context, fields []field) (context.Contex
 	return clickhouse.WithSettings(ctx, ordered), "(SELECT *, rowNumberInAllBlocks() AS _row_number FROM " + function + ")"
 }
 
-// columnarFrom returns what to select the fields of all files from.
-func (b *build) columnarFrom(ctx context.Context, files []*sourceFile, fields []field) (string, error) {
-	if first := files[0].columnar; first.numbersRows() {
-		return first.function(string(first.format), filepath.Join(filepath.Dir(first.link), "*"), structureOf(fields)), nil
+// viewColumnar has t select the fields of all files. With a key, the rows are
+// staged on its writers, even those that could be read where they lie.
+func (b *build) viewColumnar(ctx context.Context, t *table, files []*sourceFile, fields []field, key string) error {
+	if first := files[0].columnar; first.numbersRows() && key == "" {
+		t.from = first.function(string(first.format), filepath.Join(filepath.Dir(first.link), "*"), structureOf(fields))
+		return nil
 	}
 	// Under the files' own names, a table would take dotted lists for one nested list.
-	var stored, renamed []string
+	var stored, values, renamed []string
 	for _, r := range requestsOf(fields) {
 		alias := fmt.Sprintf("%s_field%d", aliasPrefix, len(stored))
-		stored, renamed = append(stored, alias+" "+r.chType), append(renamed, alias+" AS "+r.name)
+		stored, values, renamed = append(stored, alias+" "+r.chType), append(values, r.name), append(renamed, alias+" AS "+r.name)
 	}
-	name := b.stagingName("rows")
-	create := fmt.Sprintf("CREATE TABLE %s (%s, _row_number UInt64, _file UInt32) %s", name, strings.Join(stored, ", "), stagingEngine)
-	if err := b.db.Exec(clickhouse.WithSettings(ctx, clickhouse.Settings{"flatten_nested": 0}), create); err != nil {
-		return "", err
+	route := ""
+	if key != "" {
+		route = aliasPrefix + "_route"
+		stored, values = append(stored, route+" String"), append(values, key)
+	}
+	name, local, err := b.stage(ctx, "rows", strings.Join(stored, ", ")+", _row_number UInt64, _file UInt32", route)
+	if err != nil {
+		return err
 	}
 	for _, file := range files {
 		ctx, from := file.columnar.from(ctx, fields)
-		if err := b.db.Exec(ctx, fmt.Sprintf("INSERT INTO %s SELECT *, %d FROM %s", name, file.index, from)); err != nil {
-			return "", fmt.Errorf("%s: %w", file.Name, unreadable(err))
+		if err := b.db.Exec(ctx, fmt.Sprintf("INSERT INTO %s SELECT %s, %s, %d FROM %s", name, strings.Join(values, ", "), rowNumberSQL, file.index, from)); err != nil {
+			return fmt.Errorf("%s: %w", file.Name, unreadable(err))
 		}
 	}
-	return fmt.Sprintf("(SELECT %s, _row_number, _file FROM %s)", strings.Join(renamed, ", "), name), nil
+	rows := fmt.Sprintf("SELECT %s, _row_number, _file FROM ", strings.Join(renamed, ", "))
+	if key == "" {
+		t.from = "(" + rows + name + ")"
+		return nil
+	}
+	return b.shareView(ctx, t, key, rows+local)
 }

@@ -53,7 +53,7 @@ func (b *build) storeLookup(ctx context.Context, rows string, lookup *table, inp
 	}
 	d.structure = strings.Join(definitions, ", ")
 	for _, statement := range []string{
-		fmt.Sprintf("CREATE TABLE %s (%s) %s", rows, d.structure, stagingEngine),
+		fmt.Sprintf("CREATE TABLE %s (%s) %s", rows, d.structure, b.stagingEngine()),
 		fmt.Sprintf("INSERT INTO %s %s", rows, lookup.query(strings.Join(values, ", "))),
 	} {
 		if err := b.db.Exec(ctx, statement); err != nil {

@@ -62,13 +62,24 @@ func (b *build) addLookup(ctx context.Context, t *table, source Source, input In
 	}
 
 	var left, right []string
+	facts, shared := t.own()
 	lookupKey := b.alias(&right, lookup.key)
 	t.key, t.position = b.alias(&left, t.key), b.alias(&left, t.position)
 	t.reason, t.text = b.alias(&left, t.reason), b.alias(&left, t.text)
 	b.aliasColumns(&left, t.columns)
 	b.aliasColumns(&right, added)
-	t.from = fmt.Sprintf("(SELECT * FROM (%s) AS facts LEFT ANY JOIN (%s) AS lookup ON %s = %s)",
-		t.query(strings.Join(left, ", ")), lookup.query(strings.Join(right, ", ")), on.sql(), lookupKey)
+	found := lookup.query(strings.Join(right, ", "))
+	if shared { // any row may need any of the lookup's
+		if found, err = b.broadcast(ctx, facts, "lookup", found); err != nil {
+			return report, lookup.readError(err)
+		}
+	}
+	joined := fmt.Sprintf("SELECT * FROM (%s) AS facts LEFT ANY JOIN (%s) AS lookup ON %s = %s", facts.query(strings.Join(left, ", ")), found, on.sql(), lookupKey)
+	if t.from = "(" + joined + ")"; shared {
+		if err := b.shareView(ctx, t, t.key, joined); err != nil {
+			return report, err
+		}
+	}
 	t.columns, t.filters = append(t.columns, added...), nil
 	return report, b.fillDefaults(source.Input, added...)
 }

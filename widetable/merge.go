@@ -8,14 +8,18 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/assort-dev/assort/internal/clickhouse"
 	"github.com/assort-dev/assort/internal/generation"
 	"github.com/assort-dev/assort/internal/sqltext"
 	"github.com/assort-dev/assort/tags"
 )
 
-// Select returns a query for the wide table's rows, with the columns number,
-// leaf and those of the tags, and the context to run it under. With leaves it
-// gives only theirs.
+// Writers returns the server of each group that has what Select reads.
+func (m *Merge) Writers() []clickhouse.Node { return m.writers }
+
+// Select returns a query for a writer's own rows of the wide table, with the
+// columns number, leaf and those of the tags, and the context to run it under.
+// With leaves it gives only theirs.
 func (m *Merge) Select(ctx context.Context, leaves []uint32) (context.Context, string) {
 	query := m.query
 	if leaves != nil {
@@ -28,7 +32,9 @@ func (m *Merge) Select(ctx context.Context, leaves []uint32) (context.Context, s
 // mergeSQL joins every part to the products. Each is encoded before the join,
 // and the zeros that a join gives to a product with no match are just how the
 // stored forms say "missing".
-func (p *plan) mergeSQL(spine string) string {
+//
+// The query is for each writer. Parts that they do not have by key are sent to them first.
+func (b *build) mergeSQL(ctx context.Context, p *plan, spine string) (string, error) {
 	values := map[*entry]string{}
 	var from strings.Builder
 	for i, source := range p.parts {
@@ -36,7 +42,15 @@ func (p *plan) mergeSQL(spine string) string {
 		for _, e := range p.entriesOf(source) {
 			values[e] = side.carry(e)
 		}
-		rows := source.query(side.selectList(source.key))
+		own, shared := source.own()
+		rows := own.query(side.selectList(source.key))
+		if !shared && b.spreads() {
+			local, err := b.scatter(ctx, rows, side.name+"_key")
+			if err != nil {
+				return "", fmt.Errorf("source %s: send its rows to their shards: %w", source.name, source.readError(err))
+			}
+			rows = "SELECT * FROM " + local
+		}
 		if i == 0 {
 			fmt.Fprintf(&from, "(%s) AS part0 LEFT ANY JOIN %s AS spine ON %s_part0_key = spine.key", rows, spine, aliasPrefix)
 		} else {
@@ -47,7 +61,7 @@ func (p *plan) mergeSQL(spine string) string {
 	for _, e := range p.entries {
 		list = append(list, e.finish(cmp.Or(values[e], e.encoded))+" AS "+e.tag.Storage.Column)
 	}
-	return "SELECT " + strings.Join(list, ", ") + " FROM " + from.String()
+	return "SELECT " + strings.Join(list, ", ") + " FROM " + from.String(), nil
 }
 
 // finish gives a stored value the tag's default, and exactly its column's type.

@@ -158,6 +158,7 @@ func (b *build) expectedValues(whole *part, source Source) (values []string) {
 
 // sortByPer copies the rows into a table where each piece reads only its own.
 func (b *build) sortByPer(ctx context.Context, whole *part) error {
+	rows, shared := whole.own()
 	list := []string{whole.per + " AS " + perAlias + "_sorted"}
 	for _, expr := range []*string{&whole.key, &whole.position, &whole.time, &whole.weight} {
 		if *expr != "" {
@@ -169,12 +170,11 @@ func (b *build) sortByPer(ctx context.Context, whole *part) error {
 			b.aliasColumns(&list, []*column{c})
 		}
 	}
-	name := b.stagingName("per")
-	engine := strings.Replace(stagingEngine, "tuple()", perAlias+"_sorted", 1)
-	if err := b.db.Exec(ctx, fmt.Sprintf("CREATE TABLE %s %s AS %s", name, engine, whole.query(strings.Join(list, ", ")))); err != nil {
+	engine := strings.Replace(b.stagingEngine(), "tuple()", perAlias+"_sorted", 1)
+	if err := b.storeRows(ctx, whole.table, shared, "per", engine, rows.query(strings.Join(list, ", "))); err != nil {
 		return whole.readError(err)
 	}
-	whole.from, whole.filters, whole.per = name, nil, perAlias+"_sorted"
+	whole.filters, whole.per = nil, perAlias+"_sorted"
 	return nil
 }
 

@@ -12,6 +12,7 @@ import (
 	"path/filepath"
 	"runtime"
 	"slices"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -45,15 +46,17 @@ type Merge struct {
 	Sources    []generation.SourceReport // the products first
 	Warnings   []string
 
-	query string
+	query   string
+	writers []clickhouse.Node
 }
 
 // build is the state that the steps of Prepare share.
 type build struct {
 	Job
-	db     *clickhouse.DB
-	finder locate.Finder
-	serial atomic.Int64 // sets apart the names of staging tables and aliases
+	db      *clickhouse.DB
+	writers []clickhouse.Node // by group
+	finder  locate.Finder
+	serial  atomic.Int64 // sets apart the names of staging tables and aliases
 
 	numbering sync.Mutex // two statements at once would give out the same numbers
 
@@ -78,6 +81,9 @@ func Prepare(ctx context.Context, db *clickhouse.DB, job Job) (*Merge, error) {
 		finder: locate.Finder{Base: job.Base, S3: job.Config.S3, Scratch: scratch},
 	}
 	ctx = withReadSettings(ctx)
+	if err := b.chooseWriters(ctx); err != nil {
+		return nil, err
+	}
 	if err := b.createRejects(ctx); err != nil {
 		return nil, err
 	}
@@ -105,11 +111,15 @@ func Prepare(ctx context.Context, db *clickhouse.DB, job Job) (*Merge, error) {
 	if err != nil {
 		return nil, err
 	}
-	parents, err := b.addFamilies(ctx, plan, spine.table)
+	parents, err := b.addFamilies(ctx, plan, spine.local)
 	if err != nil {
 		return nil, err
 	}
-	merge := &Merge{query: plan.mergeSQL(spine.table), Generation: &generation.Generation{
+	query, err := b.mergeSQL(ctx, plan, spine.local)
+	if err != nil {
+		return nil, err
+	}
+	merge := &Merge{query: query, writers: b.writers, Generation: &generation.Generation{
 		Names: job.Names, Day: job.Day, Zone: generation.Zone{Location: job.Zone},
 		Products: parts[0].report.Loaded, Parents: parents, Catalogue: plan.catalogue, Leaves: spine.leaves, Readings: b.readings,
 	}}
@@ -118,7 +128,7 @@ func Prepare(ctx context.Context, db *clickhouse.DB, job Job) (*Merge, error) {
 		return nil, err
 	}
 	for _, part := range parts {
-		if err := b.countUnmatched(ctx, part, spine.table); err != nil {
+		if err := b.countUnmatched(ctx, part, spine); err != nil {
 			return nil, err
 		}
 		merge.Sources = append(merge.Sources, part.report)
@@ -164,7 +174,9 @@ func (b *build) readSource(ctx context.Context, source Source) (*part, error) {
 	if source.hasFeatures() {
 		return b.readEvents(ctx, source)
 	}
-	rows, err := b.read(ctx, source.Name, source.Input, b.wishesFor(source))
+	w := b.wishesFor(source)
+	w.spreadBy = source.Key
+	rows, err := b.read(ctx, source.Name, source.Input, w)
 	if err != nil {
 		return nil, err
 	}
@@ -210,8 +222,10 @@ func (b *build) warn(format string, args ...any) {
 }
 
 // stagingEngine keeps rows as they come: merging would only steal time from the build.
-const stagingEngine = `ENGINE = MergeTree ORDER BY tuple() SETTINGS max_bytes_to_merge_at_max_space_in_pool = 0,
-	parts_to_delay_insert = 100000, parts_to_throw_insert = 100000, ratio_of_defaults_for_sparse_serialization = 1`
+func (b *build) stagingEngine() string {
+	return strings.Join(append([]string{`ENGINE = MergeTree ORDER BY tuple() SETTINGS max_bytes_to_merge_at_max_space_in_pool = 0,
+		parts_to_delay_insert = 100000, parts_to_throw_insert = 100000, ratio_of_defaults_for_sparse_serialization = 1`}, b.db.StorageSettings()...), ", ")
+}
 
 // stagingName returns a name for a new staging table.
 func (b *build) stagingName(role string) string {
@@ -221,5 +235,5 @@ func (b *build) stagingName(role string) string {
 // materialise stores a query's rows in a new staging table, and returns its name.
 func (b *build) materialise(ctx context.Context, role, query string) (string, error) {
 	name := b.stagingName(role)
-	return name, b.db.Exec(ctx, fmt.Sprintf("CREATE TABLE %s %s AS %s", name, stagingEngine, query))
+	return name, b.db.Exec(ctx, fmt.Sprintf("CREATE TABLE %s %s AS %s", name, b.stagingEngine(), query))
 }

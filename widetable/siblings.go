@@ -136,9 +136,11 @@ func (b *build) readVariants(ctx context.Context, p *plan, spine string, parent 
 	for _, input := range inputs {
 		variants.columns = append(variants.columns, newColumn(input.Name, input.Type, input.Scale, b.alias(&list, input.OpenSQL())))
 	}
-	var err error
-	variants.from, err = b.materialise(ctx, "variants", fmt.Sprintf("SELECT %s FROM (%s)", strings.Join(list, ", "), few.mergeSQL(spine)))
-	return variants, err
+	merged, err := b.mergeSQL(ctx, few, spine)
+	if err != nil {
+		return nil, err
+	}
+	return variants, b.storeRows(ctx, variants, b.spreads(), "variants", b.stagingEngine(), fmt.Sprintf("SELECT %s FROM (%s)", strings.Join(list, ", "), merged))
 }
 
 func (b *build) addSiblings(ctx context.Context, p *plan, variants *table) error {

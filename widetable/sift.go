@@ -25,10 +25,12 @@ func (b *build) sift(ctx context.Context, t *table, input Input, unique bool) (g
 	if unique {
 		kept = "uniqExactIf(" + keyAlias + ", empty(" + reasonAlias + "))"
 	}
-	judged := t.query(fmt.Sprintf("%s AS %s, %s AS %s", t.identity(), keyAlias, t.reason, reasonAlias))
 	var faulty uint64
-	counts := fmt.Sprintf("SELECT count(), countIf(notEmpty(%s)), %s FROM (%s)", reasonAlias, kept, judged)
-	if err := b.db.Row(ctx, counts, &report.Rows, &faulty, &report.Loaded); err != nil {
+	counts := func(rows *table, _ bool) string {
+		judged := rows.query(fmt.Sprintf("%s AS %s, %s AS %s", t.identity(), keyAlias, t.reason, reasonAlias))
+		return fmt.Sprintf("SELECT count(), countIf(notEmpty(%s)), %s FROM (%s)", reasonAlias, kept, judged)
+	}
+	if err := b.count(ctx, t, counts, &report.Rows, &faulty, &report.Loaded); err != nil {
 		return report, t.readError(err)
 	}
 	report.Rejected = report.Rows - report.Loaded
@@ -108,12 +110,12 @@ const lastWins = ", and the last row wins"
 // rejectRepeats keeps, of the rows that share a key, only the last.
 func (b *build) rejectRepeats(ctx context.Context, t *table) error {
 	grouped := t.query(fmt.Sprintf("%s AS %s, groupArray(%s) AS %s", t.identity(), keyAlias, t.position, positionAlias))
-	losers, err := b.materialise(ctx, "repeats", fmt.Sprintf(
+	losers, err := b.broadcast(ctx, t, "repeats", fmt.Sprintf(
 		"SELECT arrayJoin(arrayPopBack(arraySort(%s))) AS loser FROM (%s GROUP BY %s HAVING count() > 1)", positionAlias, grouped, keyAlias))
 	if err != nil {
 		return err
 	}
-	lost := fmt.Sprintf("(%s) IN (SELECT loser FROM %s)", t.position, losers)
+	lost := fmt.Sprintf("(%s) IN (%s)", t.position, losers)
 	again := "' comes again further on'"
 	if t.per != "" {
 		again += ", ' for ', " + t.per
@@ -127,12 +129,18 @@ func (b *build) rejectRepeats(ctx context.Context, t *table) error {
 }
 
 // countUnmatched counts a source's loaded rows whose key is no product's.
-func (b *build) countUnmatched(ctx context.Context, p *part, spine string) error {
+func (b *build) countUnmatched(ctx context.Context, p *part, spine *spine) error {
 	if p.name == ProductsSource {
 		return nil
 	}
-	query := p.query("toUInt64(sum("+p.weight+"))", fmt.Sprintf("%s NOT IN (SELECT key FROM %s)", p.key, spine))
-	if err := b.db.Row(ctx, query, &p.report.Unmatched); err != nil {
+	query := func(rows *table, shared bool) string {
+		unknown := fmt.Sprintf("%s GLOBAL NOT IN (SELECT key FROM %s)", p.key, spine.table)
+		if shared {
+			unknown = fmt.Sprintf("%s NOT IN (SELECT key FROM %s)", p.key, spine.local)
+		}
+		return rows.query("toUInt64(sum("+p.weight+"))", unknown)
+	}
+	if err := b.count(ctx, p.table, query, &p.report.Unmatched); err != nil {
 		return fmt.Errorf("source %s: count rows of unknown products: %w", p.name, err)
 	}
 	if loaded := p.report.Loaded; loaded > 0 && p.report.Unmatched == loaded {

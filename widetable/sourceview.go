@@ -58,7 +58,7 @@ func (b *build) viewOf(ctx context.Context, p *plan, part *part, source Source, 
 		rows += fmt.Sprintf(" WHERE %s GLOBAL IN (SELECT number FROM %s)", generation.NumberColumn, matched)
 	}
 	if part.report.Unmatched > 0 {
-		unknown := fmt.Sprintf("%s NOT IN (SELECT key FROM %s)", part.key, spine)
+		unknown := fmt.Sprintf("%s GLOBAL NOT IN (SELECT key FROM %s)", part.key, spine)
 		numbered, err := b.numberValues(ctx, b.Names.NumbersTable(), fmt.Sprintf("SELECT DISTINCT %s AS key FROM (%s)", keyAlias, part.query(values[0], unknown)))
 		if err != nil {
 			return nil, err

@@ -17,6 +17,7 @@ const maxLeaves = 100_000
 // engines are reconciled against.
 type spine struct {
 	table  string // key, number, leaf
+	local  string // each writer's own rows of it
 	leaves []generation.Leaf
 }
 
@@ -58,7 +59,10 @@ func (b *build) makeSpine(ctx context.Context, p *plan) (*spine, error) {
 	if loaded := products.report.Loaded; rows != loaded || numbers != loaded {
 		return nil, fmt.Errorf("%d products were read, but then %d were listed, under %d numbers; did the file change meanwhile?", loaded, rows, numbers)
 	}
-	return s, nil
+	if s.local = s.table; b.spreads() {
+		s.local, err = b.scatter(ctx, "SELECT * FROM "+s.table, generation.KeyColumn)
+	}
+	return s, err
 }
 
 func (b *build) tallyLeaves(ctx context.Context, listed string, levels []string) ([]generation.Leaf, error) {

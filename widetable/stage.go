@@ -4,12 +4,12 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/ClickHouse/ch-go/proto"
 
 	"github.com/assort-dev/assort/internal/clickhouse"
 	"github.com/assort-dev/assort/internal/fault"
+	"github.com/assort-dev/assort/internal/sqltext"
 	"github.com/assort-dev/assort/tags"
 	"github.com/assort-dev/assort/widetable/cells"
 )
@@ -52,8 +52,13 @@ func (b *build) stageText(ctx context.Context, t *table, source *rowSource, w wi
 	if source.delimiter == 0 {
 		t.columns = withoutNullObjects(t.columns)
 	}
-	t.from, t.rowless = b.stagingName("rows"), rows == 0
-	t.position, t.reason, t.text = "position", "reason", "text"
+	t.position, t.reason, t.text, t.rowless = "position", "reason", "text", rows == 0
+	key := b.routeKey(t, w)
+	from, local, err := b.stage(ctx, "rows", sqltext.Join(block.input, func(c proto.InputColumn) string { return c.Name + " " + c.Data.Type().String() }), key)
+	if err != nil {
+		return err
+	}
+	t.from, t.share = from, share{local: local, from: from, key: key}
 	return b.writeRows(ctx, t.from, source, block, rows)
 }
 
@@ -115,13 +120,6 @@ func (w wishes) decide(found textColumn, census *cells.Census, hints cells.Hints
 }
 
 func (b *build) writeRows(ctx context.Context, name string, source *rowSource, block *block, expected int) error {
-	definitions := make([]string, len(block.input))
-	for i, column := range block.input {
-		definitions[i] = column.Name + " " + column.Data.Type().String()
-	}
-	if err := b.db.Exec(ctx, fmt.Sprintf("CREATE TABLE %s (%s) %s", name, strings.Join(definitions, ", "), stagingEngine)); err != nil {
-		return err
-	}
 	ctx = clickhouse.WithSettings(ctx, clickhouse.Settings{"min_insert_block_size_bytes": 128 << 20})
 	rows := 0
 	err := b.db.Write(ctx, name, block.input, func(send func() error) error {

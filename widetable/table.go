@@ -35,6 +35,7 @@ type table struct {
 
 	from    string
 	filters []string // all must hold
+	share   share
 
 	key      string // clean text
 	per      string // text that, with the key, identifies a row; "" if the key does alone

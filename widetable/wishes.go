@@ -19,6 +19,8 @@ type wishes struct {
 	// allowed lists the types that a column's part permits. A column that turns
 	// out as another is read as the last of them.
 	allowed map[string][]tags.Type
+
+	spreadBy string // the key column, if a cluster is to share the rows by it
 }
 
 // wishesFor gathers the wishes for a source's own files.
@@ -46,7 +48,10 @@ func (b *build) wishesFor(source Source) wishes {
 // inputWishes gathers the wishes for one input of a source: its own, or a lookup.
 // The source needs the used columns of it, even if they are dropped.
 func (b *build) inputWishes(name string, input Input, source Source, used []string) wishes {
-	w := wishes{map[string]cells.Reading{}, map[string]cells.Reading{}, newDropList(input, used), shape{units: map[string]string{}}, map[string][]tags.Type{}}
+	w := wishes{
+		declared: map[string]cells.Reading{}, published: map[string]cells.Reading{}, allowed: map[string][]tags.Type{},
+		drop: newDropList(input, used), shape: shape{units: map[string]string{}},
+	}
 	if !source.hasFeatures() { // its columns are tags
 		w.declare(b.Config.Tags)
 	}

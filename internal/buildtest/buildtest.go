@@ -75,10 +75,10 @@ func Prepare(t testing.TB, db *clickhouse.DB, shop Shop) (*widetable.Merge, erro
 func Load(t testing.TB, db *clickhouse.DB, merge *widetable.Merge) {
 	t.Helper()
 	gen := merge.Generation
-	if err := chpush.Create(t.Context(), db, gen); err != nil {
+	if err := chpush.Begin(t.Context(), db, gen, merge); err != nil {
 		t.Fatal(err)
 	}
-	if err := chpush.Load(t.Context(), db, gen, merge); err != nil {
+	if err := chpush.Load(t.Context(), gen, merge); err != nil {
 		t.Fatal(err)
 	}
 	if result, err := chpush.Reconcile(t.Context(), db, gen, merge); err != nil || len(result.Repairs) > 0 {

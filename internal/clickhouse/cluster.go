@@ -20,6 +20,7 @@ const reachTimeout = 10 * time.Second
 // Topology is a cluster as it stood at one moment. A single server is one group of one node.
 type Topology struct {
 	Groups []Group
+	asked  string // the address of the DB that it came from
 }
 
 // Group is a shard and its replicas.
@@ -64,7 +65,7 @@ func (db *DB) Topology(ctx context.Context) (*Topology, error) {
 		}
 		reaching.Wait()
 	}
-	topology := &Topology{}
+	topology := &Topology{asked: db.Address()}
 	for _, node := range nodes {
 		if node.Replica == 1 {
 			topology.Groups = append(topology.Groups, Group{Number: node.Shard})
@@ -143,7 +144,7 @@ func (g Group) Up() []Node {
 	return slices.DeleteFunc(slices.Clone(g.Nodes), func(node Node) bool { return node.Down != nil })
 }
 
-// Writers returns, for each group, the first of its servers that answered. It fails if a group has none.
+// Writers returns a server that answered for each group: the DB's own, or else the first. It fails if a group has none.
 func (t *Topology) Writers() ([]Node, error) {
 	writers := make([]Node, len(t.Groups))
 	for i, group := range t.Groups {
@@ -151,7 +152,7 @@ func (t *Topology) Writers() ([]Node, error) {
 		if len(up) == 0 {
 			return nil, fault.Unavailable("no server of ClickHouse's shard %d can be used: %w", group.Number, group.Nodes[0].Down)
 		}
-		writers[i] = up[0]
+		writers[i] = up[max(0, slices.IndexFunc(up, func(node Node) bool { return node.Address == t.asked }))]
 	}
 	return writers, nil
 }

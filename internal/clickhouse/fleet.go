@@ -38,6 +38,7 @@ type cluster struct {
 	breaker *breaker.Breaker
 
 	listing  errand
+	widening errand
 	servers  atomic.Pointer[[]*server] // group by group; nil until one has answered
 	unlisted atomic.Pointer[error]     // why that is nil
 

@@ -73,6 +73,7 @@ func (h Holders) Do(ctx context.Context, task func(ctx context.Context, on *DB) 
 	for _, afresh := range []bool{false, true} {
 		if afresh {
 			f.look(ctx, sight{since: time.Now(), table: h.need.Table, all: true}, h.clusters()...)
+			h.widen(ctx)
 		} else {
 			f.look(ctx, sight{table: h.need.Table}, h.clusters()...)
 		}

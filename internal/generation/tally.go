@@ -20,6 +20,8 @@ func KeyHash(key []byte) uint64 { return uint64(crc32.ChecksumIEEE(key) & 0xFFFF
 type Reconciliation struct {
 	Counts  []uint64 // by leaf
 	Repairs []Repair
+	// Warnings tell of copies that were left out or made again.
+	Warnings []string
 }
 
 // Repair records a category that an engine first held wrongly.

@@ -25,7 +25,7 @@ func (r *run) push(ctx context.Context, merge *widetable.Merge) ([]meta.Category
 				r.warn("%s", warning)
 			}
 		}
-		return chpush.Create(ctx, db, gen)
+		return chpush.Begin(ctx, db, gen, merge)
 	})
 	if err != nil {
 		return nil, err
@@ -77,7 +77,7 @@ func (r *run) push(ctx context.Context, merge *widetable.Merge) ([]meta.Category
 
 func (r *run) load(ctx context.Context, merge *widetable.Merge, loaded chan<- struct{}) (found generation.Reconciliation, err error) {
 	gen, db := merge.Generation, r.db
-	if err := r.stage("load clickhouse", func() error { return chpush.Load(ctx, db, gen, merge) }); err != nil {
+	if err := r.stage("load clickhouse", func() error { return chpush.Load(ctx, gen, merge) }); err != nil {
 		return found, err
 	}
 	close(loaded)
@@ -132,7 +132,9 @@ func (r *run) doWithoutSearch(ctx context.Context, cause error) error {
 }
 
 func (r *run) noteRepairs(found generation.Reconciliation) {
-	r.edit(func(report *meta.Report) { report.Repairs = append(report.Repairs, found.Repairs...) })
+	r.edit(func(report *meta.Report) {
+		report.Repairs, report.Warnings = append(report.Repairs, found.Repairs...), append(report.Warnings, found.Warnings...)
+	})
 }
 
 func repairedLeaves(found generation.Reconciliation) (leaves []uint32) {
