@@ -29,7 +29,7 @@ type ClickHouse struct {
 // StartClickHouse installs ClickHouse if needed, starts it, and returns when it
 // serves. The context bounds only the start; the server runs until Stop.
 func StartClickHouse(ctx context.Context, options Options) (*ClickHouse, error) {
-	ports, err := freePorts(1)
+	ports, err := FreePorts(1)
 	if err != nil {
 		return nil, err
 	}

@@ -47,7 +47,7 @@ func (c *Cluster) User() string { return clickHouseUser }
 // AddGroups starts more groups. The library reads its settings only as it
 // starts, so the servers that were running are then restarted, one by one.
 func (c *Cluster) AddGroups(ctx context.Context, groups, copies int) error {
-	ports, err := freePorts(groups * copies)
+	ports, err := FreePorts(groups * copies)
 	if err != nil {
 		return err
 	}

@@ -58,9 +58,9 @@ func makeFolder(path string, mode os.FileMode) (string, error) {
 	return filepath.EvalSymlinks(path)
 }
 
-// freePorts picks distinct ports below those that the system hands out, since an
+// FreePorts picks distinct ports below those that the system hands out, since an
 // engine takes seconds to listen and any new socket could be given one meanwhile.
-func freePorts(n int) (ports []int, err error) {
+func FreePorts(n int) (ports []int, err error) {
 	const first, count, tries = 20_000, 10_000, 100
 	for range tries {
 		var listener *net.TCPListener

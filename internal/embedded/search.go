@@ -42,7 +42,7 @@ func StartSearch(ctx context.Context, options Options) (*Search, error) {
 		}
 		return nil, fmt.Errorf("%w: %w", ErrNoSearchEngine, err)
 	}
-	ports, err := freePorts(1)
+	ports, err := FreePorts(1)
 	if err != nil {
 		return nil, err
 	}
