@@ -8,9 +8,9 @@ import (
 
 	"github.com/assort-dev/assort/chpush"
 	"github.com/assort-dev/assort/espush"
+	"github.com/assort-dev/assort/internal/fault"
 	"github.com/assort-dev/assort/internal/generation"
 	"github.com/assort-dev/assort/internal/meta"
-	"github.com/assort-dev/assort/tags"
 	"github.com/assort-dev/assort/widetable"
 )
 
@@ -70,7 +70,9 @@ func (r *run) push(ctx context.Context, merge *widetable.Merge) ([]meta.Category
 		r.noteRepairs(inIndex)
 	}
 	if inIndex.Counts == nil {
-		withoutSearch(gen)
+		if gen.Indices = nil; !r.indicesLate {
+			gen.PlannedIndices = 0
+		}
 	}
 	return categories(gen, inTable, inIndex), nil
 }
@@ -114,10 +116,10 @@ func (r *run) index(ctx context.Context, gen *generation.Generation, loaded <-ch
 	return pusher, nil
 }
 
-// unlessUnreachable returns err if the search engine still answers. One that
-// has gone away costs the day its indices, and not its build.
+// unlessUnreachable returns err if the search engine is well and has refused. One
+// that has gone away, lost a shard or filled its disk delays the indices, and not the build.
 func (r *run) unlessUnreachable(ctx context.Context, err error) error {
-	if r.readySearch(ctx) != nil {
+	if !errors.Is(err, fault.ErrUnavailable) && r.readySearch(ctx) != nil {
 		return err
 	}
 	return r.doWithoutSearch(ctx, err)
@@ -127,7 +129,8 @@ func (r *run) doWithoutSearch(ctx context.Context, cause error) error {
 	if ctx.Err() != nil {
 		return errors.Join(cause, ctx.Err())
 	}
-	r.warn("the search engine could not be reached, so ClickHouse alone holds this build: %v", cause)
+	r.indicesLate = true
+	r.warn("%sthe search engine failed: %v", withoutIndices, cause)
 	return nil
 }
 
@@ -143,17 +146,6 @@ func repairedLeaves(found generation.Reconciliation) (leaves []uint32) {
 	}
 	slices.Sort(leaves)
 	return slices.Compact(leaves)
-}
-
-// withoutSearch undoes espush.Plan.
-func withoutSearch(gen *generation.Generation) {
-	gen.Indices, gen.PlannedIndices = nil, 0
-	for _, tag := range gen.Catalogue.Tags {
-		tag.Search = tags.Indexing{}
-	}
-	for i := range gen.Leaves {
-		gen.Leaves[i].Index = 0
-	}
 }
 
 func categories(gen *generation.Generation, inTable, inIndex generation.Reconciliation) []meta.Category {

@@ -16,7 +16,6 @@ import (
 	"github.com/assort-dev/assort/internal/generation"
 	"github.com/assort-dev/assort/internal/meta"
 	"github.com/assort-dev/assort/internal/search"
-	"github.com/assort-dev/assort/tags"
 )
 
 // interpose shows each request for the search engine to meddle, which says
@@ -101,9 +100,7 @@ func TestBuildIsPublishedOnClickHouseAlone(t *testing.T) {
 			if len(build.Warnings) != c.warnings || build.Categories[0].Search != nil || gen.Indices != nil {
 				t.Errorf("got %+v with indices %v", build, gen.Indices)
 			}
-			for _, tag := range gen.Catalogue.Tags {
-				same(t, tag.Name, tag.Search, tags.Indexing{})
-			}
+			same(t, "indices to catch up", gen.PlannedIndices, c.warnings)
 		})
 	}
 }
