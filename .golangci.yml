@@ -112,15 +112,16 @@ linters:
           files:
             - "!$test"
             - "!**/*test/**"
-            - "!${config-path}/{cmd/assort,internal/bench,internal/demo,internal/scaffold,internal/app,web/api,internal/config,internal/doctor,internal/nightly,internal/backup,ingest,pool,snapshot,olap,selection,live,widetable,chpush,espush,rule,internal/generation,internal/meta}/**"
+            - "!${config-path}/{cmd/assort,internal/bench,internal/demo,internal/scaffold,internal/app,web/api,internal/config,internal/doctor,internal/nightly,internal/backup,ingest,pool,snapshot,olap,selection,live,widetable,chpush,espush,rule,internal/generation,internal/meta,internal/copies}/**"
           deny:
             - { pkg: github.com/assort-dev/assort/internal/generation, desc: it is in a higher layer }
             - { pkg: github.com/assort-dev/assort/internal/meta, desc: it is in a higher layer }
+            - { pkg: github.com/assort-dev/assort/internal/copies, desc: it is in a higher layer }
         tags:
           files:
             - "!$test"
             - "!**/*test/**"
-            - "!${config-path}/{cmd/assort,internal/bench,internal/demo,internal/scaffold,internal/app,web/api,internal/config,internal/doctor,internal/nightly,internal/backup,ingest,pool,snapshot,olap,selection,live,widetable,chpush,espush,rule,internal/generation,internal/meta,tags}/**"
+            - "!${config-path}/{cmd/assort,internal/bench,internal/demo,internal/scaffold,internal/app,web/api,internal/config,internal/doctor,internal/nightly,internal/backup,ingest,pool,snapshot,olap,selection,live,widetable,chpush,espush,rule,internal/generation,internal/meta,internal/copies,tags}/**"
           deny:
             - { pkg: github.com/assort-dev/assort/tags, desc: it is in a higher layer }
   exclusions:
