@@ -19,7 +19,7 @@ import (
 // eachColumnarRow reads a Parquet or ORC file as if it were text.
 func (s *rowSource) eachColumnarRow(ctx context.Context, file *sourceFile, out *arranger) error {
 	const cellsPerBlock = 500_000
-	fields := slices.DeleteFunc(slices.Clone(file.columnar.fields), func(f field) bool { return s.drop.skips(f.name) })
+	fields := slices.DeleteFunc(slices.Clone(file.columnar.fields), func(f field) bool { return s.drop.skips(s.shaper.renamed(f.name)) })
 	unproven := make([]bool, len(fields))
 	for j, f := range fields {
 		place := out.addColumn(tags.Clean(f.name))

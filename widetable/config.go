@@ -34,6 +34,8 @@ type Input struct {
 	Where   string               `yaml:"where"`   // a rule for the rows to keep
 	Drop    []string             `yaml:"drop"`    // columns to leave out
 	Columns map[string]TagConfig `yaml:"columns"`
+	// Rename gives columns, by their names in the files, those that every other setting knows them by.
+	Rename map[string]string `yaml:"rename"`
 
 	Encoding  string `yaml:"encoding"`  // default UTF-8
 	Delimiter string `yaml:"delimiter"` // default: found from the file

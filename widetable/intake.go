@@ -156,6 +156,7 @@ func (in *intake) carried() int {
 func (b *build) readingSettings(ctx context.Context, source Source, described *generation.Events) (string, error) {
 	in := source.Input
 	facts := []any{in.Key, in.Where, in.Drop, in.Encoding, in.Delimiter, in.Sheet, source.Time, source.History, b.Zone.String()}
+	facts = append(facts, in.Rename)
 	columns := map[string][5]string{}
 	for name, c := range in.Columns {
 		if reading := [5]string{string(c.Type), c.Separator + c.DroppedUnit(), c.Format, string(c.Default), c.Formula}; reading != [5]string{} {

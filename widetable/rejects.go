@@ -59,6 +59,9 @@ func Rejects(ctx context.Context, db *clickhouse.DB, names generation.Names, sou
 // workings, and the index by which the file was linked.
 var readerNoise = regexp.MustCompile(`(?s)(?:: SchemaElement\(|You can specify|:? \(in file/uri).*?(?:/(\d+)\).*)?$`)
 
+// readerStage is the step of its reader that ClickHouse names.
+var readerStage = regexp.MustCompile(`: read stage: \w+`)
+
 // unreadable makes ClickHouse's refusal of a columnar file the user's to mend.
 func unreadable(err error) error {
 	if clickhouse.Code(err) == 0 {
@@ -68,7 +71,11 @@ func unreadable(err error) error {
 	if _, cause, nested := strings.Cut(message, "DB::Exception: "); nested {
 		message = cause
 	}
-	return fault.Invalid("the file cannot be read: %s", strings.TrimSpace(message))
+	message, advice := readerStage.ReplaceAllString(message, ""), "export it again, with another tool or as CSV"
+	if strings.Contains(message, "column: ") {
+		advice = "list that column under `drop`, or " + advice
+	}
+	return fault.Invalid("the file cannot be read: %s; %s", strings.TrimRight(message, ". \n"), advice)
 }
 
 // readError names the user's file in an error from reading it in place.

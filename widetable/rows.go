@@ -1,12 +1,15 @@
 package widetable
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 
 	"github.com/assort-dev/assort/internal/clickhouse"
+	"github.com/assort-dev/assort/internal/fault"
 	"github.com/assort-dev/assort/tags"
 	"github.com/assort-dev/assort/widetable/cells"
 	"github.com/assort-dev/assort/widetable/records"
@@ -68,6 +71,7 @@ func (s *rowSource) eachTextRow(ctx context.Context, file *sourceFile, out *arra
 			key = ""
 		}
 	}
+	key = s.shaper.original(key)
 	reader, err := records.Open(file.path, records.Options{Encoding: s.input.Encoding, Delimiter: s.input.Delimiter, Sheet: s.input.Sheet, Key: key})
 	if errors.Is(err, records.ErrEmpty) {
 		return nil
@@ -135,10 +139,14 @@ type arranger struct {
 	row     textRow
 	cells   []string
 	visit   func(*textRow) error
+	clash   error // two of the file's columns have come to one name
 }
 
 func (a *arranger) addColumn(name string) (place int) {
-	place = a.source.place(textColumn{name: name})
+	name = a.source.shaper.renamed(name)
+	if place = a.source.place(textColumn{name: name}); len(a.source.shaper.rename) > 0 && place >= 0 && slices.Contains(a.places, place) {
+		a.clash = fault.Invalid("rename: the file has a column %q already", name)
+	}
 	a.places = append(a.places, place)
 	return place
 }
@@ -148,7 +156,7 @@ func (a *arranger) add(row records.Row) error {
 	for _, partition := range partitions[len(a.folders):] {
 		a.folders = append(a.folders, a.source.place(textColumn{name: partition.Name, folder: true}))
 	}
-	if err := a.source.shaper.locate(a.source); err != nil {
+	if err := cmp.Or(a.clash, a.source.shaper.locate(a.source)); err != nil {
 		return err
 	}
 	a.row.Row = row

@@ -1,6 +1,8 @@
 package widetable
 
 import (
+	"cmp"
+	"maps"
 	"slices"
 	"strings"
 
@@ -17,7 +19,8 @@ type CategoryPath struct {
 
 // shape is what an input's settings do to each row of text before its cells are typed.
 type shape struct {
-	units map[string]string // to take off numbers, by tags.Key of the column
+	rename map[string]string // by tags.Key of the name in the files
+	units  map[string]string // to take off numbers, by tags.Key of the column
 
 	parent  string
 	inherit []string
@@ -28,7 +31,32 @@ type shape struct {
 }
 
 // needsText reports that columnar files cannot be left to ClickHouse.
-func (s shape) needsText() bool { return len(s.inherit) > 0 || s.path.Column != "" }
+func (s shape) needsText() bool {
+	return len(s.rename) > 0 || len(s.inherit) > 0 || s.path.Column != ""
+}
+
+// renamed returns the name that a file's column goes by.
+func (s shape) renamed(name string) string { return cmp.Or(tags.Clean(s.rename[tags.Key(name)]), name) }
+
+// original returns the name that a column has in the files.
+func (s shape) original(name string) string {
+	for from, to := range s.rename {
+		if tags.Key(to) == tags.Key(name) {
+			return from
+		}
+	}
+	return name
+}
+
+func (f *faults) checkRename(path string, rename map[string]string) {
+	taken := map[string]bool{"": true}
+	for _, from := range slices.Sorted(maps.Keys(rename)) {
+		if taken[tags.Key(rename[from])] {
+			f.add(path+"."+from, "this needs a new name of its own")
+		}
+		taken[tags.Key(rename[from])] = true
+	}
+}
 
 func (f *faults) checkShape(products Products) {
 	if len(products.Inherit) > 0 && products.Parent == "" {
@@ -44,10 +72,10 @@ func (f *faults) checkShape(products Products) {
 
 // check refuses settings that name a column which the files turned out to lack.
 func (s shape) check(t *table) error {
-	for setting, names := range map[string][]string{"inherit": s.inherit, "category_path": {s.path.Column}} {
+	for setting, names := range map[string][]string{"rename": slices.Collect(maps.Values(s.rename)), "inherit": s.inherit, "category_path": {s.path.Column}} {
 		for _, name := range names {
 			if name != "" && t.lookup(name) == nil && !t.drop.skips(name) && !t.rowless {
-				return fault.Invalid("%s: there is no column %q%s", setting, name, t.hint(name))
+				return fault.Invalid("%s: there is no column %q%s", setting, s.original(name), t.hint(s.original(name)))
 			}
 		}
 	}

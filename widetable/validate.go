@@ -113,6 +113,7 @@ func (f *faults) checkInput(path string, input Input) {
 	} else if slices.ContainsFunc(input.Drop, func(name string) bool { return tags.Key(name) == tags.Key(input.Key) }) {
 		f.add(path+".drop", "%s is the key, and cannot be dropped", input.Key)
 	}
+	f.checkRename(path+".rename", input.Rename)
 	f.checkRule(path+".where", input.Where)
 	f.checkTags(path+".columns", input.Columns, input.Key)
 }

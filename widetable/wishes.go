@@ -50,7 +50,7 @@ func (b *build) wishesFor(source Source) wishes {
 func (b *build) inputWishes(name string, input Input, source Source, used []string) wishes {
 	w := wishes{
 		declared: map[string]cells.Reading{}, published: map[string]cells.Reading{}, allowed: map[string][]tags.Type{},
-		drop: newDropList(input, used), shape: shape{units: map[string]string{}},
+		drop: newDropList(input, used), shape: shape{rename: byKey(input.Rename), units: map[string]string{}},
 	}
 	if !source.hasFeatures() { // its columns are tags
 		w.declare(b.Config.Tags)

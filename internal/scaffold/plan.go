@@ -31,6 +31,7 @@ type source struct {
 
 type lookup struct {
 	keyed
+	on   *column // the source's own, whose name the key takes
 	drop []*column
 }
 
@@ -101,11 +102,7 @@ func (p *plan) placeLookup(t *table) error {
 		if key == nil {
 			continue
 		}
-		if reference := s.reference(key); !reference.isNamedAs(key) {
-			return fault.Invalid("%s looks like a lookup for %s, but the column that joins them is %q in one and %q in the other; give it one name, or leave %[1]s out",
-				t.given, s.given, key.Name, reference.Name)
-		}
-		s.lookups, placed = append(s.lookups, lookup{keyed: keyed{t, key}}), true
+		s.lookups, placed = append(s.lookups, lookup{keyed: keyed{t, key}, on: s.reference(key)}), true
 	}
 	if !placed {
 		return fault.Invalid("nothing joins %s to the other files: no column has the name or the values of %q in %s; rename its key column, or leave it out",

@@ -105,7 +105,7 @@ products:
 
 func (d *draft) products(p *plan) {
 	products := p.products
-	d.input(1, "", products)
+	d.input(1, "", products, products.key)
 	switch parent := products.parent(); {
 	case p.families != nil && products.key == p.families.parent:
 		d.comment(1, "%sthe variants in %s have no key of their own, so each product is read from its first row", noteMark, products.given)
@@ -138,13 +138,17 @@ func (d *draft) products(p *plan) {
 	d.columns(1, products, nil, p.title)
 }
 
-// input writes where a file is and how it is read. An item of a list starts with a dash.
-func (d *draft) input(depth int, dash string, k keyed) {
+// input writes where a file is, how it is read, and the column that its key is to be named as.
+// An item of a list starts with a dash.
+func (d *draft) input(depth int, dash string, k keyed, key *column) {
 	d.line(depth-len(dash)/2, "%spath: %s", dash, scalar(k.path))
-	for _, setting := range [][2]string{{"encoding", k.input.Encoding}, {"delimiter", k.input.Delimiter}, {"sheet", k.input.Sheet}, {"key", k.key.Name}} {
+	for _, setting := range [][2]string{{"encoding", k.input.Encoding}, {"delimiter", k.input.Delimiter}, {"sheet", k.input.Sheet}, {"key", key.Name}} {
 		if setting[1] != "" {
 			d.line(depth, "%s: %s", setting[0], scalar(setting[1]))
 		}
+	}
+	if !key.isNamedAs(k.key) {
+		d.line(depth, "rename: {%s: %s}", scalar(k.key.Name), scalar(key.Name))
 	}
 }
 
@@ -167,7 +171,7 @@ func (d *draft) source(s *source) {
 		d.comment(1, "One row per product. Each column becomes a tag.")
 	}
 	d.line(1, "- name: %s", scalar(s.name))
-	d.input(2, "", s.keyed)
+	d.input(2, "", s.keyed, s.key)
 	d.leaveOutKeyless(2, s.keyed)
 	if s.time != nil {
 		d.line(2, "time: %s   # a window is that many full days before the build's day", scalar(s.time.Name))
@@ -177,7 +181,7 @@ func (d *draft) source(s *source) {
 		d.line(2, "lookup:   # adds columns to each row, for a feature's `where` or `of`")
 	}
 	for _, l := range s.lookups {
-		d.input(4, "- ", l.keyed)
+		d.input(4, "- ", l.keyed, l.on)
 		d.columns(4, l.keyed, l.drop)
 	}
 	if s.events {

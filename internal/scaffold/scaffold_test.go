@@ -157,6 +157,12 @@ func TestDraftBuilds(t *testing.T) {
 			},
 			[]string{"catalogue.csv by sku: tree [], title ", "lines.csv by sku at : amount lines_count", "  stores.csv by store drop [amount]"},
 		},
+		"a lookup's id takes the name that the orders have for it": {
+			map[string]string{
+				"products.csv": "id,name\n1,Mug\n2,Cup\n3,Jug\n", "customers.csv": "id,segment\n1,VIP\n2,New\n", "orders.csv": "product_id,customer_id\n1,1\n1,2\n",
+			},
+			[]string{"products.csv by id: tree [], title name", "orders.csv by product_id at : distinct_customers orders_count", "  customers.csv by customer_id"},
+		},
 		"lists are split, and prose is not": {
 			map[string]string{"p.csv": "sku,title,colour,sizes,address\n1,\"Mug, red\",red|blue,\"S, M\",\"1 High St, Ely\"\n2,\"Cup, red\",red,\"M, L\",\"2 Low St, Ely\"\n"},
 			[]string{"p.csv by sku split colour at | split sizes at ,: tree [], title title"},
@@ -245,9 +251,6 @@ func TestFileWithNoPartIsRefused(t *testing.T) {
 		"line 1: not valid JSON":            {"a.jsonl": "{oops}\n"},
 		"nothing joins":                     {"products.csv": products, "weather.csv": "city,degrees\nEly,1\nRye,2\n"},
 		"have the same columns":             {"products1.csv": products, "products2.csv": products},
-		`"id" in one and "customer_id"`: {
-			"products.csv": products, "customers.csv": "id,segment\n1,VIP\n2,New\n", "orders.csv": "product_id,customer_id\n1,1\n1,2\n",
-		},
 	} {
 		dir, paths := save(t, files)
 		if _, err := Config(t.Context(), inputs(paths), dir, nil); !errors.Is(err, fault.ErrInvalid) || !strings.Contains(err.Error(), want) {

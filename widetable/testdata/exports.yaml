@@ -89,3 +89,28 @@
   config:
     products: {path: products.csv, key: sku, category: [top], category_path: {column: shelves}}
   error: 'category_path: there is no column "shelves"'
+
+- name: a lookup joins by a column that it calls something else
+  files:
+    products.csv: "sku\na\n"
+    orders.csv: "id,sku,customer_id\n1,a,007\n2,a,7\n"
+    customers.csv: "Customers,\nID,segment\n007,VIP\n7,new\n"
+  config:
+    products: {path: products.csv, key: sku}
+    sources:
+      - name: orders
+        path: orders.csv
+        key: sku
+        lookup: [{path: customers.csv, key: customer_id, rename: {id: customer_id}}]
+        features: {vip: {fn: count, where: "segment = 'VIP'"}}
+  rows: {a: {vip: "1"}}
+
+- name: a Parquet column is renamed too, but not to the name of another
+  written: {products.parquet: "SELECT 'a' AS code, 2 AS n, 3 AS m"}
+  config:
+    products: {path: products.parquet, key: sku, rename: {code: sku, n: stock}}
+  rows: {a: {stock: "2", m: "3"}}
+  then:
+    config:
+      products: {path: products.parquet, key: code, rename: {n: m}}
+    error: 'rename: the file has a column "m" already'
