@@ -26,6 +26,11 @@ func (s *Service) Select(ctx context.Context, request Request) (*Answer, error) 
 	}
 	scope := Scope{Pool: request.Pool, Day: request.Day, Engine: request.Engine, Cache: request.Cache, Rules: []string{request.Rule}}
 	view, err := s.deps.open(ctx, scope, from, pinned)
+	if err != nil && pinned == nil {
+		if pinned = s.recall(ctx, from); pinned != nil {
+			view, err = s.deps.open(ctx, scope, from, pinned)
+		}
+	}
 	if err != nil {
 		return nil, err
 	}

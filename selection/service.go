@@ -44,6 +44,8 @@ type Deps struct {
 	LiveTable *chpush.LiveTable
 	// Reader is the process's own, over the same DB and Cache. If it is nil, a Service makes one.
 	Reader *Reader
+	// Recall, if set, returns what another server's Recollect has under a key, or nil.
+	Recall func(ctx context.Context, key string) []byte
 }
 
 // Service answers selections and questions about tags.

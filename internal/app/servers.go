@@ -65,7 +65,7 @@ func (a *App) joinFleet(options Options, settings *config.Config, port *fleet.Po
 			if err := errors.Join(a.live.CatchUp(ctx), a.pools.Copy(ctx)); err != nil {
 				return err
 			}
-			if gen, _ := a.store.Current(ctx); gen != served && onPublish != nil {
+			if gen, _ := a.store.Current(ctx); gen != nil && onPublish != nil && (served == nil || gen.Names != served.Names) {
 				served = gen
 				onPublish(gen)
 			}
@@ -136,8 +136,8 @@ func (a *App) takeUp(ctx context.Context) error {
 func (a *App) endOrphans(ctx context.Context) error {
 	ctx, cancel := context.WithTimeout(ctx, orphanGrace)
 	defer cancel()
-	return a.db.EachNode(ctx, func(node clickhouse.Node) error {
-		return node.DB.Exec(ctx, "KILL QUERY WHERE query_kind = 'Insert' AND position(query, "+sqltext.String("_"+a.store.Instance())+
-			") > 0 AND NOT match(query, '^INSERT INTO \\\\S+_(day_live|lookup)') SYNC")
+	return a.db.EachUp(ctx, func(ctx context.Context, on *clickhouse.DB) error {
+		return on.Exec(ctx, "KILL QUERY WHERE query_kind = 'Insert' AND position(query, "+sqltext.String("_"+a.store.Instance())+
+			") > 0 AND NOT match(query, '^INSERT INTO \\\\S*(_day_live|lookup)') SYNC")
 	})
 }

@@ -9,6 +9,7 @@ package fleet
 import (
 	"context"
 	"log/slog"
+	"net/http"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -39,6 +40,8 @@ type Deps struct {
 	Copy func(context.Context) error
 	// CopyPeople does so for users, teams and tokens, after a change to them.
 	CopyPeople func(context.Context) error
+	// Recollect answers another server's Recall, with nil for nothing.
+	Recollect func(key string) []byte
 	// LocalSecret begins the tokens of commands on this server's data folder.
 	LocalSecret string
 	Log         *slog.Logger
@@ -55,7 +58,7 @@ type Member struct {
 	draining atomic.Bool
 
 	dialing sync.Mutex
-	line    *line // to the leader last spoken to
+	lines   map[string]*http.Transport // to other servers, by key
 }
 
 // look is the outcome of one look at the store.
@@ -70,7 +73,7 @@ type look struct {
 
 // New returns a Member, which answers nothing until Follow has looked at the store.
 func New(deps Deps) *Member {
-	m := &Member{deps: deps, hurry: make(chan struct{}, 1), open: make(chan struct{})}
+	m := &Member{deps: deps, hurry: make(chan struct{}, 1), open: make(chan struct{}), lines: map[string]*http.Transport{}}
 	m.last.Store(&look{Pulse: meta.Pulse{Revision: -1, PeopleRevision: -1}, replaced: make(chan struct{})})
 	m.floor.Store(new(time.Time))
 	return m

@@ -29,27 +29,24 @@ const (
 	localHeader  = "Assort-Local"  // the rest of a command's token, whose secret the follower has checked
 )
 
-// line is the connections to one leader.
-type line struct {
-	key string
-	*http.Transport
-}
-
 // unsentError is a failure after which the leader cannot have acted.
 type unsentError struct{ error }
 
-func (m *Member) lineTo(key, address string) *line {
+// lineTo returns the connections to the server that has a key.
+func (m *Member) lineTo(key, address string) *http.Transport {
+	const mostLines = 100
 	m.dialing.Lock()
 	defer m.dialing.Unlock()
-	if m.line != nil && m.line.key == key {
-		return m.line
+	if line := m.lines[key]; line != nil {
+		return line
 	}
-	if m.line != nil {
-		m.line.CloseIdleConnections()
+	if len(m.lines) == mostLines { // nearly all are to servers that have gone
+		clear(m.lines)
 	}
 	dialer := tls.Dialer{NetDialer: &net.Dialer{Timeout: askTimeout}, Config: m.deps.Port.secure(func(found string) bool { return found == key })}
 	// HTTP/2 says which requests a leader that is stopping has not taken, so even a write can be sent again.
-	m.line = &line{key, &http.Transport{
+	m.lines[key] = &http.Transport{
+		IdleConnTimeout:   time.Minute,
 		ForceAttemptHTTP2: true, DisableCompression: true, HTTP2: &http.HTTP2Config{SendPingTimeout: pingAfter, PingTimeout: meta.Term},
 		DialTLSContext: func(ctx context.Context, network, _ string) (net.Conn, error) {
 			conn, err := dialer.DialContext(ctx, network, address)
@@ -58,8 +55,8 @@ func (m *Member) lineTo(key, address string) *line {
 			}
 			return conn, nil
 		},
-	}}
-	return m.line
+	}
+	return m.lines[key]
 }
 
 // Passing is a request on its way to the leader.

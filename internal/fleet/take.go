@@ -19,6 +19,10 @@ func (m *Member) Serve(server *http.Server) error {
 	api := server.Handler
 	server.TLSConfig, server.HTTP2 = m.deps.Port.secure(m.isServer), &http.HTTP2Config{SendPingTimeout: meta.Term}
 	server.Handler = http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if r.URL.Path == recallPath {
+			_, _ = w.Write(m.deps.Recollect(r.URL.Query().Get("key"))) // one that has left needs no answer
+			return
+		}
 		if !m.awaitOpen(r.Context()) || m.deps.Store.Confirm(r.Context()) != nil {
 			w.WriteHeader(http.StatusMisdirectedRequest)
 			return
