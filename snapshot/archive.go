@@ -116,7 +116,7 @@ func (s *Store) archive(ctx context.Context, build int64, grace time.Duration) e
 	if blobs.err != nil {
 		return blobs.err
 	}
-	if err := chpush.Archive(ctx, s.deps.DB, gen, members.NewSet(kept.Clone())); err != nil {
+	if err := chpush.ArchiveEverywhere(ctx, s.deps.DB, gen, members.NewSet(kept.Clone())); err != nil {
 		return err
 	}
 	return s.deps.Meta.Write(ctx, func(tx *gorm.DB) error { return tx.Model(&row).Update("final", true).Error })
@@ -137,7 +137,7 @@ func (s *Store) makeArchive(ctx context.Context, gen *generation.Generation) err
 		return err
 	}
 	kept := members.NewSet(roaring.And(wanted, catalogue.Bitmap()))
-	if err := chpush.Archive(ctx, s.deps.DB, gen, kept); err != nil {
+	if err := chpush.ArchiveEverywhere(ctx, s.deps.DB, gen, kept); err != nil {
 		return err
 	}
 	archive := gen.Archive()

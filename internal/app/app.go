@@ -261,7 +261,7 @@ func (a *App) wire(ctx context.Context, options Options, role Role, home *folder
 }
 
 func (a *App) openClickHouse(ctx context.Context, settings clickhouse.Config, dir string) (*clickhouse.DB, error) {
-	if len(settings.Addresses) == 0 {
+	if settings.Embedded() {
 		server, err := embedded.StartClickHouse(ctx, embedded.Options{Dir: dir, Log: a.log})
 		if err != nil {
 			return nil, err

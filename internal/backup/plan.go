@@ -23,9 +23,10 @@ const (
 // part is a table to copy.
 type part struct {
 	table
-	stored string // the table that has its rows now
-	from   string // which of them to copy; "" for a dictionary
-	least  uint64 // how many there must be
+	stored string          // the table that has its rows now
+	from   string          // which of them to copy; "" for a dictionary
+	least  uint64          // how many there must be
+	need   clickhouse.Need // of a day table or an archive, which any cluster may have
 }
 
 // listed is a table or a dictionary as ClickHouse describes it.
@@ -64,13 +65,10 @@ func dropAll(ctx context.Context, db *clickhouse.DB, instance, prefix string) er
 func needed(moment *meta.Moment) (map[string]part, error) {
 	parts, days := map[string]part{}, map[string][]daystore.Day{}
 	for _, gen := range moment.Generations {
-		day := part{from: gen.Table()}
+		day := part{from: gen.Table(), least: gen.Need().Rows, need: gen.Need()}
 		var err error
 		if day.Generation, err = json.Marshal(gen); err != nil {
 			return nil, err
-		}
-		if !gen.Archived {
-			day.least = gen.Products
 		}
 		numbers := gen.Names.NumbersTable()
 		parts[gen.Table()], parts[numbers] = day, part{from: numbers, least: max(gen.Products, parts[numbers].least)}
@@ -138,7 +136,9 @@ func (s *Source) plan(ctx context.Context, db *clickhouse.DB, moment *meta.Momen
 		parts = append(parts, p)
 	}
 	for name, p := range wanted {
-		if p.least > 0 || p.Generation != nil {
+		if p.Name, p.stored = name, name; p.Generation != nil && !db.Lone() { // another server may have it
+			parts = append(parts, p)
+		} else if p.least > 0 || p.Generation != nil {
 			return nil, fmt.Errorf("ClickHouse has lost table %s, so a backup would not restore; `assort doctor` says what to do", name)
 		}
 	}

@@ -77,13 +77,17 @@ func (f *File) checkTarget(ctx context.Context, store *meta.Store, db *clickhous
 	} else if !unused {
 		return fault.Conflict("the metadata database holds data; restore into a new one")
 	}
-	return db.EachNode(ctx, func(node clickhouse.Node) error {
-		found, err := list(ctx, node.DB, f.Instance)
-		if len(found) > 0 {
-			return fault.Conflict("ClickHouse's database %s already has tables of this backup, such as %s; name a new one as clickhouse.database", db.Database(), found[0].name)
-		}
-		return err
-	})
+	// Another cluster's later builds would be taken for those that are made after the restore.
+	for _, cluster := range db.Clusters() {
+		err = errors.Join(err, cluster.EachNode(ctx, func(node clickhouse.Node) error {
+			found, err := list(ctx, node.DB, f.Instance)
+			if len(found) > 0 {
+				return fault.Conflict("ClickHouse's database %s already has tables of this backup, such as %s; name a new one as clickhouse.database", db.Database(), found[0].name)
+			}
+			return err
+		}))
+	}
+	return err
 }
 
 func (f *File) restoreTables(ctx context.Context, db *clickhouse.DB) error {
@@ -134,5 +138,12 @@ func (t *table) verify(ctx context.Context, db *clickhouse.DB, want uint64) erro
 	if err == nil && got != want {
 		return fmt.Errorf("table %s was given %d rows, and has %d", t.Name, want, got)
 	}
-	return err
+	if err != nil || t.Generation == nil {
+		return err
+	}
+	gen := &generation.Generation{}
+	if err := json.Unmarshal(t.Generation, gen); err != nil {
+		return err
+	}
+	return chpush.Seal(ctx, db, gen) // so that a copy that is lost later is made again
 }

@@ -94,9 +94,14 @@ func (s *Source) Take(ctx context.Context, out io.Writer) (err error) {
 	return w.finish()
 }
 
-func copyTable(ctx context.Context, db *clickhouse.DB, w *writer, p part) error {
+func copyTable(ctx context.Context, db *clickhouse.DB, w *writer, p part) (err error) {
 	if p.from == "" {
 		return w.Encode(entry{Table: &p.table})
+	}
+	if p.Generation != nil {
+		if ctx, db, err = db.Anywhere().Holding(p.need).Pick(ctx); err != nil {
+			return err
+		}
 	}
 	columns, err := db.StoredColumns(ctx, p.stored)
 	if err != nil {

@@ -95,6 +95,16 @@ func (h Holders) Do(ctx context.Context, task func(ctx context.Context, on *DB) 
 	return h.explain(failure)
 }
 
+// Pick is for work that cannot be repeated. It returns a holder that answers
+// now, and the context under which that sees all of the table's rows or fails.
+func (h Holders) Pick(ctx context.Context) (picked context.Context, holder *DB, err error) {
+	err = h.Do(ctx, func(asking context.Context, on *DB) error {
+		picked, holder = WithSettings(ctx, settingsOf(asking)), on
+		return on.Ping(asking)
+	})
+	return picked, holder, err
+}
+
 // guard runs a read under the cluster's breaker. The last resort is tried even
 // while that is open, since the alternative is a sure error.
 func (c *cluster) guard(ctx context.Context, lastResort bool, read func() error) error {

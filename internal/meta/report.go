@@ -54,6 +54,7 @@ type Report struct {
 	Drift       Drift                     `json:"drift,omitzero" required:"false" doc:"How the tags differ from those being served when the build began."`
 	Unchanged   []string                  `json:"unchanged,omitempty" doc:"Sources whose files are the same as in the build then being served."`
 	Repairs     []generation.Repair       `json:"repairs,omitempty" doc:"Categories that an engine first held wrongly."`
+	Clusters    []string                  `json:"clusters,omitempty" doc:"The ClickHouse clusters that hold it, where there are several. One that missed it is added once it has caught up."`
 	Pools       PoolReport                `json:"pools,omitzero" required:"false" doc:"What publishing the build did to the pools."`
 }
 

@@ -12,6 +12,7 @@ import (
 	"github.com/assort-dev/assort/internal/generation"
 	"github.com/assort-dev/assort/internal/headroom"
 	"github.com/assort-dev/assort/internal/meta"
+	"github.com/assort-dev/assort/internal/search"
 )
 
 // withoutIndices starts the warning of a build that the search engine lacks. It goes when the indices come.
@@ -38,10 +39,10 @@ func (b *Builder) tendIndices(ctx context.Context) {
 		if client == nil {
 			continue
 		}
-		switch pusher := espush.New(client, b.deps.DB); {
+		switch {
 		case len(gen.Indices) == 0:
-			err = b.catchUp(ctx, pusher, gen)
-		case pusher.Lost(ctx, gen):
+			err = b.catchUp(ctx, client, gen)
+		case espush.New(client, b.deps.DB).Lost(ctx, gen):
 			err = b.forgetIndices(ctx, gen)
 		}
 		if err == nil || errors.Is(err, errSuperseded) || ctx.Err() != nil {
@@ -55,14 +56,18 @@ func (b *Builder) tendIndices(ctx context.Context) {
 }
 
 // catchUp lets requests use the indices only once they are reconciled.
-func (b *Builder) catchUp(ctx context.Context, pusher *espush.Pusher, gen *generation.Generation) error {
+func (b *Builder) catchUp(ctx context.Context, client *search.Client, gen *generation.Generation) error {
 	build, began := gen.Names.Build, time.Now()
 	b.deps.Log.Info("making the search indices that the served build lacks", "build", build)
 	pushing, end := b.deps.Headroom.Begin(ctx, headroom.Background, nil)
 	defer end()
 	pushing, cancel := context.WithCancelCause(pushing)
 	defer cancel(nil)
-	indices, found, err := pusher.CatchUp(pushing, gen, func(uint64) {
+	pushing, holder, err := b.deps.DB.Holding(gen.Need()).Pick(pushing)
+	if err != nil {
+		return err
+	}
+	indices, found, err := espush.New(client, holder).CatchUp(pushing, gen, func(uint64) {
 		if served, err := b.deps.Store.Current(ctx); err == nil && served.Names != gen.Names {
 			cancel(errSuperseded)
 		}

@@ -44,6 +44,7 @@ func (b *Builder) RunSchedule(ctx context.Context) {
 	})
 	sweeper.Go(func() { b.compactServed(ctx) })
 	sweeper.Go(func() { b.tendIndices(ctx) })
+	sweeper.Go(func() { b.catchUpClusters(ctx) })
 	if b.schedule == nil {
 		return
 	}

@@ -38,6 +38,9 @@ func (r *run) build(ctx context.Context) (outcome meta.Outcome, err error) {
 	if err != nil {
 		return outcome, err
 	}
+	if err := r.spread(ctx, gen); err != nil {
+		return outcome, err
+	}
 
 	r.enter("judge")
 	outcome = meta.Outcome{Generation: gen, Categories: categories, Peaks: peaks(gen)}

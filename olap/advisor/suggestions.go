@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/assort-dev/assort/internal/clickhouse"
 	"github.com/assort-dev/assort/internal/copies"
 	"github.com/assort-dev/assort/internal/generation"
 	"github.com/assort-dev/assort/internal/querylog"
@@ -132,7 +133,9 @@ func (a *Advisor) sizeUp(ctx context.Context, gen *generation.Generation, source
 	query := fmt.Sprintf("SELECT count(), uniq(%s) FROM %s AS events LEFT ANY JOIN (SELECT %s FROM %s) AS products USING (%s) WHERE %s >= %d",
 		sqltext.Join(keys, func(key string) string { return "ifNull(toString(" + key + "), '')" }), source.From, strings.Join(joined, ", "), gen.Table(),
 		generation.NumberColumn, generation.DayColumn, int32(source.Days[max(len(source.Days)-sampleDays, 0)].Day))
-	err = copies.Of(a.DB).Read(ctx, func(ctx context.Context, on copies.Copy) error { return on.Row(ctx, query, &rows, &cells) })
+	err = copies.Of(a.DB).Read(ctx, func(ctx context.Context, on copies.Copy) error {
+		return on.Holding(gen.Need()).Do(ctx, func(ctx context.Context, on *clickhouse.DB) error { return on.Row(ctx, query, &rows, &cells) })
+	})
 	return rows, cells, err
 }
 

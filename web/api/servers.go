@@ -33,7 +33,7 @@ func (s *server) routeServers() {
 // followed are the routes that every server answers from its own memory. The leader answers all others.
 var followed = []string{
 	"/select", "/select/export", "/query", "/query/export", "/membership", "/similar", "/target", "/sources",
-	"/tags", "/tags/:name", "/tags/:name/values", "/rules/parse", "/rules/print", "/rules/complete", "/me", "/servers", doctorPath,
+	"/tags", "/tags/:name", "/tags/:name/values", "/rules/parse", "/rules/print", "/rules/complete", "/me", "/servers", "/clusters", doctorPath,
 }
 
 // answersHere is for a server that follows.
