@@ -102,5 +102,10 @@ func FuzzParse(f *testing.F) {
 		if sql := parsed.SQL(func(name string) string { return "t" + strconv.Itoa(len(name)) }); len(sql) > 50+20*len(text) {
 			t.Errorf("%d bytes of formula became %d of SQL", len(text), len(sql))
 		}
+		same := func(name string) string { return name }
+		printed := formula.Rename(text, same)
+		if again, err := formula.Parse(printed); err != nil || again.SQL(same) != parsed.SQL(same) {
+			t.Errorf("with its names quoted, as %q, it is another formula: %v", printed, err)
+		}
 	})
 }
