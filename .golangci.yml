@@ -52,15 +52,16 @@ linters:
           files:
             - "!$test"
             - "!**/*test/**"
-            - "!${config-path}/{cmd/assort,internal/bench,internal/demo,internal/scaffold,internal/app,web/api,internal/config,internal/doctor,internal/nightly,internal/backup}/**"
+            - "!${config-path}/{cmd/assort,internal/bench,internal/demo,internal/scaffold,internal/app,web/api,internal/config,internal/doctor,internal/nightly,internal/backup,internal/fleet}/**"
           deny:
             - { pkg: github.com/assort-dev/assort/internal/nightly, desc: it is in a higher layer }
             - { pkg: github.com/assort-dev/assort/internal/backup, desc: it is in a higher layer }
+            - { pkg: github.com/assort-dev/assort/internal/fleet, desc: it is in a higher layer }
         pool:
           files:
             - "!$test"
             - "!**/*test/**"
-            - "!${config-path}/{cmd/assort,internal/bench,internal/demo,internal/scaffold,internal/app,web/api,internal/config,internal/doctor,internal/nightly,internal/backup,ingest,pool}/**"
+            - "!${config-path}/{cmd/assort,internal/bench,internal/demo,internal/scaffold,internal/app,web/api,internal/config,internal/doctor,internal/nightly,internal/backup,internal/fleet,ingest,pool}/**"
           deny:
             - { pkg: github.com/assort-dev/assort/ingest, desc: it is in a higher layer }
             - { pkg: github.com/assort-dev/assort/pool, desc: it is in a higher layer }
@@ -68,35 +69,35 @@ linters:
           files:
             - "!$test"
             - "!**/*test/**"
-            - "!${config-path}/{cmd/assort,internal/bench,internal/demo,internal/scaffold,internal/app,web/api,internal/config,internal/doctor,internal/nightly,internal/backup,ingest,pool,snapshot}/**"
+            - "!${config-path}/{cmd/assort,internal/bench,internal/demo,internal/scaffold,internal/app,web/api,internal/config,internal/doctor,internal/nightly,internal/backup,internal/fleet,ingest,pool,snapshot}/**"
           deny:
             - { pkg: github.com/assort-dev/assort/snapshot, desc: it is in a higher layer }
         olap:
           files:
             - "!$test"
             - "!**/*test/**"
-            - "!${config-path}/{cmd/assort,internal/bench,internal/demo,internal/scaffold,internal/app,web/api,internal/config,internal/doctor,internal/nightly,internal/backup,ingest,pool,snapshot,olap}/**"
+            - "!${config-path}/{cmd/assort,internal/bench,internal/demo,internal/scaffold,internal/app,web/api,internal/config,internal/doctor,internal/nightly,internal/backup,internal/fleet,ingest,pool,snapshot,olap}/**"
           deny:
             - { pkg: github.com/assort-dev/assort/olap, desc: it is in a higher layer }
         selection:
           files:
             - "!$test"
             - "!**/*test/**"
-            - "!${config-path}/{cmd/assort,internal/bench,internal/demo,internal/scaffold,internal/app,web/api,internal/config,internal/doctor,internal/nightly,internal/backup,ingest,pool,snapshot,olap,selection}/**"
+            - "!${config-path}/{cmd/assort,internal/bench,internal/demo,internal/scaffold,internal/app,web/api,internal/config,internal/doctor,internal/nightly,internal/backup,internal/fleet,ingest,pool,snapshot,olap,selection}/**"
           deny:
             - { pkg: github.com/assort-dev/assort/selection, desc: it is in a higher layer }
         live:
           files:
             - "!$test"
             - "!**/*test/**"
-            - "!${config-path}/{cmd/assort,internal/bench,internal/demo,internal/scaffold,internal/app,web/api,internal/config,internal/doctor,internal/nightly,internal/backup,ingest,pool,snapshot,olap,selection,live}/**"
+            - "!${config-path}/{cmd/assort,internal/bench,internal/demo,internal/scaffold,internal/app,web/api,internal/config,internal/doctor,internal/nightly,internal/backup,internal/fleet,ingest,pool,snapshot,olap,selection,live}/**"
           deny:
             - { pkg: github.com/assort-dev/assort/live, desc: it is in a higher layer }
         loaders:
           files:
             - "!$test"
             - "!**/*test/**"
-            - "!${config-path}/{cmd/assort,internal/bench,internal/demo,internal/scaffold,internal/app,web/api,internal/config,internal/doctor,internal/nightly,internal/backup,ingest,pool,snapshot,olap,selection,live,widetable,chpush,espush}/**"
+            - "!${config-path}/{cmd/assort,internal/bench,internal/demo,internal/scaffold,internal/app,web/api,internal/config,internal/doctor,internal/nightly,internal/backup,internal/fleet,ingest,pool,snapshot,olap,selection,live,widetable,chpush,espush}/**"
           deny:
             - { pkg: github.com/assort-dev/assort/widetable, desc: it is in a higher layer }
             - { pkg: github.com/assort-dev/assort/chpush, desc: it is in a higher layer }
@@ -105,14 +106,14 @@ linters:
           files:
             - "!$test"
             - "!**/*test/**"
-            - "!${config-path}/{cmd/assort,internal/bench,internal/demo,internal/scaffold,internal/app,web/api,internal/config,internal/doctor,internal/nightly,internal/backup,ingest,pool,snapshot,olap,selection,live,widetable,chpush,espush,rule}/**"
+            - "!${config-path}/{cmd/assort,internal/bench,internal/demo,internal/scaffold,internal/app,web/api,internal/config,internal/doctor,internal/nightly,internal/backup,internal/fleet,ingest,pool,snapshot,olap,selection,live,widetable,chpush,espush,rule}/**"
           deny:
             - { pkg: github.com/assort-dev/assort/rule, desc: it is in a higher layer }
         metadata:
           files:
             - "!$test"
             - "!**/*test/**"
-            - "!${config-path}/{cmd/assort,internal/bench,internal/demo,internal/scaffold,internal/app,web/api,internal/config,internal/doctor,internal/nightly,internal/backup,ingest,pool,snapshot,olap,selection,live,widetable,chpush,espush,rule,internal/generation,internal/meta,internal/copies}/**"
+            - "!${config-path}/{cmd/assort,internal/bench,internal/demo,internal/scaffold,internal/app,web/api,internal/config,internal/doctor,internal/nightly,internal/backup,internal/fleet,ingest,pool,snapshot,olap,selection,live,widetable,chpush,espush,rule,internal/generation,internal/meta,internal/copies}/**"
           deny:
             - { pkg: github.com/assort-dev/assort/internal/generation, desc: it is in a higher layer }
             - { pkg: github.com/assort-dev/assort/internal/meta, desc: it is in a higher layer }
@@ -121,7 +122,7 @@ linters:
           files:
             - "!$test"
             - "!**/*test/**"
-            - "!${config-path}/{cmd/assort,internal/bench,internal/demo,internal/scaffold,internal/app,web/api,internal/config,internal/doctor,internal/nightly,internal/backup,ingest,pool,snapshot,olap,selection,live,widetable,chpush,espush,rule,internal/generation,internal/meta,internal/copies,tags}/**"
+            - "!${config-path}/{cmd/assort,internal/bench,internal/demo,internal/scaffold,internal/app,web/api,internal/config,internal/doctor,internal/nightly,internal/backup,internal/fleet,ingest,pool,snapshot,olap,selection,live,widetable,chpush,espush,rule,internal/generation,internal/meta,internal/copies,tags}/**"
           deny:
             - { pkg: github.com/assort-dev/assort/tags, desc: it is in a higher layer }
   exclusions:

@@ -6,6 +6,11 @@ groups:
         for: 2m
         labels: {severity: critical}
         annotations: {summary: "assort does not answer. Read its log, and run assort doctor."}
+      - alert: AssortNoLeader
+        expr: max by (job) (assort_server_leading) == 0
+        for: 2m
+        labels: {severity: critical}
+        annotations: {summary: "No server leads, so nothing is built or changed. Run assort doctor."}
       - alert: AssortStoreDown
         expr: assort_engine_up{engine!="search"} == 0
         for: 2m

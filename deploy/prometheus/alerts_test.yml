@@ -197,3 +197,14 @@ tests:
         exp_alerts:
           - exp_labels: {severity: warning}
             exp_annotations: {summary: "A ClickHouse server has missed events or stream rows, and has not been caught up. Run assort doctor."}
+  - interval: 1m
+    input_series:
+      - {series: 'assort_server_leading{job="assort", instance="a"}', values: 1+0x10 0+0x90}
+      - {series: 'assort_server_leading{job="assort", instance="b"}', values: 0+0x100}
+    alert_rule_test:
+      - {eval_time: 10m, alertname: AssortNoLeader}
+      - eval_time: 40m
+        alertname: AssortNoLeader
+        exp_alerts:
+          - exp_labels: {job: assort, severity: critical}
+            exp_annotations: {summary: "No server leads, so nothing is built or changed. Run assort doctor."}

@@ -91,23 +91,24 @@ type App struct {
 	// Endpoint is where this process's own command reaches it.
 	Endpoint client.Endpoint
 
-	log     *slog.Logger
-	handler http.Handler
-	store   *meta.Store
-	fleet   *fleet.Member // nil unless it can share the store
-	db      *clickhouse.DB
-	builder *nightly.Builder
-	copies  *copies.Set
-	streams *ingest.Service
-	live    *live.Service
-	upkeep  *upkeep.Keeper // nil unless serving
-	olap    *olap.Service
-	rollups *rollup.Store // nil unless serving
-	pools   *pool.Service
-	search  *searchHost
-	people  *people.Directory
-	secret  string // admits commands that can read the data folder
-	stops   []func() error
+	log       *slog.Logger
+	handler   http.Handler
+	store     *meta.Store
+	fleet     *fleet.Member // nil unless it can share the store
+	db        *clickhouse.DB
+	builder   *nightly.Builder
+	copies    *copies.Set
+	streams   *ingest.Service
+	live      *live.Service
+	upkeep    *upkeep.Keeper // nil unless serving
+	selection *selection.Service
+	olap      *olap.Service
+	rollups   *rollup.Store // nil unless serving
+	pools     *pool.Service
+	search    *searchHost
+	people    *people.Directory
+	secret    string // admits commands that can read the data folder
+	stops     []func() error
 }
 
 // open starts assort in a folder that it then owns until Close.
@@ -230,6 +231,7 @@ func (a *App) wire(ctx context.Context, options Options, role Role, home *folder
 	a.onStop(a.builder.Close)
 	if port != nil {
 		a.joinFleet(options, settings, port, building.OnPublish)
+		engines.Recall = a.fleet.Recall
 	}
 	if store.Leading() {
 		if err := a.takeUp(ctx); err != nil {
@@ -243,6 +245,7 @@ func (a *App) wire(ctx context.Context, options Options, role Role, home *folder
 	}
 	a.olap = olap.New(engines, olap.WithProvider(a.streams, settings.Timezone.Location), olap.WithRollups(rollups), olap.WithSharedAnswers(shared))
 
+	a.selection = selection.New(engines)
 	a.handler = api.New(api.Deps{
 		Fleet:    a.fleet,
 		Headroom: governor, Breakers: db.Breakers(),
@@ -253,7 +256,7 @@ func (a *App) wire(ctx context.Context, options Options, role Role, home *folder
 		Streams:   a.streams,
 		Upkeep:    a.upkeep,
 		Proposals: &proposals.Service{Source: proposed, Pools: a.pools, Now: time.Now},
-		Store:     store, Builder: a.builder, Selection: selection.New(engines), Olap: a.olap,
+		Store:     store, Builder: a.builder, Selection: a.selection, Olap: a.olap,
 		Advisor: &advisor.Advisor{DB: db, Generations: store, Rollups: a.olap.Rollups, Search: settings.Search}, Lanes: db.Lanes,
 		Pools: a.pools, Snapshots: snapshots, Cache: cache, Webhooks: webhooks, Live: a.live, People: a.people, Ready: a.readiness(db), Version: options.Version, Log: a.log,
 	})

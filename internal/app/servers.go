@@ -61,6 +61,7 @@ func (a *App) joinFleet(options Options, settings *config.Config, port *fleet.Po
 	served, _ := a.store.Current(context.Background()) // nil before a first build
 	a.fleet = fleet.New(fleet.Deps{
 		Store: a.store, Port: port, CopyPeople: a.people.Refresh, LocalSecret: a.secret, Log: a.log,
+		Recollect: func(key string) []byte { return a.selection.Recollect(key) },
 		Copy: func(ctx context.Context) error {
 			if err := errors.Join(a.live.CatchUp(ctx), a.pools.Copy(ctx)); err != nil {
 				return err

@@ -154,6 +154,9 @@ func rest(ctx context.Context, length time.Duration) {
 // adopt makes the first list. It has the server with the tables, as after a restore or a
 // time as a lone server, or in a new installation all the wanted ones that answer.
 func (s *Set) adopt(ctx context.Context) (entries []entry, err error) {
+	if !s.store.Leading() {
+		return nil, fault.Unavailable("the leading assort server has yet to choose the ClickHouse servers for events and streams; ask again")
+	}
 	var (
 		holder, fresh []clickhouse.Node
 		most          int
