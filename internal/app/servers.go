@@ -18,8 +18,8 @@ import (
 	"github.com/assort-dev/assort/internal/sqltext"
 )
 
-// orphanGrace bounds the wait for a dead leader's inserts to end.
-const orphanGrace = 5 * time.Second
+// takeUpGrace bounds each of a new leader's waits for ClickHouse, as changes are held meanwhile.
+const takeUpGrace = 5 * time.Second
 
 // newCommand describes a process that has a PostgreSQL store to itself, for as long as its command takes.
 func newCommand() meta.Server {
@@ -125,7 +125,9 @@ func (a *App) takeUp(ctx context.Context) error {
 		return err
 	}
 	if a.fleet != nil {
-		a.streams.Prepare(ctx)
+		preparing, cancel := context.WithTimeout(ctx, takeUpGrace)
+		defer cancel()
+		a.streams.Prepare(preparing)
 		a.fleet.Open()
 		a.log.Info("leading")
 	}
@@ -135,7 +137,7 @@ func (a *App) takeUp(ctx context.Context) error {
 // endOrphans keeps a dead or frozen leader's inserts from landing among this one's.
 // Those into live tables and lookups may be any server's, and do no harm.
 func (a *App) endOrphans(ctx context.Context) error {
-	ctx, cancel := context.WithTimeout(ctx, orphanGrace)
+	ctx, cancel := context.WithTimeout(ctx, takeUpGrace)
 	defer cancel()
 	return a.db.EachUp(ctx, func(ctx context.Context, on *clickhouse.DB) error {
 		return on.Exec(ctx, "KILL QUERY WHERE query_kind = 'Insert' AND position(query, "+sqltext.String("_"+a.store.Instance())+

@@ -3,6 +3,7 @@ package api
 import (
 	"context"
 	"net/http"
+	"strings"
 
 	"github.com/gin-gonic/gin"
 
@@ -19,7 +20,11 @@ func (s *server) routeDoctor() {
 
 // confirmStore answers nothing from memory that another process may have outdated.
 func (s *server) confirmStore(c *gin.Context) {
-	if s.Store == nil || !guarded(c.Request.URL.Path) || c.FullPath() == prefix+doctorPath {
+	if s.Store == nil || !guarded(c.Request.URL.Path) {
+		return
+	}
+	// The doctor has to answer while the store does not, but only to one whom nothing there can have shut out.
+	if c.FullPath() == prefix+doctorPath && s.People.Irrevocable(strings.TrimPrefix(c.GetHeader("Authorization"), "Bearer ")) {
 		return
 	}
 	if ctx := c.Request.Context(); s.Store.Confirm(ctx) != nil || s.Fleet.Confirm(ctx) != nil {

@@ -21,6 +21,12 @@ func (d *Directory) Refresh(ctx context.Context) error {
 	})
 }
 
+// Irrevocable reports whether a token is good whatever the store says: a command's, or the one that the environment sets.
+func (d *Directory) Irrevocable(token string) bool {
+	_, err := d.byLocalToken(token)
+	return err == nil || d.admin.is(digestOf(token))
+}
+
 // writeUsage stores last-used times. They only ever move forward, so any server may.
 func (d *Directory) writeUsage(ctx context.Context, used map[*credential]int64) error {
 	update := func(tx *gorm.DB) error {
