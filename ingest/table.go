@@ -80,6 +80,9 @@ func (s *stream) prepare(ctx context.Context) (record, error) {
 	if _, err := s.typed(&batch{}, &l); err != nil {
 		return r, fmt.Errorf("the settings of stream %s do not fit its rows: %s", s.Name, err.Error())
 	}
+	if err := s.align(ctx, l); err != nil {
+		return r, err
+	}
 	if err := s.extend(ctx, r.Layout, l); err != nil {
 		return r, err
 	}
@@ -91,9 +94,8 @@ func (s *stream) prepare(ctx context.Context) (record, error) {
 // create partitions by month, so that a year of late rows is a dozen parts and not hundreds.
 func (s *stream) create(ctx context.Context, on copies.Copy) error {
 	for table, definition := range map[string]string{
-		s.table: fmt.Sprintf(`(day Int32 CODEC(ZSTD(1)), key String CODEC(ZSTD(1)), time Int64 CODEC(Delta, ZSTD(1)),
-			id UInt64, revision UInt64 CODEC(ZSTD(1))) ENGINE = ReplacingMergeTree(revision)
-			PARTITION BY toYYYYMM(toDate(day)) ORDER BY (day, key, time, id) SETTINGS %s COMMENT %s`, durable, sqltext.String(s.Name)),
+		s.table: fmt.Sprintf(`(%s) ENGINE = ReplacingMergeTree(revision)
+			PARTITION BY toYYYYMM(toDate(day)) ORDER BY (day, key, time, id) SETTINGS %s COMMENT %s`, strings.Join(fixedColumns, ", "), durable, sqltext.String(s.Name)),
 		s.rejectsTable(): fmt.Sprintf(`(id UInt64, arrived UInt64, line UInt32, reason String, text String CODEC(ZSTD(1)), revision UInt64)
 			ENGINE = ReplacingMergeTree(revision) ORDER BY id TTL toDateTime(intDiv(arrived, 1000000)) + INTERVAL %d DAY SETTINGS %s`, RejectDays, durable),
 	} {
@@ -113,28 +115,16 @@ func (s *stream) extend(ctx context.Context, before, next layout) error {
 	if reflect.DeepEqual(before, next) {
 		return nil
 	}
-	var changes []string
-	for _, c := range next.Columns {
-		newest := c.Slots[0]
-		if at := before.find(c.Name); at >= 0 && before.Columns[at].Slots[0] == newest {
-			continue
-		}
-		names := []string{newest.Name}
-		if newest.Counter {
-			names = append(names, newest.Name+increaseSuffix)
-		}
-		for _, name := range names {
-			changes = append(changes, fmt.Sprintf("ADD COLUMN IF NOT EXISTS %s %s CODEC(ZSTD(1))", name, newest.sqlType()))
+	if next.Serial != before.Serial {
+		if err := s.align(ctx, next); err != nil {
+			return err
 		}
 	}
-	if next.Keep > 0 && next.Keep != before.Keep {
-		// The days to spare cover any time zone. Queries leave those rows out.
-		changes = append(changes, fmt.Sprintf("MODIFY TTL toDate(day) + %d", next.Keep+2))
-	} else if next.Keep != before.Keep {
-		changes = append(changes, "MODIFY TTL toDate('2100-01-01') + 0 * day")
-	}
-	if len(changes) > 0 {
-		statement := fmt.Sprintf("ALTER TABLE %s %s", s.table, strings.Join(changes, ", "))
+	if next.Keep != before.Keep {
+		statement := "ALTER TABLE " + s.table + " MODIFY TTL toDate('2100-01-01') + 0 * day"
+		if next.Keep > 0 { // the days to spare cover any time zone, and queries leave those rows out
+			statement = fmt.Sprintf("ALTER TABLE %s MODIFY TTL toDate(day) + %d", s.table, next.Keep+2)
+		}
 		if err := s.home.Each(ctx, func(ctx context.Context, on copies.Copy) error { return on.Exec(ctx, statement) }); err != nil {
 			return fmt.Errorf("alter the table of stream %s: %w", s.Name, err)
 		}

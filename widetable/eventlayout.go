@@ -20,12 +20,10 @@ type layout struct {
 // layOut settles the table's definition, and records it in events.
 func (l *eventLoad) layOut(events *generation.Events) (layout, error) {
 	load := events.Loaded
-	lay := layout{definitions: []string{generation.FileColumn + " UInt32", generation.NumberColumn + " UInt32"}}
 	for _, c := range l.columns {
-		if load.Columns = append(load.Columns, c.EventColumn); c.Stored != "" {
-			lay.definitions = append(lay.definitions, c.sql()+" "+c.Stored)
-		}
+		load.Columns = append(load.Columns, c.EventColumn)
 	}
+	lay := layout{definitions: storedColumns(load.Columns)}
 	var err error
 	if lay.visitors, err = l.visitors(); err != nil {
 		return lay, err

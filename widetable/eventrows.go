@@ -221,7 +221,7 @@ func (l *eventLoad) write(ctx context.Context, table string, lay layout, rows st
 	for i, c := range append([]*eventColumn{{EventColumn: generation.EventColumn{Name: l.source.Key, Type: tags.String}}}, lay.visitors...) {
 		names, text := l.Names.NumbersTable(), "CAST("+storedColumn(c.EventColumn).textSQL()+" AS String)"
 		if i > 0 {
-			names = l.Names.VisitorsTable(hashOf(tags.Key(l.source.Name), tags.Key(c.Name)))
+			names = visitorsTable(l.Names, l.source.Name, c.Name)
 		}
 		numbered, err := l.numberValues(ctx, names, fmt.Sprintf("SELECT DISTINCT %s AS key FROM %s WHERE key != ''", text, rows))
 		if err != nil {

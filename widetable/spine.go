@@ -91,7 +91,7 @@ func (b *build) number(ctx context.Context, numbers, listed string) error {
 func (b *build) numberAgainst(ctx context.Context, numbers, listed, known string) error {
 	b.numbering.Lock()
 	defer b.numbering.Unlock()
-	err := b.db.Exec(ctx, "CREATE TABLE IF NOT EXISTS "+numbers+` (key String CODEC(ZSTD), number UInt32 CODEC(Delta, ZSTD))
+	err := b.db.Exec(ctx, "CREATE TABLE IF NOT EXISTS "+numbers+" ("+strings.Join(numberColumns, ", ")+`)
 		ENGINE = MergeTree ORDER BY number SETTINGS fsync_after_insert = 1, fsync_part_directory = 1`)
 	if err != nil {
 		return err

@@ -1,129 +1,114 @@
-// Package chschema compares tables in ClickHouse with what they should be, and
-// brings them into line: it creates those that are missing, adds, changes and
-// drops columns, and makes Distributed tables anew.
+// Package chschema compares the columns of tables in ClickHouse with what they
+// should be, and brings them into line: it adds, changes and drops columns, and
+// makes Distributed tables anew.
 //
 // It gives up no values that cannot be rebuilt, unless the config names their
-// column. What a table should be, and its rows, are its owner's business.
+// column. A table that a server lacks needs its rows as well, which is the job
+// of packages chpush and copies.
 package chschema
 
 import (
 	"context"
 	"errors"
 	"fmt"
-	"log/slog"
-	"sync"
 
 	"github.com/assort-dev/assort/internal/clickhouse"
 )
 
-// Table is what one table on one server should be.
+// Table is what one table should be.
 type Table struct {
-	Name        string
-	Definitions []string // of columns and indices, as in CREATE TABLE
-	Engine      string   // all that follows "ENGINE = "
-	// Over is the local table of a Distributed one, which has no Definitions.
-	// It comes earlier in the same list.
-	Over string
-
-	// Rebuildable lets any column be dropped or converted.
+	Name    string
+	Columns []string // their definitions, as in CREATE TABLE
+	// Sharded says that on a cluster it is a Distributed table over local ones.
+	Sharded bool
+	// Rebuildable says that a build replaces it, so a column that is not wanted may go.
 	Rebuildable bool
-	// Sealed says that the rows need every column, so that one added to a table
-	// with rows would give wrong answers.
+	// Sealed says that its rows were written with just these columns. One that
+	// was added or converted since would give wrong answers in place of errors.
 	Sealed bool
+	// ByName says that inserts name their columns, so another does no harm.
+	ByName bool
 }
 
-// Layout says which tables a server should have.
-type Layout = func(clickhouse.Node) []Table
-
-// Difference is one way in which a table is not what it should be.
+// Difference is one way in which a table on one server is not what it should be.
 type Difference struct {
-	Node, Table string
-	Problem     string
-	// Manual says what a person must do, and is empty where Mend does it.
+	Node, Table, Problem string
+	// Manual says what a person must do, and is empty if nobody need.
 	Manual string
-	// Harmless differences leave the table fit for use.
-	Harmless bool
+	// Rebuildable is the Table's, and Harmless says that the table can be used as it is.
+	Rebuildable, Harmless bool
 
-	creates   bool
-	statement string
+	statements []string
 }
 
 func (d Difference) String() string {
-	if d.Node == "" {
-		return fmt.Sprintf("table %s %s", d.Table, d.Problem)
-	}
 	return fmt.Sprintf("table %s on %s %s", d.Table, d.Node, d.Problem)
 }
 
-// Ensure makes one server's tables fit for use, or says why it may not.
-func Ensure(ctx context.Context, db *clickhouse.DB, tables ...Table) error {
-	found, err := walk(ctx, db, tables, true, true)
+// Err is nil for a difference that does not stand in the way of a load.
+func (d Difference) Err() error {
+	if d.Manual == "" || d.Harmless {
+		return nil
+	}
+	return fmt.Errorf("%s; %s", d, d.Manual)
+}
+
+// Align brings one server's table into line, or says why it may not.
+func Align(ctx context.Context, db *clickhouse.DB, table Table) error {
+	found, err := table.walk(ctx, db, true)
 	for _, d := range found {
-		if d.Manual != "" && !d.Harmless {
-			err = errors.Join(err, fmt.Errorf("%s; %s", d, d.Manual))
-		}
+		err = errors.Join(err, d.Err())
 	}
 	return err
 }
 
-// Apply is Ensure on every server.
-func Apply(ctx context.Context, db *clickhouse.DB, layout Layout) error {
-	return db.EachNode(ctx, func(node clickhouse.Node) error { return Ensure(ctx, node.DB, layout(node)...) })
-}
-
 // Compare changes nothing, and returns what Mend would find.
-func Compare(ctx context.Context, db *clickhouse.DB, layout Layout) ([]Difference, error) {
-	return everywhere(ctx, db, layout, false)
+func Compare(ctx context.Context, db *clickhouse.DB, tables []Table) ([]Difference, error) {
+	return everywhere(ctx, db, tables, false)
 }
 
-// Mend is Apply for tables that should hold rows already. One that is missing
-// is left so, since an empty one would give wrong answers in place of errors.
-// It returns what it found, mended or not.
-func Mend(ctx context.Context, db *clickhouse.DB, layout Layout) ([]Difference, error) {
-	return everywhere(ctx, db, layout, true)
+// Mend brings the tables into line on every server that answers, as far as it
+// may. It returns what it found, mended or not, even with an error.
+func Mend(ctx context.Context, db *clickhouse.DB, tables []Table) ([]Difference, error) {
+	return everywhere(ctx, db, tables, true)
 }
 
-// everywhere goes on past a server that fails.
-func everywhere(ctx context.Context, db *clickhouse.DB, layout Layout, change bool) (all []Difference, failure error) {
-	var mu sync.Mutex
-	err := db.EachNode(ctx, func(node clickhouse.Node) error {
-		found, err := walk(ctx, node.DB, layout(node), change, false)
-		mu.Lock()
-		defer mu.Unlock()
-		for _, d := range found {
-			d.Node = node.Address
-			all = append(all, d)
+func everywhere(ctx context.Context, db *clickhouse.DB, tables []Table, change bool) (all []Difference, failure error) {
+	for _, cluster := range db.Clusters() {
+		topology, err := cluster.Topology(ctx)
+		if err != nil { // others report an outage
+			continue
 		}
-		if err != nil {
-			failure = errors.Join(failure, fmt.Errorf("on %s: %w", node.Address, err))
-		}
-		return nil
-	})
-	return all, errors.Join(err, failure)
-}
-
-func walk(ctx context.Context, db *clickhouse.DB, tables []Table, change, create bool) (all []Difference, err error) {
-	// A conversion must have ended before rows are read or written by the new type.
-	ctx = clickhouse.WithSettings(ctx, clickhouse.Settings{"mutations_sync": 1})
-	for _, table := range tables {
-		found, err := table.compare(ctx, db)
-		if err != nil {
-			return all, fmt.Errorf("examine table %s: %w", table.Name, err)
-		}
-		for _, d := range found {
-			if d.Table = table.Name; d.creates && !create {
-				d.Manual = "its rows must come from another copy, a build or a backup"
-			}
-			if change && d.Manual == "" {
-				if err := db.Exec(ctx, d.statement); err != nil {
-					return all, fmt.Errorf("%s, and mending that failed: %w", d, err)
-				}
-				if !create {
-					slog.InfoContext(ctx, "mended a table", "difference", d.String())
+		for _, group := range topology.Groups {
+			for _, node := range group.Up() {
+				for _, table := range tables {
+					found, err := table.walk(ctx, node.DB, change)
+					all, failure = append(all, found...), errors.Join(failure, node.Wrap(err))
 				}
 			}
-			all = append(all, d)
 		}
 	}
-	return all, nil
+	return all, failure
+}
+
+func (t Table) walk(ctx context.Context, db *clickhouse.DB, change bool) ([]Difference, error) {
+	found, err := t.compare(ctx, db)
+	if err != nil {
+		return nil, fmt.Errorf("examine table %s: %w", t.Name, err)
+	}
+	// A conversion must have ended before rows are read or written by the new type.
+	ctx = clickhouse.WithSettings(ctx, clickhouse.Settings{"mutations_sync": 1})
+	for i := range found {
+		d := &found[i]
+		d.Node, d.Rebuildable = db.Address(), t.Rebuildable
+		if !change || d.Manual != "" {
+			continue
+		}
+		for _, statement := range d.statements {
+			if err := db.Exec(ctx, statement); err != nil {
+				return found[:i], fmt.Errorf("%s, and mending that failed: %w", d, err)
+			}
+		}
+	}
+	return found, nil
 }

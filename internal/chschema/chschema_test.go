@@ -23,10 +23,13 @@ func open(t *testing.T, config clickhouse.Config) *clickhouse.DB {
 	return db
 }
 
-func rows(t *testing.T, db *clickhouse.DB, table string) (text string) {
+func wantRows(t *testing.T, db *clickhouse.DB, table, want string) {
 	t.Helper()
-	must(t, db.Row(t.Context(), "SELECT toString(arraySort(groupArray(tuple(*)))) FROM "+table, &text))
-	return text
+	var got string
+	must(t, db.Row(t.Context(), "SELECT toString(arraySort(groupArray(tuple(*)))) FROM "+table, &got))
+	if got != want {
+		t.Errorf("the rows are %s, want %s", got, want)
+	}
 }
 
 func TestOnlyValuesThatMayGoAreGivenUp(t *testing.T) {
@@ -34,98 +37,58 @@ func TestOnlyValuesThatMayGoAreGivenUp(t *testing.T) {
 	config.DiscardColumns = []string{"the_config_can_give_a_column_up.v"}
 	db := open(t, config)
 	for _, c := range []struct {
-		name, columns   string
-		table           Table
-		empty           bool
-		want, complaint string
+		name, row, columns string
+		table              Table
+		want, complaint    string
 	}{
-		{name: "a new column takes its place", columns: "k UInt8;s String;v UInt16", want: "[(1,'',300)]"},
-		{name: "a wider type keeps the values", columns: "k UInt8;v Nullable( Int64 ) CODEC(ZSTD)", want: "[(1,300)]"},
-		{name: "a narrower type is refused", columns: "k UInt8;v UInt8", want: "[(1,300)]", complaint: "clickhouse.discard_columns"},
-		{name: "an unused column is left", columns: "k UInt8", want: "[(1,300)]"},
-		{name: "what can be rebuilt is dropped", columns: "k UInt8", table: Table{Rebuildable: true}, want: "[(1)]"},
-		{name: "what can be rebuilt is converted", columns: "k UInt8;v String", table: Table{Rebuildable: true}, want: "[(1,'300')]"},
-		{name: "an empty table takes any change", columns: "k UInt8;v UInt8;s String", table: Table{Sealed: true}, empty: true, want: "[]"},
-		{name: "sealed rows get no made-up values", columns: "k UInt8;v UInt16;s String", table: Table{Sealed: true}, want: "[(1,300)]", complaint: "lacks column s"},
-		{name: "another engine is never replaced", table: Table{Over: "a_new_column_takes_its_place", Engine: "Distributed(c, d, t)"}, want: "[(1,300)]", complaint: "is a MergeTree"},
-		{name: "the config can give a column up", columns: "k UInt8", want: "[(1)]"},
+		{name: "a new column takes its place", row: "1, 300", columns: "k UInt8;s String;v UInt16", want: "[(1,'',300)]"},
+		{name: "a wider type keeps the values", row: "1, 300", columns: "k UInt8;v Nullable( Int64 ) CODEC(ZSTD)", want: "[(1,300)]"},
+		{name: "a narrower type is refused", row: "1, 300", columns: "k UInt8;v UInt8", want: "[(1,300)]", complaint: "clickhouse.discard_columns"},
+		{name: "a column with no values takes any type", row: "1, 0", columns: "k UInt8;v String", want: "[(1,'')]"},
+		{name: "an unused column with values is left", row: "1, 300", columns: "k UInt8", want: "[(1,300)]", complaint: "clickhouse.discard_columns"},
+		{name: "an unused column with none is dropped", row: "1, 0", columns: "k UInt8", want: "[(1)]"},
+		{name: "what can be rebuilt is dropped", row: "1, 300", columns: "k UInt8", table: Table{Rebuildable: true}, want: "[(1)]"},
+		{name: "the config can give a column up", row: "1, 300", columns: "k UInt8", want: "[(1)]"},
+		{name: "an empty table takes any change", columns: "k UInt8;v UInt8;s String", table: Table{Sealed: true}, want: "[]"},
+		{name: "sealed rows get no new values", row: "1, 300", columns: "k UInt8;v UInt16;s String", table: Table{Sealed: true}, want: "[(1,300)]", complaint: "lacks column s"},
 	} {
 		t.Run(c.name, func(t *testing.T) {
-			name := strings.NewReplacer(" ", "_", "-", "_").Replace(c.name)
-			before := Table{Name: name, Definitions: []string{"k UInt8", "v UInt16", "INDEX i k TYPE minmax"}, Engine: "MergeTree ORDER BY k"}
-			must(t, Ensure(t.Context(), db, before))
-			if !c.empty {
-				must(t, db.Exec(t.Context(), "INSERT INTO "+name+" VALUES (1, 300)"))
+			table := c.table
+			table.Name, table.Columns = strings.ReplaceAll(c.name, " ", "_"), strings.Split(c.columns, ";")
+			must(t, db.Exec(t.Context(), "CREATE TABLE "+table.Name+" (k UInt8, v UInt16) ENGINE = MergeTree ORDER BY k"))
+			if c.row != "" {
+				must(t, db.Exec(t.Context(), "INSERT INTO "+table.Name+" VALUES ("+c.row+")"))
 			}
-			must(t, Ensure(t.Context(), db, before))
-			after := c.table
-			if after.Name = name; after.Over == "" {
-				after.Definitions, after.Engine = strings.Split(c.columns, ";"), before.Engine
-			}
-			if err := Ensure(t.Context(), db, after); (err == nil) != (c.complaint == "") || !strings.Contains(fmt.Sprint(err), c.complaint) {
+			if err := Align(t.Context(), db, table); (err == nil) != (c.complaint == "") || !strings.Contains(fmt.Sprint(err), c.complaint) {
 				t.Errorf("got error %v, want %q", err, c.complaint)
 			}
-			if got := rows(t, db, name); got != c.want {
-				t.Errorf("the rows are %s, want %s", got, c.want)
-			}
-			left, err := Compare(t.Context(), db, func(clickhouse.Node) []Table { return []Table{after} })
-			must(t, err)
-			for _, d := range left {
-				if d.Manual == "" {
-					t.Errorf("still, %s", d)
-				}
+			wantRows(t, db, table.Name, c.want)
+			if left, err := Compare(t.Context(), db, []Table{table}); err != nil || (left == nil) != (c.complaint == "") {
+				t.Errorf("afterwards: %v, %v", left, err)
 			}
 		})
 	}
 }
 
-func TestEveryNodeIsBroughtIntoLine(t *testing.T) {
-	ctx, config := t.Context(), enginetest.Shards(t, 2)
-	db, columns := open(t, config), []string{"k UInt8", "old UInt8", "v UInt8"}
-	layout := func(clickhouse.Node) []Table {
-		return []Table{
-			{Name: "local", Definitions: columns, Engine: "MergeTree ORDER BY k", Rebuildable: true},
-			{Name: "whole", Over: "local", Engine: fmt.Sprintf("Distributed(%s, %s, local, k)", db.Cluster(), db.Database())},
-		}
-	}
-	differences := func(found []Difference, err error) string {
-		t.Helper()
-		must(t, err)
-		var problems []string
-		for _, d := range found {
-			problems = append(problems, d.Table+" "+d.Problem)
-		}
-		return strings.Join(problems, "; ")
-	}
-	onSecond := func(statement string) {
-		must(t, db.EachNode(ctx, func(node clickhouse.Node) error {
-			if node.Shard != 2 {
-				return nil
-			}
-			return node.Exec(ctx, statement)
-		}))
-	}
-	want := func(got, want string) {
-		t.Helper()
-		if got != want {
-			t.Errorf("got %q, want %q", got, want)
-		}
-	}
-	must(t, Apply(ctx, db, layout))
+func TestEveryServerIsBroughtIntoLine(t *testing.T) {
+	ctx, db := t.Context(), open(t, enginetest.StartCluster(t, 2, 1).Config())
+	before := clickhouse.Table{Name: "whole", Columns: []string{"k UInt8", "old UInt8", "v UInt8"}, Engine: "MergeTree", Keys: "ORDER BY k", ShardBy: "k"}
+	must(t, db.EachNode(ctx, func(node clickhouse.Node) error {
+		must(t, node.Exec(ctx, node.LocalSQL(before, node.Local(before.Name))))
+		return node.Exec(ctx, node.DistributedSQL(before, 2))
+	}))
 	must(t, db.Exec(ctx, "INSERT INTO whole SETTINGS distributed_foreground_insert = 1 VALUES (1, 1, 1), (2, 2, 2)"))
-	columns = []string{"k UInt8", "v UInt32", "fresh String"}
-	must(t, Apply(ctx, db, layout))
-	want(rows(t, db, "whole"), "[(1,1,''),(2,2,'')]")
-	want(differences(Compare(ctx, db, layout)), "")
-
-	onSecond("DROP TABLE whole")
-	want(differences(Compare(ctx, db, layout)), "whole is missing")
-	want(differences(Mend(ctx, db, layout)), "whole is missing")
-	want(differences(Compare(ctx, db, layout)), "")
-
-	onSecond("DROP TABLE local")
-	want(differences(Mend(ctx, db, layout)), "local is missing")
-	if db.Exec(ctx, "SELECT count() FROM whole") == nil {
-		t.Error("a shard that has lost its rows answers as if it had none")
+	after := []Table{{Name: "whole", Columns: []string{"k UInt8", "v UInt32", "fresh String"}, Sharded: true, Rebuildable: true}, {Name: "absent", Columns: []string{"k UInt8"}}}
+	wantFound := func(found []Difference, err error) int {
+		must(t, err)
+		return len(found)
 	}
+	if got := [3]int{wantFound(Compare(ctx, db, after)), wantFound(Mend(ctx, db, after)), wantFound(Compare(ctx, db, after))}; got != [3]int{8, 8, 0} {
+		t.Errorf("comparing, mending and comparing found %v differences", got)
+	}
+	must(t, db.EachNode(ctx, func(node clickhouse.Node) error {
+		wantRows(t, node.DB, "whole", "[(1,1,''),(2,2,'')]")
+		wantRows(t, node.DB, "(SELECT name, comment FROM system.tables WHERE database = currentDatabase())", "[('whole','groups: 2'),('whole_shard','')]")
+		return nil
+	}))
 }

@@ -12,145 +12,125 @@ import (
 
 type column struct{ name, kind string }
 
-// actual is a table as the server has it. It has no engine if it is missing.
+// actual is a table as the server has it. It has no columns if it is missing.
 type actual struct {
-	engine  string // in full
-	filled  bool
-	columns []column
+	name, engine, comment string
+	filled                bool
+	columns               []column
 }
 
-func read(ctx context.Context, db *clickhouse.DB, table string) (a actual, err error) {
-	here := " WHERE database = currentDatabase() AND "
-	err = db.Each(ctx, "SELECT engine_full, toBool(ifNull(total_rows > 0, true)) FROM system.tables"+here+"name = "+sqltext.String(table),
-		func() error { return nil }, &a.engine, &a.filled)
-	if err != nil || a.engine == "" {
-		return a, err
-	}
-	var c column
-	err = db.Each(ctx, "SELECT name, type FROM system.columns"+here+"table = "+sqltext.String(table)+" ORDER BY position", func() error {
+func read(ctx context.Context, db *clickhouse.DB, table string) (actual, error) {
+	var (
+		a = actual{name: table}
+		c column
+	)
+	query := fmt.Sprintf(`SELECT engine_full, tables.comment, toBool(ifNull(total_rows > 0, true)), columns.name, type
+		FROM (SELECT * FROM system.columns WHERE database = currentDatabase() AND table = %s) AS columns,
+		(SELECT engine_full, comment, total_rows FROM system.tables WHERE database = currentDatabase() AND name = %[1]s) AS tables ORDER BY position`, sqltext.String(table))
+	err := db.Each(ctx, query, func() error {
 		a.columns = append(a.columns, c)
 		return nil
-	}, &c.name, &c.kind)
+	}, &a.engine, &a.comment, &a.filled, &c.name, &c.kind)
 	return a, err
 }
 
 // wanted has the server spell the columns' types, as it does those of its tables.
-func (t Table) wanted(ctx context.Context, db *clickhouse.DB) (columns []column, definitions []string, err error) {
-	definitions = slices.DeleteFunc(slices.Clone(t.Definitions), func(d string) bool {
-		return strings.HasPrefix(d, "INDEX ") || strings.HasPrefix(d, "PROJECTION ")
-	})
+func (t Table) wanted(ctx context.Context, db *clickhouse.DB) (columns []column, err error) {
 	var (
 		c     column
 		other string
 	)
-	err = db.Each(ctx, "DESCRIBE null("+sqltext.String(strings.Join(definitions, ", "))+") SETTINGS print_pretty_type_names = 0", func() error {
+	err = db.Each(ctx, "DESCRIBE null("+sqltext.String(strings.Join(t.Columns, ", "))+") SETTINGS print_pretty_type_names = 0", func() error {
 		columns = append(columns, c)
 		return nil
 	}, &c.name, &c.kind, &other, &other, &other, &other, &other)
-	if err == nil && len(columns) != len(definitions) {
-		err = fmt.Errorf("%d definitions make %d columns", len(definitions), len(columns))
+	if err == nil && len(columns) != len(t.Columns) {
+		err = fmt.Errorf("%d definitions make %d columns", len(t.Columns), len(columns))
 	}
-	return columns, definitions, err
+	return columns, err
 }
 
-func (t Table) compare(ctx context.Context, db *clickhouse.DB) ([]Difference, error) {
-	has, err := read(ctx, db, t.Name)
-	switch {
-	case err != nil:
-		return nil, err
-	case t.Over != "":
-		return t.compareDistributed(ctx, db, has)
-	case has.engine == "":
-		create := fmt.Sprintf("CREATE TABLE IF NOT EXISTS %s (%s) ENGINE = %s", t.Name, strings.Join(t.Definitions, ", "), t.Engine)
-		return []Difference{{Problem: "is missing", creates: true, statement: create}}, nil
-	case family(has.engine) != family(t.Engine):
-		return []Difference{t.wrongEngine(has)}, nil
+func (t Table) compare(ctx context.Context, db *clickhouse.DB) (found []Difference, err error) {
+	var local, front actual
+	if local.name = t.Name; t.Sharded && db.Cluster() != "" {
+		local.name = db.Local(t.Name)
+		front, err = read(ctx, db, t.Name)
 	}
-	columns, definitions, err := t.wanted(ctx, db)
-	if err != nil {
+	if err == nil {
+		local, err = read(ctx, db, local.name)
+	}
+	if err != nil || local.columns == nil && front.columns == nil {
 		return nil, err
 	}
+	wanted, err := t.wanted(ctx, db)
+	if err == nil && local.columns != nil {
+		found, err = t.compareColumns(ctx, db, local, wanted)
+	}
+	// Only a Distributed table has no rows of its own to lose.
+	if err == nil && strings.HasPrefix(front.engine, "Distributed(") && !slices.Equal(front.columns, wanted) {
+		found = append(found, Difference{Table: t.Name, Problem: "has other columns than its shards should", statements: []string{
+			fmt.Sprintf("CREATE OR REPLACE TABLE %s (%s) ENGINE = %s COMMENT %s", t.Name, strings.Join(t.Columns, ", "), front.engine, sqltext.String(front.comment)),
+		}})
+	}
+	return found, err
+}
+
+func (t Table) compareColumns(ctx context.Context, db *clickhouse.DB, has actual, wanted []column) (found []Difference, err error) {
 	kinds := map[string]string{}
 	for _, c := range has.columns {
 		kinds[c.name] = c.kind
 	}
-	var found []Difference
-	alter := "ALTER TABLE " + t.Name
-	// consent returns how to allow a change that loses a column's values, if that is needed.
-	consent := func(name string) string {
-		if t.Rebuildable || !has.filled || db.MayDiscard(t.Name, name) {
-			return ""
+	alter := "ALTER TABLE " + has.name
+	// needsConsent reports whether a column has values to lose.
+	needsConsent := func(name string) (needs bool) {
+		if err == nil && !t.Rebuildable && !db.MayDiscard(has.name, name) {
+			err = db.Row(ctx, fmt.Sprintf("SELECT toBool(count()) FROM (SELECT 1 FROM %s WHERE %s IS DISTINCT FROM defaultValueOfArgumentType(%[2]s) LIMIT 1)",
+				has.name, sqltext.Name(name)), &needs)
 		}
-		return fmt.Sprintf("its values cannot be rebuilt, so to give them up add %s.%s to clickhouse.discard_columns", t.Name, name)
+		return needs
 	}
-	for i, c := range columns {
+	askConsent := func(name string) string {
+		return fmt.Sprintf("its values cannot be rebuilt, so to give them up add %s.%s to clickhouse.discard_columns", has.name, name)
+	}
+	drop := func(name string) string { return alter + " DROP COLUMN IF EXISTS " + sqltext.Name(name) }
+	for i, c := range wanted {
 		kind, there := kinds[c.name]
-		delete(kinds, c.name)
-		var d Difference
-		switch {
-		case !there:
-			place := " FIRST" // rows are inserted by position
-			if i > 0 {
-				place = " AFTER " + sqltext.Name(columns[i-1].name)
-			}
-			d = Difference{Problem: "lacks column " + c.name, statement: alter + " ADD COLUMN IF NOT EXISTS " + definitions[i] + place}
-			if t.Sealed && has.filled {
-				d.Manual = "its values must come from a build or a backup"
-			}
-		case kind != c.kind:
-			d = Difference{Problem: fmt.Sprintf("has column %s as %s, not %s", c.name, kind, c.kind), statement: alter + " MODIFY COLUMN " + definitions[i]}
-			if !widens(kind, c.kind) {
-				d.Manual = consent(c.name)
-			}
-		default:
+		if delete(kinds, c.name); kind == c.kind {
 			continue
+		}
+		add := alter + " ADD COLUMN IF NOT EXISTS " + t.Columns[i] + " FIRST" // rows may be inserted by position
+		if i > 0 {
+			add = strings.TrimSuffix(add, "FIRST") + "AFTER " + sqltext.Name(wanted[i-1].name)
+		}
+		d := Difference{Table: has.name, Problem: "lacks column " + c.name, statements: []string{add}}
+		if there {
+			d.Problem = fmt.Sprintf("has column %s as %s, not %s", c.name, kind, c.kind)
+		}
+		switch {
+		case t.Sealed && has.filled && t.Rebuildable:
+			d.Manual = "build again with `assort build --force`"
+		case t.Sealed && has.filled:
+			d.Manual = "undo that change, or use `assort restore`"
+		case !there:
+		case widens(kind, c.kind):
+			d.statements = []string{alter + " MODIFY COLUMN " + t.Columns[i]}
+		case needsConsent(c.name):
+			d.Manual = askConsent(c.name)
+		default:
+			d.statements = []string{drop(c.name), add}
 		}
 		found = append(found, d)
 	}
 	for _, c := range has.columns {
 		if _, extra := kinds[c.name]; extra {
-			found = append(found, Difference{
-				Problem: "has a column " + c.name + " that assort does not use", Manual: consent(c.name), Harmless: true,
-				statement: alter + " DROP COLUMN IF EXISTS " + sqltext.Name(c.name),
-			})
+			d := Difference{Table: has.name, Problem: "has a column " + c.name + " that assort does not use", Harmless: t.ByName, statements: []string{drop(c.name)}}
+			if needsConsent(c.name) {
+				d.Manual = askConsent(c.name)
+			}
+			found = append(found, d)
 		}
 	}
-	return found, nil
-}
-
-// compareDistributed replaces at will, since such a table has no rows of its own.
-func (t Table) compareDistributed(ctx context.Context, db *clickhouse.DB, has actual) ([]Difference, error) {
-	local, err := read(ctx, db, t.Over)
-	d := Difference{statement: fmt.Sprintf("CREATE OR REPLACE TABLE %s AS %s ENGINE = %s", t.Name, t.Over, t.Engine)}
-	switch {
-	case err != nil || local.engine == "": // which is a difference of its own
-		return nil, err
-	case has.engine == "":
-		d.Problem = "is missing"
-	case family(has.engine) != family(t.Engine):
-		d = t.wrongEngine(has)
-	case bare.Replace(has.engine) != bare.Replace(t.Engine):
-		d.Problem = "is " + has.engine + ", not " + t.Engine
-	case !slices.Equal(has.columns, local.columns):
-		d.Problem = "has other columns than " + t.Over
-	default:
-		return nil, nil
-	}
-	return []Difference{d}, nil
-}
-
-func (t Table) wrongEngine(has actual) Difference {
-	return Difference{
-		Problem: fmt.Sprintf("is a %s, not a %s", family(has.engine), family(t.Engine)),
-		Manual:  "it was made for another topology: set that again, or move with `assort backup` and `assort restore`",
-	}
-}
-
-// bare drops what the server may add or leave out when it writes an engine's arguments.
-var bare = strings.NewReplacer(" ", "", "\n", "", "\t", "", "'", "", "`", "")
-
-func family(engine string) string {
-	return strings.FieldsFunc(engine, func(r rune) bool { return r == '(' || r <= ' ' })[0]
+	return found, err
 }
 
 // wider has, for each type, the next ones that hold all its values.

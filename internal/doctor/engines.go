@@ -83,6 +83,9 @@ func (e *exam) clickHouse(ctx context.Context, n *notes) {
 	} else if home, gen := e.copies(ctx, n, db), e.served(ctx); gen != nil {
 		examineTables(ctx, n, db, home, gen)
 	}
+	if err == nil {
+		e.drift(ctx, n, db)
+	}
 }
 
 func examineNode(ctx context.Context, n *notes, node clickhouse.Node) error {
@@ -201,8 +204,11 @@ func (e *exam) examineSearch(ctx context.Context, n *notes, client *search.Clien
 	if gen == nil {
 		return nil
 	}
-	const reindex = "build again with `assort build --force`; ClickHouse answers meanwhile"
+	reindex := "build again with `assort build --force`; ClickHouse answers meanwhile"
 	if len(gen.Indices) == 0 {
+		if gen.PlannedIndices > 0 {
+			reindex = "`assort serve` makes them, and ClickHouse answers meanwhile; if this lasts, read its log"
+		}
 		n.add(Warning, reindex, "build %d has no search indices", gen.Names.Build)
 		return nil
 	}

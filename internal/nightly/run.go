@@ -44,7 +44,9 @@ func (r *run) execute(ctx context.Context) {
 		defer end()
 		return copies.Of(r.deps.DB).Make(paced, copies.Built, func(ctx context.Context, on copies.Copy) (err error) {
 			r.db = on.DB
-			outcome, err = r.build(ctx)
+			if err = r.mendTables(ctx); err == nil {
+				outcome, err = r.build(ctx)
+			}
 			return err
 		})
 	})

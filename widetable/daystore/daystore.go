@@ -34,14 +34,19 @@ func Name(names generation.Names, serial int64) string {
 
 func prefix(instance string) string { return "rows_" + instance + "_" }
 
+// Columns returns all the definitions of a table that was created with these.
+func Columns(definitions []string) []string {
+	return append([]string{buildColumn + " UInt32", generation.DayColumn + " Int32"}, definitions...)
+}
+
 // Create makes a table with a day, and then these definitions of columns and indices.
 func Create(ctx context.Context, db *clickhouse.DB, table string, definitions, orderBy []string) error {
 	if err := discard.Tables(ctx, db, table); err != nil {
 		return err
 	}
-	return copies.Create(ctx, db, table, copies.Definition(fmt.Sprintf(`(%s UInt32, %s Int32, %s) ENGINE = MergeTree PARTITION BY (%[2]s, %[1]s) ORDER BY (%[4]s)
+	return copies.Create(ctx, db, table, copies.Definition(fmt.Sprintf(`(%s) ENGINE = MergeTree PARTITION BY (%s, %s) ORDER BY (%s)
 		SETTINGS allow_nullable_key = 1, ratio_of_defaults_for_sparse_serialization = 1, old_parts_lifetime = 10`,
-		buildColumn, generation.DayColumn, strings.Join(definitions, ", "), strings.Join(orderBy, ", "))))
+		strings.Join(Columns(definitions), ", "), generation.DayColumn, buildColumn, strings.Join(orderBy, ", "))))
 }
 
 // From returns what to select the rows of these days from.
