@@ -86,6 +86,17 @@ func TestInitWritesAConfigOnceAndItPassesTheCheck(t *testing.T) {
 	wantText(t, shop.refuse("serve", "--check"), "assort.yaml, line 1", `did you mean "products"?`)
 }
 
+func TestFractionReachesALiveTagByTheWayOutThatItsRefusalGives(t *testing.T) {
+	shop := newShop(t, object{"products": object{"path": "products.csv", "key": "sku"}, "tags": object{"price": object{"live": true}}},
+		map[string]string{"products.csv": "sku,price\na,5\nb,6\n", "prices.csv": "sku;price\na;4,5\nb;7\n"})
+	shop.run("build")
+	wantText(t, shop.refuse("live", "send", "prices.csv"), "price: {type: decimal, live: true}")
+	shop.configure(object{"products": object{"path": "products.csv", "key": "sku"}, "tags": object{"price": object{"type": "decimal", "live": true}}})
+	shop.run("build")
+	shop.run("live", "set", "a", "price=4.5")
+	wantFields(t, "the values", shop.json("select", "--columns", "price"), `{items: [{tags: {price: 4.5}}, {tags: {price: 7}}]}`)
+}
+
 func TestCommandsThatStartTogetherAllSucceed(t *testing.T) {
 	shop := smallShop(t)
 	shop.run("build")

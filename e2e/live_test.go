@@ -34,7 +34,7 @@ func TestLiveTagsComeByCommandFileAndKafka(t *testing.T) {
 	shop.run("build", "--day", "2026-03-01")
 	wantText(t, shop.run("live", "set", "a", "stock=0"), "1 applied")
 	wantText(t, shop.refuse("live", "set", "a", "stock=few"), "a whole number")
-	wantText(t, shop.refuse("live", "send", "updates.csv"), "line 3: stock is of type int")
+	wantText(t, shop.refuse("live", "send", "updates.csv"), "line 3: stock cannot be 1.5", "stock: {type: decimal, live: true}")
 
 	server := shop.serve("serve")
 	wantText(t, shop.refuse("live", "send", "updates.jsonl"), "line 2: ")
