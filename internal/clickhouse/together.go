@@ -2,8 +2,11 @@ package clickhouse
 
 import (
 	"context"
+	"errors"
 
 	"golang.org/x/sync/errgroup"
+
+	"github.com/assort-dev/assort/internal/fault"
 )
 
 // Together does work on each of the servers, on so many at a time. The first
@@ -16,3 +19,6 @@ func Together(ctx context.Context, nodes []Node, atOnce int, work func(context.C
 	}
 	return group.Wait()
 }
+
+// Lost reports whether a statement failed because a server did: the one that was asked, or one that it asked in turn.
+func Lost(err error) bool { return errors.Is(outageOf(err), fault.ErrUnavailable) }

@@ -117,8 +117,8 @@ func (t *spreadTable) copyTo(ctx context.Context, node Node, name string) error 
 func (h Holders) widen(ctx context.Context) {
 	began := time.Now()
 	for _, c := range h.clusters() {
-		v := c.view(h.need.Table)
-		if v.outage() != nil || !slices.ContainsFunc(slices.Concat(v.groups...), func(m member) bool { return m.down == nil && !m.present }) {
+		bare := func(m member) bool { return m.down == nil && !m.present || Code(m.down) == UnknownDatabase }
+		if !slices.ContainsFunc(slices.Concat(c.view(h.need.Table).groups...), bare) {
 			continue
 		}
 		c.widening.since(began, func() {
@@ -126,6 +126,6 @@ func (h Holders) widen(ctx context.Context) {
 				slog.Warn("could not give new ClickHouse servers their tables", "error", err)
 			}
 		})
-		h.db.fleet.look(ctx, sight{since: time.Now(), table: h.need.Table}, c)
+		h.db.fleet.look(ctx, sight{since: time.Now(), table: h.need.Table, all: true}, c)
 	}
 }

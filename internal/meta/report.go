@@ -43,7 +43,7 @@ type Report struct {
 	Error       string                    `json:"error,omitempty" doc:"Why the build failed or is held."`
 	Scheduled   bool                      `json:"scheduled,omitempty" doc:"Whether the schedule started it."`
 	Forced      bool                      `json:"forced,omitempty" doc:"Whether it was started with force."`
-	Interrupted bool                      `json:"interrupted,omitempty" doc:"Whether it failed because its server stopped or died."`
+	Interrupted bool                      `json:"interrupted,omitempty" doc:"Whether it failed because its server, or one of a ClickHouse cluster, stopped or died."`
 	Stage       string                    `json:"stage,omitempty" doc:"The stage that is running, or in which the build failed."`
 	Progress    string                    `json:"progress,omitempty" doc:"How far a running stage has come, in words."`
 	Fraction    float64                   `json:"fraction,omitempty" doc:"The same from 0 to 1, where that is known."`

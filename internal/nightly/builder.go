@@ -95,6 +95,7 @@ type Builder struct {
 	abandon   context.CancelFunc
 	work      sync.WaitGroup
 	sweeping  sync.Mutex
+	mending   sync.Mutex
 
 	sourcesKept atomic.Value // by build: the sources of the generations that the last sweep kept
 

@@ -59,6 +59,8 @@ func (r *run) execute(ctx context.Context) {
 			err = errors.New("cancelled: assort was stopped before the build ended; build again")
 		} else if ctx.Err() != nil {
 			err = context.Cause(ctx)
+		} else if !r.deps.DB.Lone() && clickhouse.Lost(err) { // the next build can use its replica
+			r.edit(func(report *meta.Report) { report.Interrupted = true })
 		}
 		err = r.nameFullDisk(err)
 		r.discard(r.names.Build)
@@ -66,6 +68,7 @@ func (r *run) execute(ctx context.Context) {
 		r.fail(err)
 	}
 	r.sweep()
+	r.logSweep(r.mendCopies(r.life))
 }
 
 func (r *run) showPause(reason string) {
@@ -166,7 +169,7 @@ func (r *run) settle(ctx context.Context, outcome meta.Outcome, stopHeartbeat fu
 
 func (r *run) fail(cause error) {
 	report, _ := r.read()
-	report.Error, report.Holds, report.Interrupted = cause.Error(), nil, r.life.Err() != nil
+	report.Error, report.Holds, report.Interrupted = cause.Error(), nil, report.Interrupted || r.life.Err() != nil
 	// Even past Close's grace, the record must not stay at running.
 	if err := r.lease.Fail(context.Background(), report); err != nil {
 		// Whoever has the lease next marks the build as interrupted, and announces that.

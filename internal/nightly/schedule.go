@@ -43,6 +43,7 @@ func (b *Builder) RunSchedule(ctx context.Context) {
 		}
 	})
 	sweeper.Go(func() { b.compactServed(ctx) })
+	sweeper.Go(func() { b.tendCopies(ctx) })
 	sweeper.Go(func() { b.tendIndices(ctx) })
 	sweeper.Go(func() { b.catchUpClusters(ctx) })
 	if b.schedule == nil {
@@ -128,7 +129,16 @@ func (b *Builder) runScheduled(ctx context.Context, due time.Time) error {
 		if err == nil {
 			_, err = b.Wait(ctx, id)
 		}
-		return err
+		if err == nil {
+			last, err = b.deps.Store.Builds(ctx, mostTries)
+		}
+		if err != nil || !b.unfinished(last) {
+			return err
+		}
+		b.deps.Log.Info("the scheduled build lost a ClickHouse server, and is tried again", "build", id, "after", b.pace.markers)
+		if err := sleep(ctx, b.pace.markers); err != nil {
+			return err
+		}
 	}
 }
 
