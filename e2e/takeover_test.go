@@ -1,0 +1,174 @@
+package e2e
+
+import (
+	"bytes"
+	"fmt"
+	"io"
+	"maps"
+	"net/http"
+	"net/http/httptest"
+	"net/http/httputil"
+	"net/url"
+	"slices"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"syscall"
+	"testing"
+	"time"
+
+	"github.com/assort-dev/assort/internal/kafka"
+	"github.com/assort-dev/assort/internal/kafka/kafkatest"
+	"github.com/assort-dev/assort/internal/meta/metatest"
+)
+
+// noonZone names a time zone in which midnight is far off.
+func noonZone() string { return fmt.Sprintf("Etc/GMT%+d", time.Now().UTC().Hour()-12) }
+
+func TestTheLeaderDiesOrFreezesAndNothingAcknowledgedIsLost(t *testing.T) {
+	t.Parallel()
+	f := newFleet(t, object{"timezone": noonZone(), "schedule": "0 0 * * *"})
+	f.run(append(f.variant("first.yaml", object{"search": object{"enabled": false}}), "build", "--data", "a")...)
+	f.run("pools", "save", "stocked", "--rule", "stock > 0", "--sort", "-stock", "--data", "a")
+	f.run("pools", "publish", "stocked", "--data", "a")
+
+	// The first leader finds today's build overdue, and is held up in it by the search engine.
+	metatest.Exec(t, f.postgres, "UPDATE builds SET started_ms = started_ms - 86400000")
+	engine, err := url.Parse(f.searchURL)
+	must(t, err)
+	var held atomic.Bool
+	released, proxy := make(chan struct{}), httputil.NewSingleHostReverseProxy(engine)
+	release := sync.OnceFunc(func() { close(released) })
+	slow := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if strings.HasSuffix(r.URL.Path, "_bulk") && !held.Swap(true) {
+			<-released
+			return
+		}
+		proxy.ServeHTTP(w, r)
+	}))
+	t.Cleanup(func() { release(); slow.Close() })
+	f.searchURL = slow.URL
+	f.configure(f.config)
+	f.add("a")
+	f.add("b")
+	f.add("c")
+	victim := f.withdraw(f.leader())
+	victim.await("the build is under way", held.Load)
+
+	work := &load{t: t, lossy: true, sticky: true, at: func(turn int, requests func(string)) {
+		f.mu.RLock()
+		defer f.mu.RUnlock()
+		folders := slices.Sorted(maps.Keys(f.servers))
+		requests(f.servers[folders[turn%len(folders)]].url)
+	}}
+	work.start()
+	work.awaitProgress(victim)
+	orphan := f.startEndlessInsert(victim)
+	victim.end(syscall.SIGKILL)
+	release()
+	second := f.leader()
+	victim = f.servers[second]
+	work.awaitProgress(victim)
+	victim.await("the dead leader's insert is ended", func() bool { return len(orphan) > 0 })
+	wantText(t, fmt.Sprint(<-orphan), "cancelled")
+	victim.await("the build is made again", func() bool {
+		_, build := victim.try("GET /builds/3", nil)
+		return build["finished"] != nil
+	})
+
+	f.withdraw(second)
+	must(t, victim.cmd.Process.Signal(syscall.SIGSTOP))
+	thaw := func() { _ = victim.cmd.Process.Signal(syscall.SIGCONT) }
+	defer thaw()
+	last := f.servers[f.leader()]
+	work.awaitProgress(last)
+	thaw()
+	victim.await("it has joined again", func() bool {
+		_, answer := attempt(victim.url, "GET /servers", nil)
+		return mismatch(object{"servers": []any{object{"leader": true}, object{"self": true}}}, answer) == ""
+	})
+	work.awaitProgress(victim)
+	work.stop()
+
+	for _, s := range []*server{last, victim} {
+		work.verify(s)
+		wantFields(t, "the builds", s.call("GET /builds", nil),
+			"{builds: [{id: 3, scheduled: true, serving: true}, {id: 2, scheduled: true, state: failed, interrupted: true}, {id: 1}]}")
+	}
+}
+
+// startEndlessInsert stands in for a statement that ClickHouse goes on with after its sender has died.
+func (f *fleet) startEndlessInsert(s *server) <-chan error {
+	db, ended := f.openClickHouse(), make(chan error, 1)
+	var numbers string
+	must(f.t, db.Row(f.t.Context(), "SELECT name FROM system.tables WHERE database = currentDatabase() AND startsWith(name, 'numbers_')", &numbers))
+	go func() {
+		ended <- db.Exec(f.t.Context(), "INSERT INTO "+numbers+" SELECT 'orphan', 1 FROM numbers(3000) WHERE sleepEachRow(0.1) + number > 3000 SETTINGS max_block_size = 1")
+	}()
+	s.await("the insert runs", func() bool {
+		var running uint64
+		must(f.t, db.Row(f.t.Context(), "SELECT count() FROM system.processes WHERE startsWith(query, 'INSERT INTO "+numbers+"')", &running))
+		return running > 0
+	})
+	return ended
+}
+
+// balance sends each request to the next server that says it is ready, and never sends one twice.
+func (f *fleet) balance() http.Handler {
+	var turn atomic.Int64
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		f.mu.RLock()
+		backends := slices.SortedFunc(maps.Values(f.servers), func(a, b *server) int { return strings.Compare(a.url, b.url) })
+		f.mu.RUnlock()
+		body, _ := io.ReadAll(r.Body)
+		r.Body = io.NopCloser(bytes.NewReader(body))
+		for i, first := 0, int(turn.Add(1)); i < 10*len(backends); i++ {
+			backend, _ := url.Parse(backends[(first+i)%len(backends)].url)
+			if health, err := http.Head(backend.String() + "/readyz"); err == nil && health.Body.Close() == nil && health.StatusCode == http.StatusOK {
+				httputil.NewSingleHostReverseProxy(backend).ServeHTTP(w, r)
+				return
+			}
+		}
+		http.Error(w, "no server is ready", http.StatusBadGateway)
+	})
+}
+
+func TestARollingRestartDropsNoRequest(t *testing.T) {
+	t.Parallel()
+	topic := kafkatest.Start(t, "prices")
+	f := newFleet(t, object{
+		"search": object{"enabled": false}, "servers": object{"drain": "2s"}, "tags": object{"stock": object{"live": true}, "price": object{"live": true, "type": "int"}},
+		"live": object{"kafka": object{"brokers": topic.Config.Brokers, "topic": "prices"}},
+	})
+	first := f.add("a")
+	f.add("b")
+	first.build("2026-03-01")
+	first.call("PUT /pools/stocked", object{"rule": "stock > 0", "sort": []string{"-stock"}})
+	first.call("POST /pools/stocked/publish", object{})
+	balancer := httptest.NewServer(f.balance())
+	t.Cleanup(balancer.Close)
+	work := &load{t: t, at: func(_ int, requests func(string)) { requests(balancer.URL) }}
+	work.start()
+	work.awaitProgress(first)
+	work.awaitProgress(first)
+	page := first.call("GET /pools/stocked/members?limit=1", nil)
+	rest := fmt.Sprint("GET /pools/stocked/members?cursor=", page["next"])
+	want := first.call(rest, nil)["keys"]
+
+	// A follower, then the leader, and then the one that took its place.
+	for _, folder := range []string{"b", "a", "b"} {
+		if stopping := f.servers[folder]; stopping.end(syscall.SIGTERM) != 0 {
+			t.Fatalf("a server ended badly:\n%s", &stopping.stderr)
+		}
+		work.awaitProgress(f.add(folder))
+	}
+	work.stop()
+	topic.Send(t, kafka.Record{Value: []byte(`{"key": "p01", "tags": {"price": 7}}`)})
+	for _, s := range f.servers {
+		s.await("the last leader has read the topic", func() bool { return fmt.Sprint(s.call("POST /select", object{"rule": "price = 7"})["count"]) == "1" })
+		work.verify(s)
+		if diff := mismatch(want, s.call(rest, nil)["keys"]); diff != "" {
+			t.Errorf("a cursor on a live pool, after the restarts:\n%s", diff)
+		}
+	}
+}
