@@ -18,6 +18,7 @@ CONDA_CREATE := micromamba create --yes --quiet --override-channels --channel co
 POSTGRES_PACKAGES := ./internal/meta ./internal/auth/... ./internal/webhook ./internal/audit ./olap/views ./pool ./pool/proposals ./live ./ingest
 POSTGRES_SKIP := PlainModel|AfterAnyUpdates|MoreThan64Pools|LongListsWork|WhatABuildWouldGive|ABusyTag|HoweverTheReadingsArrive|WhileThePoolChurns
 
+PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64
 PACKAGES ?= ./...
 TESTFLAGS ?=
 
@@ -30,7 +31,7 @@ export GOFLAGS += -trimpath
 export GOLANGCI_LINT_CACHE ?= $(TOOLS)/lint-cache/$(firstword $(shell pwd | cksum))
 
 .DEFAULT_GOAL := help
-.PHONY: help build demo ui client test test-go test-postgres test-ui lint lint-go lint-ui fmt linter test-tools
+.PHONY: help build demo release ui client test test-go test-postgres test-ui lint lint-go lint-ui fmt linter test-tools
 
 help: ## List these commands
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  make %-13s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
@@ -40,6 +41,9 @@ build: ## Build bin/assort
 
 demo: build ## Build, then serve a generated shop
 	bin/assort demo
+
+release: ## Write an archive for each of PLATFORMS into dist; name it with VERSION=v1.2.3
+	deploy/release.sh "$(or $(VERSION),$(shell git describe --tags --always --dirty))" $(PLATFORMS)
 
 ui: client ## Build the web UI into web/ui/dist, which is committed
 	cd web/ui && npm run --silent build
@@ -59,7 +63,10 @@ test-postgres: test-tools ## Test what keeps metadata again, on PostgreSQL
 	PATH="$(TEST_PATH)" ASSORT_TEST_METADATA=postgres go run ./internal/enginetest/with-engines \
 		go test -count=1 -timeout 30m $(TESTFLAGS) -skip '$(POSTGRES_SKIP)' $(POSTGRES_PACKAGES)
 
-test-ui: client ## Test the UI, and then drive it in chromium on fresh embedded engines
+test-release: ## Write an archive for each of PLATFORMS into dist; name it with VERSION=v1.2.3
+	deploy/release.sh "$(or $(VERSION),$(shell git describe --tags --always --dirty))" $(PLATFORMS)
+
+ui: client ## Test the UI, and then drive it in chromium on fresh embedded engines
 	cd web/ui && npm test --silent
 	go run ./internal/enginetest/with-engines npm --prefix web/ui run --silent browser
 
