@@ -189,8 +189,10 @@ func spell(v parquet.Value, stored parquet.Type, kind tags.Type) string {
 			return strconv.FormatFloat(number, 'g', -1, 64)
 		}
 		return ""
+	case v.Kind() == parquet.FixedLenByteArray:
+		return strings.TrimRight(v.String(), "\x00") // which pad a fixed width
 	}
-	return strings.TrimRight(v.String(), "\x00") // which pad a fixed width
+	return v.String()
 }
 
 func floatOf(v parquet.Value) float64 {
