@@ -142,7 +142,7 @@ search: {enabled: false}
 			wantFields(t, "updates", server.call("POST /select", object{"rule": "stock = 0", "engine": engine}), fmt.Sprintf("{count: %d}", updates))
 		}
 		rows := server.call("POST /query", object{"source": "views", "measures": []object{{"name": "n", "fn": "count"}}})["rows"]
-		wantText(t, fmt.Sprint(rows), fmt.Sprintf("[[%d]]", views))
+		wantText(t, fmt.Sprint(rows), fmt.Sprintf("[map[n:%d]]", views))
 	}
 	if refusals := write(); refusals != nil {
 		t.Fatal(refusals)

@@ -13,7 +13,7 @@ func TestTablesThatHaveDriftedAreReportedAndMendedWithoutLoss(t *testing.T) {
 	t.Parallel()
 	config := object{
 		"products": object{"path": "products.csv", "key": "sku"}, "search": object{"enabled": false},
-		"sources": []object{{"name": "sales", "path": "sales.csv", "key": "sku", "time": "at", "features": object{"buyers": object{"fn": "distinct", "of": "buyer"}}}},
+		"sources": []object{{"name": "sales", "path": "sales.csv", "key": "sku", "time": "at", "features": object{"buyers": object{"fn": "count_distinct", "of": "buyer"}}}},
 		"streams": []object{{"name": "views", "key": "sku", "time": "at"}},
 	}
 	shop := newShop(t, config, map[string]string{"products.csv": "sku,price\na,1\nb,2\n", "sales.csv": "sku,at,buyer\na,2026-02-28,ann\n"})

@@ -27,11 +27,8 @@ func (r *run) makeScratch() (dir string, err error) {
 
 // nameFullDisk says which disk failed a build, if one did. It comes before the cleaning up.
 func (r *run) nameFullDisk(err error) error {
-	if _, own := errors.AsType[*os.PathError](err); own && fault.SaysNoRoom(err) {
-		return fault.NoRoom(r.deps.Scratch, err)
-	}
 	if !errors.Is(err, fault.ErrNoRoom) {
-		return err
+		return fault.MarkNoRoom(err)
 	}
 	ctx, cancel := context.WithTimeout(r.afterlife, 15*time.Second)
 	defer cancel()

@@ -92,6 +92,7 @@ func (s *server) problemOf(ctx context.Context, step string, err error) *Problem
 	if problem, ok := errors.AsType[*Problem](err); ok {
 		return problem
 	}
+	err = fault.MarkNoRoom(err)
 	for _, known := range statuses {
 		if !errors.Is(err, known.kind) {
 			continue
