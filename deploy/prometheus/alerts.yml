@@ -101,3 +101,8 @@ groups:
         for: 25m
         labels: {severity: warning}
         annotations: {summary: "A ClickHouse server has missed events or stream rows, and has not been caught up. Run assort doctor."}
+      - alert: AssortBreakerOpen
+        expr: rate(assort_breaker_refused_total[5m]) > 0
+        for: 10m
+        labels: {severity: warning}
+        annotations: {summary: "An engine keeps failing, and requests pass it by. Read the log, and run assort doctor."}

@@ -208,3 +208,13 @@ tests:
         exp_alerts:
           - exp_labels: {job: assort, severity: critical}
             exp_annotations: {summary: "No server leads, so nothing is built or changed. Run assort doctor."}
+  - interval: 1m
+    input_series:
+      - {series: 'assort_breaker_refused_total{breaker="search"}', values: 0+0x10 1+1x90}
+    alert_rule_test:
+      - {eval_time: 10m, alertname: AssortBreakerOpen}
+      - eval_time: 40m
+        alertname: AssortBreakerOpen
+        exp_alerts:
+          - exp_labels: {breaker: search, severity: warning}
+            exp_annotations: {summary: "An engine keeps failing, and requests pass it by. Read the log, and run assort doctor."}
