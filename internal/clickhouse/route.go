@@ -66,7 +66,7 @@ func (h Holders) Do(ctx context.Context, task func(ctx context.Context, on *DB) 
 	f := h.db.fleet
 	if h.db.Lone() {
 		f.watch()
-		return f.clusters[0].guard(ctx, true, func() error { return outageOf(task(ctx, h.db)) })
+		return h.guard(ctx, f.clusters[0], true, func() error { return outageOf(task(ctx, h.db)) })
 	}
 	var failure error
 	// What is known may be out of date, so nothing is refused before a fresh look at every server.
@@ -79,7 +79,7 @@ func (h Holders) Do(ctx context.Context, task func(ctx context.Context, on *DB) 
 		}
 		routes := h.bestRoutes(ctx)
 		for i, best := range routes {
-			err := best.guard(ctx, i == len(routes)-1, func() error { return h.tryCluster(ctx, best, task) })
+			err := h.guard(ctx, best.cluster, afresh || i == len(routes)-1, func() error { return h.tryCluster(ctx, best, task) })
 			if !h.mayRetry(ctx, err) {
 				return err
 			}
@@ -106,9 +106,12 @@ func (h Holders) Pick(ctx context.Context) (picked context.Context, holder *DB, 
 }
 
 // guard runs a read under the cluster's breaker. The last resort is tried even
-// while that is open, since the alternative is a sure error.
-func (c *cluster) guard(ctx context.Context, lastResort bool, read func() error) error {
-	err := c.breaker.Do(ctx, read)
+// while that is open, since the alternative is a sure error. A read that is bound to one server says nothing of the rest.
+func (h Holders) guard(ctx context.Context, c *cluster, lastResort bool, read func() error) error {
+	err := breaker.ErrOpen
+	if !h.db.pinned {
+		err = c.breaker.Do(ctx, read)
+	}
 	if lastResort && errors.Is(err, breaker.ErrOpen) {
 		err = read()
 	}
