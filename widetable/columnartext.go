@@ -29,7 +29,10 @@ func (s *rowSource) eachColumnarRow(ctx context.Context, file *sourceFile, out *
 	}
 	blockRows := cellsPerBlock/len(file.columnar.fields) + 1
 	ctx, from := file.columnar.from(ctx, fields)
-	ctx = clickhouse.WithSettings(ctx, clickhouse.Settings{"max_block_size": blockRows, "input_format_parquet_max_block_size": blockRows})
+	ctx = clickhouse.WithSettings(ctx, clickhouse.Settings{
+		"max_block_size": blockRows, "input_format_parquet_max_block_size": blockRows,
+		"max_threads": 1, "input_format_parquet_preserve_order": 1, // a sample is the first rows, and variants follow their parent
+	})
 	query := fmt.Sprintf("SELECT toUInt64(%s) + 1, %s FROM %s", rowNumberSQL, sqltext.Join(fields, field.cellSQL), from)
 	row := records.Row{Cells: make([]string, len(fields))}
 	err := s.db.Read(ctx, query, func(block []vector.Vector) error {
