@@ -194,6 +194,7 @@ func checkNothingIsTakenOnTrust(t *testing.T, follower, leader *server) {
 			return response
 		}
 		send(http.MethodGet, "/api/v1/users", "", http.StatusUnauthorized)
+		send(http.MethodPost, "/auth/sign-in", strings.Repeat(" ", 9<<10), http.StatusRequestEntityTooLarge)
 		session := send(http.MethodPost, "/auth/sign-in", `{"name": "ann", "password": "some plain words"}`, http.StatusOK).Cookies()[0]
 		claim.Set("Cookie", session.Name+"="+session.Value)
 		send(http.MethodGet, "/api/v1/pools", "", http.StatusOK)

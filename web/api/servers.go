@@ -68,12 +68,14 @@ func (s *server) passOn(c *gin.Context) {
 }
 
 func (s *server) pass(c *gin.Context) error {
-	// The byte past the limit lets the leader word the refusal.
-	limit := s.bodyLimits[routeKey{c.Request.Method, c.FullPath()}] + 1
+	limit := s.bodyLimits[routeKey{c.Request.Method, c.FullPath()}]
 	_ = huma.SetReadDeadline(c.Writer, time.Now().Add(bodyTimeout)) // only a test's writer has none
-	body, err := io.ReadAll(io.LimitReader(c.Request.Body, limit))
+	body, err := io.ReadAll(io.LimitReader(c.Request.Body, limit+1))
 	if err != nil {
 		return fault.Invalid("read the request's body: %w", err)
+	}
+	if int64(len(body)) > limit {
+		return newProblem(http.StatusRequestEntityTooLarge, tooLarge(limit))
 	}
 	_ = huma.SetReadDeadline(c.Writer, time.Time{})
 	var out http.ResponseWriter = c.Writer

@@ -38,7 +38,7 @@ func requestProblem(ctx huma.Context, status int, message string, causes ...erro
 	case status == http.StatusUnprocessableEntity:
 		status = http.StatusBadRequest
 	case status == http.StatusRequestEntityTooLarge && ctx != nil:
-		message = fmt.Sprintf("the body is too large: the limit here is %s; send it in parts", humanize.IBytes(uint64(ctx.Operation().MaxBodyBytes)))
+		message = tooLarge(ctx.Operation().MaxBodyBytes)
 	case slices.Contains(parts, errTooManyValues.Error()):
 		status = http.StatusRequestEntityTooLarge
 	}
@@ -102,3 +102,7 @@ func fieldsAt(ctx huma.Context, steps []string) []string {
 
 // registryKey is where an operation's metadata holds the schemas that it refers to.
 const registryKey = "registry"
+
+func tooLarge(limit int64) string {
+	return fmt.Sprintf("the body is too large: the limit here is %s; send it in parts", humanize.IBytes(uint64(limit)))
+}
