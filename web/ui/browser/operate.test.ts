@@ -105,6 +105,7 @@ test('an admin adds a user and a webhook, the user makes a token and a password,
 
   const page = await open('admin', '/operate/health')
   await textOf(row(page, /^ClickHouse\s*Fine/).first()).toContain('Fine')
+  await textOf(page.getByRole('table', { name: 'ClickHouse' })).toMatch(/Fine\s+1\s+1\s+600/)
   await check(page, 'operate-health')
   await go(page, 'Users and teams')
   await button(page, 'Add a team').click()

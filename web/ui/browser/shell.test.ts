@@ -18,6 +18,10 @@ test('a password opens the address that was asked for, and signing out ends that
   await page.reload()
   await page.getByRole('button', { name: '退出登录' }).click()
   await page.getByRole('heading', { name: '登录 assort' }).waitFor()
+  await page.locator('[name=name]').fill('viewer')
+  await page.locator('[name=password]').fill('not the password')
+  await page.keyboard.press('Enter')
+  await textOf(page.getByRole('alert')).toBe('用户名或密码错误')
   expect((await page.request.get('/api/v1/me')).status()).toBe(401)
 })
 

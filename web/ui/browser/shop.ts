@@ -43,7 +43,7 @@ export const orders = Array.from({ length: 3000 }, (_, i) => {
   return { sku, ordered_at: `${daysAgo(1 + (i % 20))} 12:00:00`, channel: pick(['app', 'web', 'store'], i), amount: price }
 })
 
-function csv(rows: object[]) {
+export function csv(rows: object[]) {
   const line = (cells: unknown[]) => cells.map((cell) => `"${[cell].flat().join('|').replaceAll('"', '""')}"`).join(',')
   return [Object.keys(rows[0] ?? {}), ...rows.map(Object.values)].map(line).join('\n')
 }

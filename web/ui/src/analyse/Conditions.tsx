@@ -3,7 +3,7 @@ import { useQuery } from '@tanstack/react-query'
 import { App, Button, Input } from 'antd'
 import { useRef, useState, type ReactNode } from 'react'
 import { Ask } from '../kit/Ask'
-import { parse, print, type Tree } from '../rule/tree'
+import { conditionsOf, print, type Tree } from '../rule/tree'
 import { TagPicker } from '../tags/TagPicker'
 import { ConditionForm } from './ConditionForm'
 import { useAnalyseMessages } from './messages'
@@ -21,10 +21,7 @@ interface Props {
 
 /** A rule's top-level conditions, each with its text. The server checks names only against tags, so that is left to the query. */
 async function partsOf(rule: string): Promise<{ tree: Tree; text: string }[]> {
-  if (!rule.trim()) return []
-  const { tree, fault } = await parse(rule)
-  if (!tree) throw new Error(fault?.message)
-  const parts = tree.kind === 'all' ? (tree.parts ?? []) : [tree]
+  const parts = await conditionsOf(rule)
   return Promise.all(parts.map(async (tree) => ({ tree, text: (await print(tree)).text })))
 }
 

@@ -1,7 +1,8 @@
 import { DownloadOutlined } from '@ant-design/icons'
 import { useMutation } from '@tanstack/react-query'
-import { App, Button, Dropdown } from 'antd'
+import { App, Button } from 'antd'
 import { api, download } from '../api/client'
+import { Menu } from '../kit/Menu'
 import { useAnalyseMessages } from './messages'
 import { toQuery, type Props } from './state'
 
@@ -26,10 +27,10 @@ export function Export({ state, subject, name }: Props & { name?: string }) {
     onClick: () => exporting.mutate(key),
   }))
   return (
-    <Dropdown trigger={['click']} menu={{ items }} autoFocus>
+    <Menu items={items}>
       <Button icon={<DownloadOutlined aria-hidden />} loading={exporting.isPending}>
         {t.export}
       </Button>
-    </Dropdown>
+    </Menu>
   )
 }

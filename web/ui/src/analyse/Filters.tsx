@@ -1,8 +1,9 @@
 import { useQuery } from '@tanstack/react-query'
-import { Button, Input, Modal, Select } from 'antd'
+import { Button, Input, Select } from 'antd'
 import { lazy, Suspense, useState } from 'react'
 import { api, ask } from '../api/client'
 import { useCan } from '../app/session'
+import { Dialog } from '../kit/Dialog'
 import { Loading } from '../kit/states'
 import { Conditions } from './Conditions'
 import { useAnalyseMessages } from './messages'
@@ -105,18 +106,10 @@ function Builder({ rule, apply, close }: { rule: string; apply: (rule: string) =
     close()
   }
   return (
-    <Modal
-      open
-      title={t.products}
-      width={1160}
-      okText={t.apply}
-      okButtonProps={{ disabled: faulty }}
-      onOk={done}
-      onCancel={close}
-    >
+    <Dialog title={t.products} width={1160} okText={t.apply} okButtonProps={{ disabled: faulty }} onOk={done} onCancel={close}>
       <Suspense fallback={<Loading />}>
         <RuleEditor value={draft} onChange={setDraft} onFault={setFaulty} />
       </Suspense>
-    </Modal>
+    </Dialog>
   )
 }

@@ -1,15 +1,24 @@
 import { QueryClient } from '@tanstack/react-query'
 import createClient from 'openapi-fetch'
+import { language } from '../kit/language'
 import type { components, paths } from './schema'
+import { worded } from './wording'
 
 export type Schemas = components['schemas']
 
-/** A problem document. Its message says the cause and the way out. */
+/** A problem document. Its message says the cause and the way out, in the user's language. */
 export class ApiError extends Error {
   constructor(readonly problem: Schemas['Problem']) {
-    super(problem.detail)
+    super()
+  }
+
+  override get message() {
+    return worded(this.problem, language.get())
   }
 }
+
+/** Which refusal an error is. Test this, and never the message. */
+export const codeOf = (error: unknown) => (error instanceof ApiError ? error.problem.reason?.code : undefined)
 
 /** The HTTP status of an error, or 0 if the server never answered. */
 export const statusOf = (error: unknown) => (error instanceof ApiError ? error.problem.status : 0)

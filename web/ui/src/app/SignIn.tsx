@@ -1,7 +1,7 @@
 import { useMutation, useQuery } from '@tanstack/react-query'
 import { Button, Input } from 'antd'
 import { useState } from 'react'
-import { api, ask, tokenKey } from '../api/client'
+import { api, ApiError, ask, tokenKey } from '../api/client'
 import logo from './logo.svg'
 import { useAppMessages } from './messages'
 import { Preferences } from './Preferences'
@@ -22,9 +22,10 @@ async function signIn(form: FormData) {
 export function SignIn({ refusal }: { refusal?: Error }) {
   const t = useAppMessages()
   const [byToken, setByToken] = useState(false)
-  const methods = useQuery({ queryKey: ['sign-in-methods'], queryFn: () => ask(api.GET('/auth/methods')) })
+  const methods = useQuery({ queryKey: ['sign-in-methods'], queryFn: () => ask(api.GET('/auth/methods')), staleTime: Infinity })
+  const turnedAway = methods.data?.refusal && new ApiError(methods.data.refusal)
   const attempt = useMutation({ mutationFn: signIn })
-  const error = attempt.error ?? (attempt.isIdle ? refusal : undefined)
+  const error = attempt.error ?? (attempt.isIdle ? (refusal ?? turnedAway) : undefined)
   const here = location.pathname + location.search
   return (
     <main className="sign-in">

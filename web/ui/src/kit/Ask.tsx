@@ -1,7 +1,8 @@
 import { useMutation } from '@tanstack/react-query'
-import { Button, Modal, type ButtonProps } from 'antd'
+import { Button, type ButtonProps } from 'antd'
 import { useId, useState, type ReactNode } from 'react'
 import { queries } from '../api/client'
+import { Dialog } from './Dialog'
 
 /** What a form's inputs hold, by their names. */
 export interface Answers {
@@ -53,8 +54,7 @@ function Question({ label, title, ok, danger, children, close, ...now }: Omit<Pr
     },
   })
   return (
-    <Modal
-      open
+    <Dialog
       title={subject.title}
       width={480}
       onCancel={close}
@@ -77,6 +77,6 @@ function Question({ label, title, ok, danger, children, close, ...now }: Omit<Pr
           </p>
         )}
       </form>
-    </Modal>
+    </Dialog>
   )
 }

@@ -1,5 +1,6 @@
 import { Button, Popover, type ButtonProps } from 'antd'
 import { useRef, useState, type ReactNode } from 'react'
+import { closeOnLeaving } from './focus'
 
 interface Props {
   label: string
@@ -10,7 +11,7 @@ interface Props {
   children: (close: () => void) => ReactNode
 }
 
-/** A button that opens a few controls below it. The focus moves in, and Escape brings it back. */
+/** A button that opens a few controls below it. The focus moves in, and Escape or Tab brings it back. */
 export function Panel({ label, text, button, width, children }: Props) {
   const [open, setOpen] = useState(false)
   const [trigger, setTrigger] = useState<HTMLElement | null>(null)
@@ -27,7 +28,7 @@ export function Panel({ label, text, button, width, children }: Props) {
       role="dialog"
       aria-label={label}
       tabIndex={-1}
-      onKeyDown={(event) => event.key === 'Escape' && close()}
+      onKeyDown={(event) => closeOnLeaving(event, close)}
     >
       {children(close)}
     </div>

@@ -46,3 +46,6 @@ export function useAddress(): [URLSearchParams, (change: AddressChange, how?: { 
   )
   return [useMemo(() => new URLSearchParams(query), [query]), change]
 }
+
+/** The name in an address such as /pools/NAME/members. The router's own `useParams` takes a name's "%2F" for a slash. */
+export const useNameInPath = () => decodeURIComponent(useLocation().pathname.split('/')[2] ?? '')

@@ -36,7 +36,11 @@ export function Failure({ error, retry }: { error: unknown; retry?: () => unknow
   const title = unreachable ? t.unreachable : ({ 403: t.forbidden, 404: t.notFound }[statusOf(error)] ?? t.failed)
   return (
     <div role="alert" className="failure">
-      <Empty icon={<WarningOutlined />} title={title} action={retry && <Button onClick={retry}>{t.retry}</Button>}>
+      <Empty
+        icon={<WarningOutlined />}
+        title={title}
+        action={retry && statusOf(error) !== 400 && <Button onClick={retry}>{t.retry}</Button>}
+      >
         {!unreachable && error instanceof Error && error.message}
       </Empty>
     </div>

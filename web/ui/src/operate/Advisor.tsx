@@ -28,10 +28,10 @@ export function Advisor() {
         <Loaded query={query}>
           {({ queries, seconds, suggestions }) =>
             suggestions?.length ? (
-              suggestions.map(({ kind, source, names, reason, config, evidence }, i) => (
-                <Card key={i} title={`${t.kinds[kind]} · ${source} · ${names?.join(', ')}`}>
+              suggestions.map(({ kind, source, names, config, evidence }, i) => (
+                <Card key={i} title={[t.kinds[kind], source, names?.join(', ')].filter(Boolean).join(' · ')}>
                   <div className="stack">
-                    <p>{reason}</p>
+                    <p>{t.reasons[kind]}</p>
                     <Facts
                       of={[
                         [t.queries, format.count(evidence.queries)],

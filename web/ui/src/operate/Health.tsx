@@ -5,8 +5,10 @@ import { useCan } from '../app/session'
 import { Badge, Card, Page } from '../kit/layout'
 import { Listing } from '../kit/Listing'
 import { Loaded } from '../kit/states'
+import { Clusters } from './Clusters'
 import { Lag } from './Lag'
 import { useOperateMessages } from './messages'
+import { Servers } from './Servers'
 
 const tones = { ok: 'good', warning: 'warn', failure: 'bad' } as const
 const urgency = { failure: 0, warning: 1, ok: 2 }
@@ -21,6 +23,7 @@ async function readiness(): Promise<string> {
 
 export function Health() {
   const { health: t, parts } = useOperateMessages()
+  const operates = useCan('builds:run')
   const ready = useQuery({ queryKey: ['ready'], queryFn: readiness, refetchInterval: 5000 })
   const live = useQuery({ queryKey: ['live'], queryFn: () => ask(api.GET('/api/v1/live')), refetchInterval: 5000 }).data
   return (
@@ -35,8 +38,10 @@ export function Health() {
           )}
         </Loaded>
       </Card>
-      {useCan('builds:run') && <Checks />}
+      {operates && <Servers />}
+      {operates && <Clusters />}
       {!!live?.tags.length && <Lag engines={live.engines} />}
+      {operates && <Checks />}
     </Page>
   )
 }

@@ -6,6 +6,9 @@ import { useOperateMessages } from './messages'
 import { Trouble, When } from './pieces'
 import { useUnits } from './units'
 
+/** In seconds. Engines take updates in batches, so a healthy one is nearly always a little behind. */
+const usualLag = 5
+
 /** How far each engine is behind the live updates. */
 export function Lag({ engines }: { engines: Schemas['EngineLag'][] }) {
   const [t, format, units] = [useOperateMessages().lag, useFormat(), useUnits()]
@@ -18,9 +21,9 @@ export function Lag({ engines }: { engines: Schemas['EngineLag'][] }) {
           { title: t.engine, cell: ({ engine }) => <b>{t.engines[engine]}</b> },
           {
             title: t.state,
-            cell: ({ failing, lag_updates }) => (
-              <Badge tone={failing ? 'bad' : lag_updates ? 'accent' : 'good'}>
-                {failing ? t.failing : lag_updates ? t.catchingUp : t.current}
+            cell: ({ failing, lag_updates, lag_seconds }) => (
+              <Badge tone={failing ? 'bad' : lag_seconds > usualLag ? 'accent' : 'good'}>
+                {failing ? t.failing : lag_seconds > usualLag ? t.catchingUp : lag_updates ? t.keepingUp : t.current}
               </Badge>
             ),
           },

@@ -85,7 +85,10 @@ function Histogram({ tag, buckets }: { tag: Tag; buckets: Schemas['Bucket'][] })
     () => ({
       grid: { top: 8 },
       tooltip: { trigger: 'axis', valueFormatter: format.count },
-      xAxis: { type: 'category', data: buckets.map((bucket) => format.value(bucket.from, tag.type)) },
+      xAxis: {
+        type: 'category',
+        data: buckets.map(({ from }) => (typeof from === 'number' ? format.number(from) : format.value(from, tag.type))),
+      },
       yAxis: { type: 'value', splitNumber: 3, axisLabel: { formatter: format.compact } },
       series: [{ type: 'bar', name: t.products, barCategoryGap: '12%', data: buckets.map((bucket) => bucket.count) }],
     }),

@@ -116,7 +116,7 @@ function Catalogue() {
               ),
             },
             { title: t.type, by: (tag) => types[tag.type], cell: (tag) => types[tag.type] },
-            { title: t.group, by: groupOf, cell: groupOf },
+            tags.some((tag) => tag.group) && { title: t.group, by: groupOf, cell: groupOf },
             { title: t.source, by: (tag) => tag.source ?? '', cell: (tag) => tag.source ?? '—' },
             {
               title: t.filled,

@@ -1,6 +1,7 @@
 import { useMutation } from '@tanstack/react-query'
-import { Input, Modal } from 'antd'
+import { Input } from 'antd'
 import { useId, useState, type ReactNode } from 'react'
+import { Dialog } from '../kit/Dialog'
 import { Notice } from './Notice'
 
 interface AskProps {
@@ -20,8 +21,7 @@ export function Ask({ title, ok, danger, note, act, onClose, children }: AskProp
   const [words, setWords] = useState('')
   const acting = useMutation({ mutationFn: (fields: FormData) => act(words.trim(), fields), onSuccess: onClose })
   return (
-    <Modal
-      open
+    <Dialog
       title={title}
       width={480}
       onCancel={onClose}
@@ -40,11 +40,11 @@ export function Ask({ title, ok, danger, note, act, onClose, children }: AskProp
         {note && (
           <label className="field">
             {note.label}
-            <Input autoFocus maxLength={500} value={words} onChange={(event) => setWords(event.target.value)} />
+            <Input maxLength={500} value={words} onChange={(event) => setWords(event.target.value)} />
           </label>
         )}
         {acting.error && <Notice tone="bad">{acting.error.message}</Notice>}
       </form>
-    </Modal>
+    </Dialog>
   )
 }

@@ -2,7 +2,7 @@ import { useQuery } from '@tanstack/react-query'
 import { Input, Select } from 'antd'
 import { useState } from 'react'
 import { useNavigate } from 'react-router'
-import { api, ask, statusOf } from '../api/client'
+import { api, ask, codeOf } from '../api/client'
 import { useMe } from '../app/session'
 import { fieldsOf } from './editor/edits'
 import { usePoolMessages } from './messages'
@@ -20,7 +20,7 @@ export function NewPool({ like, onClose }: { like?: Pool; onClose: () => void })
     const copied = like && { ...fieldsOf(like), frozen: false, proposals: undefined }
     const body = { ...copied, description: String(fields.get('description')), team, base: 0 }
     await ask(api.PUT('/api/v1/pools/{name}', { ...about(name), body })).catch((error: Error) => {
-      throw statusOf(error) === 409 && /version/.test(error.message) ? new Error(t.taken) : error
+      throw codeOf(error) === 'stale_edit' ? new Error(t.taken) : error
     })
     void refresh()
     await navigate(pathOf(name, 'definition'))
@@ -30,7 +30,7 @@ export function NewPool({ like, onClose }: { like?: Pool; onClose: () => void })
       <p className="muted">{like?.proposals ? t.noProposals : t.about}</p>
       <label className="field">
         {t.name}
-        <Input name="name" required pattern=".*[^\s.].*" maxLength={64} autoComplete="off" autoFocus />
+        <Input name="name" required pattern=".*[^\s.].*" maxLength={64} autoComplete="off" />
       </label>
       <label className="field">
         {t.description}

@@ -1,9 +1,10 @@
 import { EllipsisOutlined } from '@ant-design/icons'
-import { App, Button, Dropdown } from 'antd'
+import { App, Button } from 'antd'
 import { useState } from 'react'
 import { useNavigate } from 'react-router'
 import { api, ask, queries } from '../api/client'
 import { useCan } from '../app/session'
+import { Menu } from '../kit/Menu'
 import { useUnsaved } from './editor/unsaved'
 import { usePoolMessages } from './messages'
 import { NewPool } from './NewPool'
@@ -56,9 +57,9 @@ export function PoolMenu({ pool }: { pool: Pool }) {
   const close = () => setOpen(undefined)
   return (
     <>
-      <Dropdown trigger={['click']} menu={{ items }} placement="bottomRight" autoFocus>
+      <Menu items={items}>
         <Button aria-label={t.more} icon={<EllipsisOutlined />} />
-      </Dropdown>
+      </Menu>
       {open === 'copy' && <NewPool like={pool} onClose={close} />}
       {open && open !== 'copy' && (
         <Ask

@@ -1,6 +1,7 @@
 import { Button } from 'antd'
 import { Link, Navigate, NavLink, useLocation, useNavigate, useParams } from 'react-router'
 import { statusOf } from '../api/client'
+import { useNameInPath } from '../kit/address'
 import { useFormat } from '../kit/format'
 import { Card, Page } from '../kit/layout'
 import { Empty, Failure, Loading } from '../kit/states'
@@ -42,7 +43,7 @@ const needMembers: Tab[] = ['members', 'performance', 'refine', 'overlap']
 
 export function PoolPage() {
   const t = usePoolMessages()
-  const { name = '', tab } = useParams()
+  const [name, { tab }] = [useNameInPath(), useParams()]
   const { data, error, refetch } = usePool(name)
   // A poll that fails must not take an editor off the screen.
   if (data && statusOf(error) !== 404) return <Opened key={name} pool={data} asked={tab} />
@@ -95,9 +96,9 @@ function Opened({ pool, asked }: { pool: Pool; asked?: string }) {
         ))}
       </TabBar>
       {published?.flag && (
-        <Notice tone="bad">
+        <Notice tone="bad" actions={tab !== 'review' && <Link to={pathOf(name, 'review')}>{t.seeChanges}</Link>}>
           <b>{t.flags[published.flag.kind]}</b>
-          <p>{published.flag.reason}</p>
+          <p>{published.flag.kind === 'shrunk' ? t.ifMeant : published.flag.reason}</p>
         </Notice>
       )}
       {!published && needMembers.includes(tab) ? (

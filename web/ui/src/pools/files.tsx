@@ -1,7 +1,8 @@
 import { DownloadOutlined } from '@ant-design/icons'
 import { useMutation } from '@tanstack/react-query'
-import { App, Button, Dropdown } from 'antd'
+import { App, Button } from 'antd'
 import { useRef, type ReactNode } from 'react'
+import { Menu } from '../kit/Menu'
 import { usePoolMessages } from './messages'
 
 const formatNames = { csv: 'CSV', tsv: 'TSV', xlsx: 'Excel', jsonl: 'JSON Lines', parquet: 'Parquet' }
@@ -17,11 +18,11 @@ export function DownloadMenu<Format extends keyof typeof formatNames>(props: {
   const saving = useMutation({ mutationFn: props.save, onError: (error) => void message.error(error.message) })
   const items = props.formats.map((key) => ({ key, label: formatNames[key], onClick: () => saving.mutate(key) }))
   return (
-    <Dropdown trigger={['click']} menu={{ items }} disabled={props.disabled} autoFocus>
+    <Menu items={items} disabled={props.disabled}>
       <Button icon={<DownloadOutlined aria-hidden />} loading={saving.isPending}>
         {props.label ?? t.export}
       </Button>
-    </Dropdown>
+    </Menu>
   )
 }
 

@@ -26,6 +26,8 @@ export const usePoolMessages = messages(
       frozen: 'Frozen',
       flagged: 'Flagged',
     },
+    ifMeant: 'If the fall is meant, publish the pool again. If not, mend its rule or the data.',
+    onlyTeam: (team: string) => `Only the team ${team} can change this pool`,
     flags: {
       shrunk: 'The last build would have shrunk this pool sharply, so it keeps its last good members.',
       broken: 'A tag that this pool uses is gone or has changed, so it keeps its last good members.',
@@ -64,6 +66,7 @@ export const usePoolMessages = messages(
     toReview: 'Review and publish',
     unpublished: 'This pool is not published',
     unpublishedAbout: 'It has members once it is.',
+    seeChanges: 'See what publishing would change',
     seePreview: 'See who would join',
     more: 'More actions',
     menu: { copy: 'Duplicate', freeze: 'Freeze', unfreeze: 'Unfreeze', unpublish: 'Unpublish', delete: 'Delete' },
@@ -107,6 +110,8 @@ export const usePoolMessages = messages(
       frozen: '已冻结',
       flagged: '异常',
     },
+    ifMeant: '如果缩减符合预期，请重新发布；否则请修正规则或数据。',
+    onlyTeam: (team) => `只有团队 ${team} 可以修改此商品池`,
     flags: {
       shrunk: '最近一次构建会使此商品池大幅缩减，因此保留了上一次正常的商品。',
       broken: '此商品池使用的标签已删除或已变更，因此保留了上一次正常的商品。',
@@ -145,6 +150,7 @@ export const usePoolMessages = messages(
     toReview: '检查并发布',
     unpublished: '此商品池尚未发布',
     unpublishedAbout: '发布之后才会有商品。',
+    seeChanges: '查看发布后的变化',
     seePreview: '查看将加入的商品',
     more: '更多操作',
     menu: { copy: '复制', freeze: '冻结', unfreeze: '解冻', unpublish: '下线', delete: '删除' },

@@ -6,6 +6,7 @@ import { LiveMark } from '../tags/LiveMark'
 import { useProductMessages } from './messages'
 import type { Item } from './pages'
 import { Picture } from './Picture'
+import { useRowKeys } from './rows'
 import './products.css'
 
 const rowHeight = 46
@@ -36,6 +37,7 @@ export function ProductTable({ items, columns, sort = [], onSort, onOpen, onEnd,
   const format = useFormat()
   const catalogue = useCatalogue()
   const box = useRef<HTMLDivElement>(null)
+  const rowKeys = useRowKeys<HTMLTableSectionElement>()
   const [top, setTop] = useState(0)
   const last = Math.min(items.length, top + Math.ceil(height / rowHeight) + spareRows)
   const first = Math.max(0, Math.min(top, last) - spareRows)
@@ -120,7 +122,7 @@ export function ProductTable({ items, columns, sort = [], onSort, onOpen, onEnd,
             )}
           </tr>
         </thead>
-        <tbody>
+        <tbody {...rowKeys}>
           {first > 0 && <tr aria-hidden style={{ height: first * rowHeight }} />}
           {items.slice(first, last).map((item, i) => {
             const title = String(item.tags[titleTag] ?? item.key)

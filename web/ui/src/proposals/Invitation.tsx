@@ -1,8 +1,9 @@
 import { useQuery } from '@tanstack/react-query'
 import { App, Button } from 'antd'
 import { useState } from 'react'
-import { Link, useParams } from 'react-router'
+import { Link } from 'react-router'
 import { api, ask, type Schemas } from '../api/client'
+import { useNameInPath } from '../kit/address'
 import { useAddress } from '../kit/address'
 import { useFormat } from '../kit/format'
 import { Badge, Card, Page } from '../kit/layout'
@@ -21,7 +22,7 @@ type Call = Schemas['ProposalsInvitation']
 export function Invitation() {
   const t = useProposalMessages()
   const format = useFormat()
-  const { name = '' } = useParams()
+  const name = useNameInPath()
   const query = useQuery({
     queryKey: ['pools', 'invitation', name],
     queryFn: () => ask(api.GET('/api/v1/invitations/{name}', about(name))),

@@ -6,10 +6,10 @@ import { Group } from './Group'
 import { useRuleMessages } from './messages'
 import { FunnelContext, type Funnel } from './Remaining'
 import { RuleText } from './RuleText'
-import { parse, print } from './tree'
+import { faultOf, parse, print } from './tree'
 import './rule.css'
 
-type Fault = Pick<Schemas['Error'], 'message' | 'offset' | 'length'>
+type Fault = { error: Error; offset: number; length: number }
 
 interface Props {
   value: string
@@ -41,16 +41,17 @@ export function RuleEditor({ value, onChange, onFault, funnel, aside }: Props) {
     const mine = ++turn.current
     const typing = window.event?.type === 'input' || source === 'text'
     try {
-      const { text, tree, fault } = await asking
+      const checked = await asking
+      const { text, tree, fault } = checked
       if (mine !== turn.current) return
-      setFault(fault)
+      setFault(fault && { ...fault, error: faultOf(checked) })
       if (source === 'builder') setText(text)
       else if (tree) startTransition(() => setDraft(draftOf(tree)))
       if (fault || source === 'outside') return
       known.current = text
       latest.current.onChange(text, typing)
     } catch (error) {
-      if (mine === turn.current) setFault({ message: (error as Error).message, offset: 0, length: 0 })
+      if (mine === turn.current) setFault({ error: error as Error, offset: 0, length: 0 })
     }
   }, [])
 
@@ -96,7 +97,7 @@ export function RuleEditor({ value, onChange, onFault, funnel, aside }: Props) {
             }}
           />
           <p role="alert" className="bad small rule-fault">
-            {fault?.message}
+            {fault?.error.message}
           </p>
         </div>
       </div>

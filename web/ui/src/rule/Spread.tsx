@@ -1,6 +1,7 @@
 import { useQuery } from '@tanstack/react-query'
 import { Popover, Slider } from 'antd'
 import { useState } from 'react'
+import { closeOnLeaving } from '../kit/focus'
 import { useFormat } from '../kit/format'
 import { useSettled } from '../kit/settled'
 import { labelOf, useCatalogue, type Tag } from '../tags/catalogue'
@@ -14,6 +15,11 @@ export function Spread({ tag, draft, onChange }: { tag: Tag; draft: Draft; onCha
   const t = useRuleMessages()
   const format = useFormat()
   const [open, setOpen] = useState(false)
+  const [button, setButton] = useState<HTMLElement | null>(null)
+  const close = () => {
+    setOpen(false)
+    button?.focus()
+  }
   const { data } = useQuery(histogramQuery(useSettled(tag), useCatalogue().day))
   if (!data?.counts.length) return <span className="spread" />
   const { edges, counts } = data
@@ -46,7 +52,7 @@ export function Spread({ tag, draft, onChange }: { tag: Tag; draft: Draft; onCha
   }
   const marks = [0, Math.floor(counts.length / 2), counts.length]
   const panel = (
-    <div className="spread-panel" onKeyDown={(event) => event.key === 'Escape' && setOpen(false)}>
+    <div className="spread-panel" onKeyDown={(event) => closeOnLeaving(event, close)}>
       <div className="bars">{bars}</div>
       <Slider
         range
@@ -72,7 +78,7 @@ export function Spread({ tag, draft, onChange }: { tag: Tag; draft: Draft; onCha
       content={panel}
       getPopupContainer={(button) => button.parentElement ?? document.body}
     >
-      <button type="button" className="plain spread bars" aria-label={label} title={label} aria-expanded={open}>
+      <button ref={setButton} type="button" className="plain spread bars" aria-label={label} title={label} aria-expanded={open}>
         {bars}
       </button>
     </Popover>

@@ -4,7 +4,7 @@ export const useRuleMessages = messages(
   {
     operators: {
       '': 'is yes',
-      'not ': 'is not yes',
+      'not ': 'is no, or missing',
       '=': 'equals',
       'not =': 'does not equal',
       '<': 'is less than',
@@ -82,7 +82,7 @@ export const useRuleMessages = messages(
   {
     operators: {
       '': '为是',
-      'not ': '不为是',
+      'not ': '为否或缺失',
       '=': '等于',
       'not =': '不等于',
       '<': '小于',

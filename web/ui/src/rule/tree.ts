@@ -1,10 +1,22 @@
-import { api, ask, type Schemas } from '../api/client'
+import { api, ApiError, ask, type Schemas } from '../api/client'
 
 export type Tree = Schemas['Tree']
 export type Value = Schemas['TreeValue']
 
 export const parse = (text: string) => ask(api.POST('/api/v1/rules/parse', { body: { text } }))
 export const print = (tree: Tree) => ask(api.POST('/api/v1/rules/print', { body: tree }))
+
+/** A checked rule's fault, as the refusal that a query would get. */
+export const faultOf = ({ fault, reason }: Schemas['CheckedRule']) =>
+  new ApiError({ type: 'about:blank', title: '', status: 400, detail: fault?.message ?? '', reason })
+
+/** The conditions that a rule joins by `and`. */
+export async function conditionsOf(rule: string): Promise<Tree[]> {
+  if (!rule.trim()) return []
+  const checked = await parse(rule)
+  if (!checked.tree) throw faultOf(checked)
+  return checked.tree.kind === 'all' ? (checked.tree.parts ?? []) : [checked.tree]
+}
 
 /** A value from an answer, as a rule has it. */
 export function valueOf(value: unknown): Value {
@@ -28,10 +40,7 @@ export function having(tag: { name: string; type: string }, value: unknown): Tre
 
 /** The rule, and these conditions too. The server writes it, so no value needs quoting here. */
 export async function narrowed(rule: string, conditions: Tree[]): Promise<string> {
-  const { tree, fault } = rule ? await parse(rule) : { tree: { kind: 'all' } as Tree, fault: undefined }
-  if (!tree) throw new Error(fault?.message)
-  const parts = tree.kind === 'all' ? (tree.parts ?? []) : [tree]
-  return (await print({ kind: 'all', parts: [...parts, ...conditions] })).text
+  return (await print({ kind: 'all', parts: [...(await conditionsOf(rule)), ...conditions] })).text
 }
 
 /** The tags that a tree tests, in order. */

@@ -1,9 +1,10 @@
 import { BulbOutlined, DownloadOutlined, SnippetsOutlined } from '@ant-design/icons'
 import { useMutation } from '@tanstack/react-query'
-import { App, Button, Dropdown } from 'antd'
+import { App, Button } from 'antd'
 import { lazy, memo, Suspense, useState } from 'react'
 import { api, download } from '../api/client'
 import { useCan } from '../app/session'
+import { Menu } from '../kit/Menu'
 import { columnsOf, testedTags } from '../products/columns'
 import { useCatalogue } from '../tags/catalogue'
 import { useSelectMessages } from './messages'
@@ -49,11 +50,11 @@ export const Actions = memo(function Actions({ state, change, faulty }: Omit<Pro
       <Button icon={<BulbOutlined aria-hidden />} onClick={() => setOpen('similar')}>
         {t.similar.button}
       </Button>
-      <Dropdown trigger={['click']} menu={{ items: formats }} disabled={faulty} autoFocus>
+      <Menu items={formats} disabled={faulty}>
         <Button icon={<DownloadOutlined aria-hidden />} loading={exporting.isPending}>
           {t.export.button}
         </Button>
-      </Dropdown>
+      </Menu>
       {useCan('pools:edit') && (
         <Button type="primary" disabled={faulty} onClick={() => setOpen('save')}>
           {t.save.button}

@@ -1,8 +1,9 @@
 import { useMutation, useQuery } from '@tanstack/react-query'
-import { Input, Modal, Segmented } from 'antd'
+import { Input, Segmented } from 'antd'
 import { useMemo, useState } from 'react'
 import { api, ask } from '../api/client'
 import { useCan } from '../app/session'
+import { Dialog } from '../kit/Dialog'
 import { useFormat } from '../kit/format'
 import { useSettled } from '../kit/settled'
 import { keyIn, keysIn, marked } from '../products/keys'
@@ -42,8 +43,7 @@ export default function PasteKeys({ state, change, onClose }: DialogProps) {
     },
   })
   return (
-    <Modal
-      open
+    <Dialog
       title={t.button}
       width={480}
       onCancel={onClose}
@@ -54,7 +54,7 @@ export default function PasteKeys({ state, change, onClose }: DialogProps) {
       <div className="stack">
         <label className="field">
           {t.label(catalogue.label(catalogue.key))}
-          <Input.TextArea rows={8} autoFocus value={text} onChange={(event) => setText(event.target.value)} />
+          <Input.TextArea rows={8} value={text} onChange={(event) => setText(event.target.value)} />
         </label>
         <div role="status" className="pasted">
           {unknown.data && <p>{t.found(format.count(settled.length - unknown.data.length), format.count(settled.length))}</p>}
@@ -74,6 +74,6 @@ export default function PasteKeys({ state, change, onClose }: DialogProps) {
           onChange={setUse}
         />
       </div>
-    </Modal>
+    </Dialog>
   )
 }

@@ -1,8 +1,9 @@
 import { useMutation } from '@tanstack/react-query'
-import { App, Input, Modal } from 'antd'
+import { App, Input } from 'antd'
 import { useId } from 'react'
 import { useNavigate } from 'react-router'
-import { api, ask, queries, statusOf } from '../api/client'
+import { api, ask, codeOf, queries } from '../api/client'
+import { Dialog } from '../kit/Dialog'
 import type { DialogProps } from './Actions'
 import { useSelectMessages } from './messages'
 import { ruleNow } from './state'
@@ -35,8 +36,7 @@ export default function SavePool({ state, onClose }: DialogProps) {
     },
   })
   return (
-    <Modal
-      open
+    <Dialog
       title={t.button}
       width={460}
       onCancel={onClose}
@@ -54,7 +54,7 @@ export default function SavePool({ state, onClose }: DialogProps) {
         <p className="muted">{t.about}</p>
         <label className="field">
           {t.name}
-          <Input name="name" required pattern=".*[^\s.].*" maxLength={64} autoComplete="off" autoFocus />
+          <Input name="name" required pattern=".*[^\s.].*" maxLength={64} autoComplete="off" />
         </label>
         <label className="field">
           {t.description}
@@ -66,10 +66,10 @@ export default function SavePool({ state, onClose }: DialogProps) {
         </label>
         {saving.error && (
           <p role="alert" className="bad">
-            {statusOf(saving.error) === 409 && /version/.test(saving.error.message) ? t.taken : saving.error.message}
+            {codeOf(saving.error) === 'stale_edit' ? t.taken : saving.error.message}
           </p>
         )}
       </form>
-    </Modal>
+    </Dialog>
   )
 }

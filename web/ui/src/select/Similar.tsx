@@ -1,7 +1,8 @@
 import { useMutation, useQuery } from '@tanstack/react-query'
-import { Button, Input, Modal, Segmented, Select } from 'antd'
+import { Button, Input, Segmented, Select } from 'antd'
 import { useState } from 'react'
 import { api, ask } from '../api/client'
+import { Dialog } from '../kit/Dialog'
 import { useFormat } from '../kit/format'
 import { withIdentity } from '../products/pages'
 import { keysIn } from '../products/keys'
@@ -30,7 +31,7 @@ export default function Similar({ state, change, onClose }: DialogProps) {
     mutationFn: () => ask(api.POST('/api/v1/similar', { body: { ...examples, columns: withIdentity(catalogue, columns) } })),
   })
   return (
-    <Modal open title={t.button} width={680} style={{ top: 48 }} onCancel={onClose} footer={null}>
+    <Dialog title={t.button} width={680} style={{ top: 48 }} onCancel={onClose} footer={null}>
       <div className="stack">
         <Segmented
           className="adding"
@@ -42,7 +43,7 @@ export default function Similar({ state, change, onClose }: DialogProps) {
         {source === 'keys' ? (
           <label className="field">
             {paste.label(catalogue.label(catalogue.key))}
-            <Input.TextArea rows={3} autoFocus value={text} onChange={(event) => setText(event.target.value)} />
+            <Input.TextArea rows={3} value={text} onChange={(event) => setText(event.target.value)} />
           </label>
         ) : (
           <Select
@@ -107,6 +108,6 @@ export default function Similar({ state, change, onClose }: DialogProps) {
           </>
         )}
       </div>
-    </Modal>
+    </Dialog>
   )
 }

@@ -1,6 +1,9 @@
+import { FilterOutlined } from '@ant-design/icons'
 import { useCallback, useState } from 'react'
+import { statusOf } from '../api/client'
 import { Card, Page } from '../kit/layout'
 import { useSettled } from '../kit/settled'
+import { Empty } from '../kit/states'
 import { useCount } from '../products/count'
 import { ProductDrawer } from '../products/ProductDrawer'
 import { RuleEditor } from '../rule/RuleEditor'
@@ -50,10 +53,16 @@ function Selection() {
         />
         <Marks rule={settled} state={state} change={change} />
       </Card>
-      <div className="selection">
-        <Results rule={settled} state={state} change={change} />
-        <Breakdown rule={settled} state={state} change={change} />
-      </div>
+      {statusOf(count.error) === 400 && faulty ? (
+        <Card>
+          <Empty icon={<FilterOutlined />} title={t.mendFirst} />
+        </Card>
+      ) : (
+        <div className="selection">
+          <Results rule={settled} state={state} change={change} />
+          <Breakdown rule={settled} state={state} change={change} />
+        </div>
+      )}
       {product && (
         <ProductDrawer product={product} onClose={close}>
           <Why rule={settled} product={product} state={state} change={change} />

@@ -1,6 +1,7 @@
 import { CheckOutlined, DownOutlined, SearchOutlined } from '@ant-design/icons'
 import { Button, Input, Popover, type ButtonProps } from 'antd'
-import { Fragment, useEffect, useId, useMemo, useRef, useState, type KeyboardEvent, type ReactNode } from 'react'
+import { Fragment, useEffect, useId, useLayoutEffect, useMemo, useRef, useState, type KeyboardEvent, type ReactNode } from 'react'
+import { closeOnLeaving } from '../kit/focus'
 import { useFormat } from '../kit/format'
 import { stored } from '../kit/stored'
 import { labelOf, useCatalogue, type Tag } from './catalogue'
@@ -10,6 +11,8 @@ import { searchTags } from './search'
 import './tags.css'
 
 const recent = stored<string[]>('recent-tags', () => [])
+/** How many more tags are drawn whenever the list's end comes near. */
+const step = 40
 
 interface Props {
   onPick: (tag: Tag) => void
@@ -76,7 +79,9 @@ function TagList({ onPick, ticked, only, tags, close }: Props & { close: () => v
   const [text, setText] = useState('')
   const [group, setGroup] = useState<string>()
   const [active, setActive] = useState(0)
-  const [recentNames] = useState(recent.get)
+  const [drawn, setDrawn] = useState(step)
+  // As they were at the opening, so that nothing moves under the pointer.
+  const [firstNames] = useState(ticked ?? recent.get)
 
   const groups = useMemo(() => {
     const groups = new Map<string, Tag[]>()
@@ -87,18 +92,23 @@ function TagList({ onPick, ticked, only, tags, close }: Props & { close: () => v
     return groups
   }, [tags, catalogue, only, t])
   const all = [...groups.values()].flat()
-  const lately = recentNames.flatMap((name) => all.find((tag) => tag.name === name) ?? [])
+  const first = firstNames.flatMap((name) => all.find((tag) => tag.name === name) ?? [])
   const sections: [string, Tag[]][] = text.trim()
     ? [['', searchTags(all, text)]]
     : group
       ? [['', groups.get(group) ?? []]]
-      : [[t.recent, lately], ...groups]
+      : [[ticked ? t.chosen : t.recent, first], ...groups]
   const options = sections.flatMap(([section, tags]) => tags.map((tag, i) => ({ tag, heading: i === 0 && section })))
 
   useEffect(() => {
     const focusing = requestAnimationFrame(() => document.getElementById(`${id}search`)?.focus({ preventScroll: true }))
     return () => cancelAnimationFrame(focusing)
   }, [id])
+
+  useLayoutEffect(() => {
+    if (active) document.getElementById(id + active)?.scrollIntoView({ block: 'nearest' })
+    else document.getElementById(id)?.scrollTo({ top: 0 })
+  }, [id, active, text, group])
 
   const pick = (tag: Tag) => {
     recent.set([tag.name, ...recent.get().filter((name) => name !== tag.name)].slice(0, 5))
@@ -107,26 +117,19 @@ function TagList({ onPick, ticked, only, tags, close }: Props & { close: () => v
   }
   const move = (to: number) => {
     setActive(to)
-    document.getElementById(id + to)?.scrollIntoView({ block: 'nearest' })
+    setDrawn(to + step)
   }
   const onKeyDown = (event: KeyboardEvent) => {
-    const step = { ArrowDown: 1, ArrowUp: -1 }[event.key]
+    const by = { ArrowDown: 1, ArrowUp: -1, PageDown: 8, PageUp: -8 }[event.key]
     if (event.nativeEvent.isComposing) return
-    if (step) move((active + step + options.length) % Math.max(1, options.length))
+    if (by) move(Math.max(0, Math.min(options.length - 1, active + by)))
     else if (event.key === 'Enter' && options[active]) pick(options[active].tag)
     else return
     event.preventDefault()
   }
 
   return (
-    <div
-      className="tag-picker"
-      onKeyDown={(event) => {
-        if (event.key !== 'Escape') return
-        event.stopPropagation()
-        close()
-      }}
-    >
+    <div className="tag-picker" onKeyDown={(event) => closeOnLeaving(event, close)}>
       <Input
         id={`${id}search`}
         variant="borderless"
@@ -170,10 +173,14 @@ function TagList({ onPick, ticked, only, tags, close }: Props & { close: () => v
         id={id}
         role={options.length ? 'listbox' : 'status'}
         aria-label={t.all}
+        aria-multiselectable={ticked && options.length > 0}
         tabIndex={0}
+        onScroll={({ currentTarget: list }) =>
+          list.scrollTop + 3 * list.clientHeight > list.scrollHeight && setDrawn(drawn + step)
+        }
         onKeyDown={onKeyDown}
       >
-        {options.map(({ tag, heading }, i) => (
+        {options.slice(0, drawn).map(({ tag, heading }, i) => (
           <Fragment key={i}>
             {heading && (
               <div className="tag-heading" aria-hidden>
@@ -184,6 +191,8 @@ function TagList({ onPick, ticked, only, tags, close }: Props & { close: () => v
               id={id + i}
               role="option"
               aria-selected={ticked ? ticked.includes(tag.name) : i === active}
+              aria-setsize={options.length}
+              aria-posinset={i + 1}
               data-active={i === active}
               onClick={() => pick(tag)}
             >

@@ -26,7 +26,7 @@ export default function Account({ onClose }: { onClose: () => void }) {
       <input hidden readOnly autoComplete="username" value={me.name} />
       <label className="field">
         {t.account.current}
-        <Input name="current" type="password" autoComplete="current-password" required autoFocus />
+        <Input name="current" type="password" autoComplete="current-password" required />
       </label>
       <NewPassword name="new" label={t.account.next} />
       <NewPassword name="again" label={t.account.again} />

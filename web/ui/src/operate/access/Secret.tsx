@@ -1,5 +1,6 @@
-import { Button, Modal, Typography } from 'antd'
+import { Button, Typography } from 'antd'
 import { useState } from 'react'
+import { Dialog } from '../../kit/Dialog'
 import { useAccessMessages } from './messages'
 
 /** A dialog for a secret that the server gives only once, and the function that opens it. */
@@ -13,7 +14,7 @@ export function useSecret() {
     </Button>
   )
   const dialog = shown?.secret && (
-    <Modal open title={shown.title} width={560} mask={{ closable: false }} onCancel={close} footer={done}>
+    <Dialog title={shown.title} width={560} mask={{ closable: false }} onCancel={close} footer={done}>
       <div className="stack">
         <p>{t.once}</p>
         <div className="row">
@@ -21,7 +22,7 @@ export function useSecret() {
           <Typography.Text copyable={{ text: shown.secret }} />
         </div>
       </div>
-    </Modal>
+    </Dialog>
   )
   return [dialog, (title: string, secret?: string) => setShown({ title, secret })] as const
 }

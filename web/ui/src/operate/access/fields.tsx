@@ -7,7 +7,7 @@ export function NameField() {
   return (
     <label className="field">
       {useAccessMessages().name}
-      <Input name="name" required autoComplete="off" autoFocus />
+      <Input name="name" required autoComplete="off" />
     </label>
   )
 }

@@ -49,6 +49,7 @@ export function Build() {
                     !!build.finished && [t.took, units.duration(secondsOf(build))],
                     [t.cause, build.scheduled ? t.scheduled : build.forced ? t.forced : t.manual],
                     build.pools && [t.snapshots, format.count(build.pools.snapshots)],
+                    !!build.clusters?.length && [t.clusters, build.clusters.join(', ')],
                   ]}
                 />
                 <Stages build={build} />

@@ -1,4 +1,5 @@
 import { Badge } from '../../kit/layout'
+import { Meter } from '../../kit/Listing'
 import { useUnits } from '../units'
 import { useBuildMessages } from './messages'
 import { secondsOf, stepsOf, type Report } from './report'
@@ -20,7 +21,8 @@ export function Stages({ build }: { build: Report }) {
       </ol>
       {build.state === 'running' && (
         <p className="muted figure clip">
-          {[units.duration(Math.ceil(secondsOf(build))), build.progress].filter(Boolean).join(' · ')}
+          {[units.duration(Math.ceil(secondsOf(build))), build.progress].filter(Boolean).join(' · ')}{' '}
+          {!!build.fraction && <Meter share={build.fraction} />}
         </p>
       )}
     </div>

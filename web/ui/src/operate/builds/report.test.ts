@@ -12,6 +12,14 @@ test('a running build has stages behind it, one in hand and some ahead', () => {
   })
 })
 
+test('copying to clusters shows only where there is any, and leaves the later stages ahead', () => {
+  expect(states({ state: 'running', stage: 'copy to clusters' })).toMatchObject({
+    'copy to clusters': 'running',
+    judge: 'waiting',
+  })
+  expect(states({ state: 'published' })).not.toHaveProperty('copy to clusters')
+})
+
 test('a failed build shows where it failed', () => {
   expect(states({ state: 'failed', stage: 'read sources' })).toMatchObject({ 'read sources': 'failed', publish: 'waiting' })
 })

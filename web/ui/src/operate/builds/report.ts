@@ -18,6 +18,7 @@ export const stageOrder = [
   'reconcile clickhouse',
   'load search',
   'reconcile search',
+  'copy to clusters',
   'judge',
   'pools',
   'publish',
@@ -38,6 +39,7 @@ export function stepsOf({ state, stage, stages }: Pick<Report, 'state' | 'stage'
   return names.flatMap((name, i): Step | [] => {
     const seconds = times.get(name)
     if (seconds !== undefined) return { name, state: 'done', seconds }
+    if (name === 'copy to clusters' && i !== at) return [] // most have only one
     if (i < at) return name.endsWith(' search') ? [] : { name, state: 'done' } // there may be no search engine
     return { name, state: i === at && (state === 'running' || state === 'failed') ? state : 'waiting' }
   })

@@ -8,6 +8,7 @@ import { Empty, Loading } from '../../kit/states'
 import type { Marks } from '../../products/keys'
 import { MarkBadge, MarkButtons } from '../../products/MarkButtons'
 import { Picture } from '../../products/Picture'
+import { useRowKeys } from '../../products/rows'
 import { useCatalogue } from '../../tags/catalogue'
 import { titleOf, useItems } from '../members/items'
 import { Figure, Turnover } from '../figures'
@@ -48,6 +49,7 @@ export function TrialPanel({ fields, set, query }: Part & { query: ReturnType<ty
   const catalogue = useCatalogue()
   const { data: trial, error } = query
   const items = useItems(trial?.first ?? [])
+  const rowKeys = useRowKeys<HTMLOListElement>()
   const effect = trial?.at_start ?? trial
   const marks = { state: marksOf(fields), change: ({ pin, block }: Marks) => set({ include: pin, exclude: block }) }
   return (
@@ -73,7 +75,7 @@ export function TrialPanel({ fields, set, query }: Part & { query: ReturnType<ty
                 {!trial.active && !trial.at_start ? words.ended : fields.proposals ? t.noProposals : t.noneAbout}
               </Empty>
             ) : (
-              <ol className="editor-first" aria-label={t.first}>
+              <ol className="editor-first" aria-label={t.first} {...rowKeys}>
                 {items.map((item, i) => (
                   <li className="row" key={item.key}>
                     <span className="muted small figure">{i + 1}</span>

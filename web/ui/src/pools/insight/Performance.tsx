@@ -48,7 +48,9 @@ export function Performance({ pool }: { pool: Pool }) {
     )
   }
 
-  const metrics = answers.flatMap(({ data }) => data ?? [])
+  // A source with nothing for these categories, such as a stream of meters, has nothing to say of the pool.
+  const bearing = answers.filter(({ data }) => data?.some(({ total }) => total.pool || total.rest))
+  const metrics = (bearing.length ? bearing : answers).flatMap(({ data }) => data ?? [])
   const labelOf = ({ source, kind, column, only }: Metric) =>
     `${source} · ${t.kinds[kind](column?.label ?? column?.name ?? '')}${only ? ` (${only})` : ''}`
   const [of, per] = usualConversion(metrics).map(

@@ -23,7 +23,7 @@ export const useInsightMessages = messages(
       noSourcesAbout: 'Performance needs a source with a product key and a time, such as orders or traffic.',
       kinds: {
         rows: (): string => 'rows',
-        distinct: (column: string) => `different ${column}`,
+        distinct: (column: string) => `distinct ${column}`,
         sum: (column: string) => column,
       } as Record<'rows' | 'distinct' | 'sum', (column: string) => string>,
       conversion: 'Conversion',

@@ -91,6 +91,9 @@ function List({ pool, day, version }: { pool: Pool; day: string; version: Versio
       places: new Map(all.map(({ key, merchant }, i) => [key, [`#${i + 1}`, merchant].filter(Boolean).join(' · ')])),
     }
   }, [pages])
+  const { starts, ends } = version
+  const ended = ends && Date.parse(ends) <= query.dataUpdatedAt
+  const inactive = ended ? t.ended(format.moment(ends)) : starts && t.starts(format.moment(starts))
   const pins = useMemo(() => new Set(version.include), [version])
   const more = query.hasNextPage && !query.isFetching && !query.isPlaceholderData && !query.error
   const save = (format: 'csv' | 'xlsx' | 'jsonl' | 'parquet') => {
@@ -118,7 +121,7 @@ function List({ pool, day, version }: { pool: Pool; day: string; version: Versio
       ) : !pages ? (
         <Loading />
       ) : items.length === 0 ? (
-        <Empty title={t.none}>{!day && !pool.published?.active ? t.inactive : t.noneAbout}</Empty>
+        <Empty title={t.none}>{!day && !pool.published?.active ? inactive : t.noneAbout}</Empty>
       ) : (
         <ProductTable
           items={items}

@@ -80,7 +80,8 @@ export function Moves({ pool, from, to }: { pool: Pool; from: string; to: string
                       <p>{reasons.move(move)}</p>
                       {move.flipped?.map((flip, i) => (
                         <p key={i} className="small muted">
-                          <code>{flip.condition.slice(0, 300)}</code> {reasons.value(flip.from)} → {reasons.value(flip.to)}
+                          <code>{flip.condition.slice(0, 300)}</code>{' '}
+                          {(flip.from ?? flip.to) != null && `${reasons.value(flip.from)} → ${reasons.value(flip.to)}`}
                         </p>
                       ))}
                       {move.not_kept && <p className="small muted">{t.why.notKept}</p>}

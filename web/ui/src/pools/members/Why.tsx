@@ -4,6 +4,7 @@ import { useAddress } from '../../kit/address'
 import { useFormat } from '../../kit/format'
 import { Badge } from '../../kit/layout'
 import { Loaded } from '../../kit/states'
+import { testedTags } from '../../products/columns'
 import { ProductDrawer } from '../../products/ProductDrawer'
 import { useCatalogue } from '../../tags/catalogue'
 import { Notice } from '../Notice'
@@ -69,7 +70,6 @@ function Why({ pool, product, day, onDay }: { pool: Pool; product: string; day: 
 
 function Checks({ title, checks }: { title: string; checks: Schemas['SnapshotCondition'][] }) {
   const t = useMemberMessages().why
-  const { value } = useReasons()
   if (checks.length === 0) return null
   return (
     <div className="pool-lines">
@@ -78,11 +78,18 @@ function Checks({ title, checks }: { title: string; checks: Schemas['SnapshotCon
         <div className="pool-check" key={i}>
           <Badge tone={check.passed ? 'good' : 'bad'}>{check.passed ? t.passes : t.fails}</Badge>
           <code>{check.condition.slice(0, 300)}</code>
-          <span className="figure">{value(check.value)}</span>
+          <CheckedValue check={check} />
         </div>
       ))}
     </div>
   )
+}
+
+/** A condition that names no tag, such as `in pool`, has no value, which is not a missing one. */
+function CheckedValue({ check: { condition, value } }: { check: Schemas['SnapshotCondition'] }) {
+  const reasons = useReasons()
+  const tested = useQuery({ queryKey: ['tested', condition], queryFn: () => testedTags(condition), enabled: value == null })
+  return <span className="figure">{(value != null || !!tested.data?.length) && reasons.value(value)}</span>
 }
 
 function Shares({ scored }: { scored: Schemas['Scored'] }) {

@@ -30,7 +30,9 @@ export function FieldValue({ field, value }: { field: Field; value: unknown }) {
     require: (rule) => <code>{rule}</code>,
     score: ({ parts, within }) =>
       lines([
-        parts?.map(({ tag, weight = 1 }) => `${weight} × ${label(tag)}`).join(' + '),
+        parts
+          ?.map(({ tag, weight = 1 }, i) => `${weight < 0 ? '− ' : i ? '+ ' : ''}${Math.abs(weight)} × ${label(tag)}`)
+          .join(' '),
         within && `${order.within}: ${label(within)}`,
       ]),
     sort: (sort) =>

@@ -5,20 +5,46 @@ import { useFormat } from '../../kit/format'
 import { Badge, Card } from '../../kit/layout'
 import { Failure } from '../../kit/states'
 import { Turnover } from '../figures'
+import { Notice } from '../Notice'
 import { about, type Pool } from '../pool'
 import { useReviewMessages } from './messages'
 
 const tones = { pending: 'warn', approved: 'good', rejected: 'bad', lapsed: undefined } as const
 
-/** What became of a pool's earlier requests to publish. */
-export function Requests({ pool }: { pool: Pool }) {
-  const t = useReviewMessages()
-  const format = useFormat()
-  const { data, error, refetch } = useQuery({
+function useRequests(pool: Pool) {
+  return useQuery({
     queryKey: ['pools', 'requests', pool.name, pool.request?.id, pool.published?.at],
     staleTime: 0,
     queryFn: async () => (await ask(api.GET('/api/v1/pools/{name}/approvals', about(pool.name)))).approvals,
   })
+}
+
+/** Why the latest version was turned down, if that is the last word on it. */
+export function Rejection({ pool }: { pool: Pool }) {
+  const t = useReviewMessages()
+  const last = useRequests(pool)
+    .data?.toSorted((a, b) => a.id - b.id)
+    .at(-1)
+  if (
+    pool.request ||
+    last?.state !== 'rejected' ||
+    last.preview.version !== pool.version ||
+    pool.published?.version === pool.version
+  )
+    return null
+  return (
+    <Notice tone="bad">
+      <b>{t.rejectedBy(last.decider ?? '', pool.version)}</b>
+      <p>{last.note}</p>
+    </Notice>
+  )
+}
+
+/** What became of a pool's earlier requests to publish. */
+export function Requests({ pool }: { pool: Pool }) {
+  const t = useReviewMessages()
+  const format = useFormat()
+  const { data, error, refetch } = useRequests(pool)
   if (error) return <Failure error={error} retry={refetch} />
   const decided = data?.filter(({ state }) => state !== 'pending')
   if (!decided?.length) return null

@@ -14,7 +14,7 @@ import { Decide, Publish } from './Decide'
 import { Facts } from './Definition'
 import { Diff, Totals } from './Diff'
 import { useReviewMessages } from './messages'
-import { Requests } from './Requests'
+import { Rejection, Requests } from './Requests'
 
 /** What publishing the latest version would do, and the buttons that do it. */
 export function Review({ pool }: { pool: Pool }) {
@@ -45,6 +45,7 @@ export function Review({ pool }: { pool: Pool }) {
           {t.unsaved}
         </Notice>
       )}
+      <Rejection pool={pool} />
       {request && (
         <Notice tone="accent" actions={preview && <Decide pool={pool} request={request} />}>
           <b>{t.asked(request.requester, request.preview.version)}</b>{' '}
