@@ -63,10 +63,7 @@ test-postgres: test-tools ## Test what keeps metadata again, on PostgreSQL
 	PATH="$(TEST_PATH)" ASSORT_TEST_METADATA=postgres go run ./internal/enginetest/with-engines \
 		go test -count=1 -timeout 30m $(TESTFLAGS) -skip '$(POSTGRES_SKIP)' $(POSTGRES_PACKAGES)
 
-test-release: ## Write an archive for each of PLATFORMS into dist; name it with VERSION=v1.2.3
-	deploy/release.sh "$(or $(VERSION),$(shell git describe --tags --always --dirty))" $(PLATFORMS)
-
-ui: client ## Test the UI, and then drive it in chromium on fresh embedded engines
+test-ui: client ## Test the UI, and then drive it in chromium on fresh embedded engines
 	cd web/ui && npm test --silent
 	go run ./internal/enginetest/with-engines npm --prefix web/ui run --silent browser
 
