@@ -3,7 +3,6 @@ package nightly
 import (
 	"context"
 	"errors"
-	"fmt"
 	"slices"
 
 	"github.com/assort-dev/assort/chpush"
@@ -107,7 +106,7 @@ func (r *run) index(ctx context.Context, gen *generation.Generation, loaded <-ch
 	pusher := espush.New(client, r.db)
 	err = r.timed("load search", func() error {
 		return pusher.Push(ctx, gen, loaded, func(docs uint64) {
-			r.progress(fmt.Sprintf("%s of %s products indexed", count(docs), count(gen.Products)))
+			r.advance(docs, gen.Products, "indexed")
 		})
 	})
 	if err != nil {
