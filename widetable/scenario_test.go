@@ -24,6 +24,7 @@ import (
 type scenario struct {
 	Name     string
 	Timezone string
+	Shards   bool // it is run on two shards too
 	Files    map[string]string
 	Written  map[string]string // Parquet and ORC files, each as the query for its rows
 	Copied   map[string]string // files, each as its name in testdata
@@ -45,6 +46,7 @@ func TestScenarios(t *testing.T) {
 	if len(paths) == 0 {
 		t.Fatal("no scenarios")
 	}
+	cluster := enginetest.StartCluster(t, 2, 1)
 	for _, path := range paths {
 		file, err := os.Open(path)
 		if err != nil {
@@ -58,9 +60,14 @@ func TestScenarios(t *testing.T) {
 		}
 		_ = file.Close()
 		for _, s := range scenarios {
-			t.Run(s.Name, func(t *testing.T) { s.run(t, false) })
+			t.Run(s.Name, func(t *testing.T) { s.run(t, openDB(t, false)) })
 			if s.Written != nil || s.Copied != nil {
-				t.Run(s.Name+", read in place", func(t *testing.T) { s.run(t, true) })
+				t.Run(s.Name+", read in place", func(t *testing.T) { s.run(t, openDB(t, true)) })
+			}
+			if s.Shards {
+				config := cluster.Config()
+				config.SharesFiles = s.Timezone == "" // so that both ways of reading are tried
+				t.Run(s.Name+", on two shards", func(t *testing.T) { s.run(t, buildtest.Connect(t, config)) })
 			}
 		}
 	}
@@ -72,8 +79,7 @@ func openDB(t *testing.T, sharesFiles bool) *clickhouse.DB {
 	return buildtest.Connect(t, config)
 }
 
-func (s scenario) run(t *testing.T, sharesFiles bool) {
-	db := openDB(t, sharesFiles)
+func (s scenario) run(t *testing.T, db *clickhouse.DB) {
 	zone, err := time.LoadLocation(s.Timezone)
 	if err != nil {
 		t.Fatal(err)

@@ -1,4 +1,5 @@
 - name: every Parquet type is read exactly, and its text is cleaned
+  shards: true
   written:
     products.parquet: >
       SELECT number + 7 AS sku, toBool(number = 0) AS flag, toFloat32(4.1) AS f32, [1.5, nan][number + 1] AS f64,
@@ -19,6 +20,7 @@
           numbers: "[1 2]", name.en: Tea, name.pack size: "2", extra: '{"k":1}', huge: "18446744073709551615"}
 
 - name: an ORC file is read, with its zoneless times in the configured zone
+  shards: true
   timezone: Asia/Shanghai
   written:
     products.orc: >
@@ -63,6 +65,7 @@
   rejects: ['products.parquet:2: listed: "soon"']
 
 - name: partitions of Parquet give columns, may gain fields, and the later file wins
+  shards: true
   written:
     products/region=east/part-2.parquet: "SELECT arrayJoin(['a', 'b']) AS sku, 1 AS n"
     products/region=west/part-10.parquet: "SELECT 'a' AS sku, 2 AS n, 'x' AS added"

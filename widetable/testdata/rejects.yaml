@@ -1,4 +1,5 @@
 - name: every bad row is kept with its file, line and reason, and the last of a key wins
+  shards: true
   files:
     products/1.csv: |
       sku,price

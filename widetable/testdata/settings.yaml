@@ -43,6 +43,7 @@
   warnings: ['`columns` describes a column "internalz"', '`drop` lists a column "secrte"...did you mean "secret"']
 
 - name: a source's columns settings reach its lookups' columns, and its formulas use each other
+  shards: true
   files:
     products.csv: "sku\na\n"
     sales.csv: "sku,currency,value,blank\na,EUR,10,\na,XXX,3,\na,EUR,,\n"

@@ -1,4 +1,5 @@
 - name: sibling features take any tag, serve formulas, and leave a product with no parent alone
+  shards: true
   files:
     products.csv: "sku,style,colour,cost\na-s,a,red,1\na-m,a,red,2\na-l,a,blue,\nb-s,b,,4\na,,red,5\nsolo,,,\n"
     stock.csv: "sku,stock\na-s,3\na-m,1\na-l,0\na,2\n"
@@ -109,6 +110,7 @@
     rows: {"a:1": {lines.app: "1", "lines.w:eb": "2", buyers.app: "1", "buyers.w:eb": "2"}}
 
 - name: per may be a folder of Parquet files, and its tags may be live
+  shards: true
   files: {products.csv: "sku\na\n"}
   written:
     stock/region=east/0.parquet: "SELECT 'a' AS sku, 3 AS stock, toFloat32(0.1) AS rate"
