@@ -101,6 +101,17 @@ func TestTwoShardsOfTwoCopies(t *testing.T) {
 		wantCopies(t, db, staged, a, -1, b, -1)
 	})
 
+	t.Run("the password shows in no definition or error", func(t *testing.T) {
+		var shown string
+		must(t, db.Row(t.Context(), "SELECT arrayStringConcat(groupArray(create_table_query || engine_full)) FROM system.tables WHERE database = currentDatabase()", &shown))
+		for table, columns := range map[string]string{"absent": "*", db.Local(table): "absent"} {
+			shown += fmt.Sprint(db.Exec(t.Context(), "SELECT "+columns+" FROM "+db.Remote([]clickhouse.Node{last}, table, "")))
+		}
+		if strings.Contains(shown, config.Password) || !strings.Contains(shown, "remote(") || !strings.Contains(shown, "absent") {
+			t.Error(shown)
+		}
+	})
+
 	t.Run("rows are stored by the policy", func(t *testing.T) {
 		for _, node := range nodesOf(t, db) {
 			var policies []string

@@ -96,6 +96,7 @@ func passing(err error) bool {
 
 func withInsertSettings(ctx context.Context, node clickhouse.Node) context.Context {
 	return clickhouse.WithSettings(ctx, clickhouse.Settings{
+		"calculate_text_stack_trace":         0, // another server's would be part of its error
 		"optimize_on_insert":                 0,
 		"max_insert_threads":                 node.Writers(),
 		"min_insert_block_size_rows":         blockRows,

@@ -65,8 +65,9 @@ type holdings struct {
 }
 
 type heldCopy struct {
-	seal // zero for none
-	rows uint64
+	seal       // zero for none
+	rows       uint64
+	replicated bool
 }
 
 // findGaps withdraws the group's wrong copies, and returns what there is to fill.
@@ -95,6 +96,7 @@ func findGaps(ctx context.Context, group clickhouse.Group, wanted func(table str
 		for _, server := range servers {
 			held, exists := server.copies[table]
 			if held.At > 0 && held.summary == want.summary && held.rows == want.Rows {
+				server.node.Replicated = held.replicated // the group's setting may have changed since
 				sound = append(sound, server.node)
 				continue
 			}
@@ -107,6 +109,7 @@ func findGaps(ctx context.Context, group clickhouse.Group, wanted func(table str
 			continue
 		}
 		for _, node := range lacking {
+			node.Replicated = sound[0].Replicated
 			gaps = append(gaps, gap{table, sound[0], node, want})
 		}
 	}
@@ -118,13 +121,14 @@ func listCopies(ctx context.Context, node clickhouse.Node, wanted func(table str
 		name, comment string
 		rows          uint64
 		hides         bool // it has deleted rows, which the server's own figure includes
+		replicated    bool
 		doubtful      []string
 		copies        = map[string]heldCopy{}
 	)
-	query := `SELECT name, comment, ifNull(total_rows, 0), name IN (SELECT table FROM system.parts WHERE database = currentDatabase() AND active AND has_lightweight_delete)
-		FROM system.tables WHERE database = currentDatabase() AND endsWith(name, '` + clickhouse.ShardSuffix + "')"
+	query := `SELECT name, comment, ifNull(total_rows, 0), name IN (SELECT table FROM system.parts WHERE database = currentDatabase() AND active AND has_lightweight_delete),
+		startsWith(engine, 'Replicated') FROM system.tables WHERE database = currentDatabase() AND endsWith(name, '` + clickhouse.ShardSuffix + "')"
 	err := node.Each(ctx, query, func() error {
-		table, held := strings.TrimSuffix(name, clickhouse.ShardSuffix), heldCopy{rows: rows}
+		table, held := strings.TrimSuffix(name, clickhouse.ShardSuffix), heldCopy{rows: rows, replicated: replicated}
 		if !wanted(table) {
 			return nil
 		}
@@ -133,7 +137,7 @@ func listCopies(ctx context.Context, node clickhouse.Node, wanted func(table str
 		}
 		copies[table] = held
 		return nil
-	}, &name, &comment, &rows, &hides)
+	}, &name, &comment, &rows, &hides, &replicated)
 	for i := 0; i < len(doubtful) && err == nil; i++ {
 		held := copies[doubtful[i]]
 		err = node.Row(ctx, "SELECT count() FROM "+node.Local(doubtful[i]), &held.rows)
