@@ -79,7 +79,12 @@ func (all quotas) take(groups [][]selection.Stored) {
 }
 
 func eachOnce(groups []selection.Stored) []selection.Stored {
-	if len(groups) < 2 {
+	const short = 64 // up to which comparing every pair is quicker than a sort
+	repeats := len(groups) > short
+	for at := 1; at < len(groups) && !repeats; at++ {
+		repeats = slices.Contains(groups[:at], groups[at])
+	}
+	if !repeats {
 		return groups
 	}
 	groups = slices.Clone(groups)

@@ -62,6 +62,7 @@ type dimension struct {
 	codes       *sliced.Column // nil for a list
 	live        *pinned        // nil unless its tag is
 	items       listCursor
+	seen        []bool // by code, within one row's list
 	shift, bits int
 }
 
@@ -111,7 +112,7 @@ func (v *view) newGrouping(by []*tags.Tag) (g *grouping, ok bool) {
 	for i, tag := range by {
 		d := &g.dimensions[i]
 		if l, isList := v.columns[part{tag: tag}].(*list); isList {
-			d.items.list, d.bits = l, bits.Len64(l.words)
+			d.items.list, d.seen, d.bits = l, make([]bool, l.words+1), bits.Len64(l.words)
 		} else {
 			d.codes, d.live = v.coded(tag), v.live(tag)
 			d.bits = d.codes.Planes()
@@ -162,13 +163,19 @@ func (g *grouping) assign(run bitset.Set, first int) bool {
 func (g *grouping) multiply(d *dimension, rows []int, base int) bool {
 	for i, m := range g.members {
 		items := d.items.at(base + rows[m.row])
-		slices.Sort(items)
-		for k, code := range slices.Compact(items) {
+		for k, code := range items {
+			if d.seen[code] {
+				continue
+			}
+			d.seen[code] = true
 			if key := m.key | code<<d.shift; k == 0 {
 				g.members[i].key = key
 			} else {
 				g.members = append(g.members, member{key: key, row: m.row})
 			}
+		}
+		for _, code := range items {
+			d.seen[code] = false
 		}
 		if len(g.members) > mostMembers {
 			return false

@@ -78,8 +78,20 @@ func (c *listCursor) at(row int) []uint64 {
 		}
 	}
 	c.items = c.items[:0]
-	for item := c.starts[row%64]; item < c.starts[row%64+1]; item++ {
-		c.items = append(c.items, c.list.items.At(int(item)))
+	const few = 4 // past which it pays to read the planes once for all
+	item, end := c.starts[row%64], c.starts[row%64+1]
+	if end-item <= few {
+		for ; item < end; item++ {
+			c.items = append(c.items, c.list.items.At(int(item)))
+		}
+		return c.items
+	}
+	for ; item < end; item = (item | 63) + 1 {
+		run := [1]uint64{^uint64(0) >> (64 - min(end-item, 64)) << (item % 64)}
+		c.items = c.list.items.Gather(c.items, run[:], int(item/64))
+	}
+	for i, label := range c.items {
+		c.items[i] = c.list.items.Code(label)
 	}
 	return c.items
 }

@@ -98,7 +98,9 @@ func (s *server) problemOf(ctx context.Context, step string, err error) *Problem
 			continue
 		}
 		problem := newProblem(known.status, err.Error())
-		problem.Reason = reasonOf(err)
+		if problem.Detail == err.Error() { // or else its values are too long
+			problem.Reason = reasonOf(err)
+		}
 		if limited, ok := errors.AsType[*fault.WaitError](err); ok {
 			problem.wait = limited.Wait
 		}
