@@ -1,7 +1,7 @@
 import type { Locator, Page } from 'playwright-core'
-import { expect, test } from 'vitest'
+import { expect, onTestFinished, test } from 'vitest'
 import { button, region, ruleText } from './controls.ts'
-import { open, textOf } from './harness.ts'
+import { admin, open, textOf } from './harness.ts'
 import { products } from './shop.ts'
 
 const isFocused = (target: Locator) => target.evaluateAll((found) => found.some((one) => one === document.activeElement))
@@ -39,6 +39,7 @@ async function enter(page: Page, into: Locator, text: string) {
 }
 
 test('an operator selects, pins, narrows, exports, saves and publishes with no mouse', async () => {
+  onTestFinished(async () => void (await admin('DELETE /pools/by-keys')))
   const page = await open('operator', '/')
   const { keyboard } = page
   const [dialog, search] = [page.getByRole('dialog'), page.getByRole('combobox', { name: 'Search tags' })]
