@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"time"
 
@@ -87,7 +88,7 @@ func standing(health clickhouse.Health) (words string) {
 
 // spreadKept begins with the served build. It returns the first failure, and goes on past it.
 func (b *Builder) spreadKept(ctx context.Context, served *generation.Generation) (first error) {
-	builds, archives, err := b.deps.Store.KeptBuilds(ctx)
+	kept, err := b.deps.Store.Kept(ctx)
 	if err != nil {
 		return err
 	}
@@ -99,12 +100,12 @@ func (b *Builder) spreadKept(ctx context.Context, served *generation.Generation)
 		first = cmp.Or(first, err)
 	}
 	give(served, nil)
-	for _, build := range builds {
+	for _, build := range slices.Backward(slices.Sorted(maps.Keys(kept.Generations))) {
 		if build != served.Names.Build {
 			give(b.deps.Store.Stored(ctx, build))
 		}
 	}
-	for _, build := range archives {
+	for _, build := range slices.Backward(slices.Sorted(maps.Keys(kept.Archives))) {
 		give(b.deps.Store.Archived(ctx, build))
 	}
 	return first
@@ -119,7 +120,7 @@ func (b *Builder) deliver(ctx context.Context, spreader *chpush.Spreader, gen *g
 		}
 		if d.Copied {
 			b.deps.Log.Info("a ClickHouse cluster has been given a table that it lacked", "cluster", d.Cluster, "table", gen.Table())
-		} else if d.Err != nil {
+		} else if d.Err != nil && !d.Down { // its return is a change in health
 			failure = fmt.Errorf("build %d on cluster %s: %w", gen.Names.Build, d.Cluster, d.Err)
 		}
 	}
