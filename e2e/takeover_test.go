@@ -140,22 +140,22 @@ func TestARollingRestartDropsNoRequest(t *testing.T) {
 		"search": object{"enabled": false}, "servers": object{"drain": "2s"}, "tags": object{"stock": object{"live": true}, "price": object{"live": true, "type": "int"}},
 		"live": object{"kafka": object{"brokers": topic.Config.Brokers, "topic": "prices"}},
 	})
-	first := f.add("a")
-	f.add("b")
-	first.build("2026-03-01")
-	first.call("PUT /pools/stocked", object{"rule": "stock > 0", "sort": []string{"-stock"}})
-	first.call("POST /pools/stocked/publish", object{})
+	f.add("a")
+	follower := f.add("b") // what is set up through it, both have at once
+	follower.build("2026-03-01")
+	follower.call("PUT /pools/stocked", object{"rule": "stock > 0", "sort": []string{"-stock"}})
+	follower.call("POST /pools/stocked/publish", object{})
 	balancer := httptest.NewServer(f.balance())
 	t.Cleanup(balancer.Close)
 	work := &load{t: t, at: func(_ int, requests func(string)) { requests(balancer.URL) }}
 	work.start()
-	work.awaitProgress(first)
-	work.awaitProgress(first)
-	page := first.call("GET /pools/stocked/members?limit=1", nil)
+	work.awaitProgress(follower)
+	work.awaitProgress(follower)
+	page := follower.call("GET /pools/stocked/members?limit=1", nil)
 	rest := fmt.Sprint("GET /pools/stocked/members?cursor=", page["next"])
-	want := first.call(rest, nil)["keys"]
+	want := follower.call(rest, nil)["keys"]
 
-	// A follower, then the leader, and then the one that took its place.
+	// The follower, then the leader, and then the one that took its place.
 	for _, folder := range []string{"b", "a", "b"} {
 		if stopping := f.servers[folder]; stopping.end(syscall.SIGTERM) != 0 {
 			t.Fatalf("a server ended badly:\n%s", &stopping.stderr)

@@ -211,12 +211,13 @@ func (s *Service) Served(ctx context.Context) (*generation.Generation, selection
 	if err != nil {
 		return nil, nil, err
 	}
-	var drafts []string
-	if err := s.deps.Store.DB(ctx).Model(&poolRow{}).Where("standing IS NULL").Pluck("name", &drafts).Error; err != nil {
+	// Any that st lacks is not published as of st, even if the leader has published it since.
+	var names []string
+	if err := s.deps.Store.DB(ctx).Model(&poolRow{}).Pluck("name", &names).Error; err != nil {
 		return nil, nil, fmt.Errorf("list pools: %w", err)
 	}
-	published, now := make(selection.Published, len(drafts)+len(st.entries)), s.deps.Now()
-	for _, name := range drafts {
+	published, now := make(selection.Published, len(names)), s.deps.Now()
+	for _, name := range names {
 		published[name] = nil
 	}
 	for name, e := range st.entries {
