@@ -50,7 +50,7 @@ func (c Config) clusterFaults() (faults []error) {
 	}
 	var names, addresses []string
 	for i, one := range c.each() {
-		at := fmt.Sprintf("clusters[%d].", i)
+		at := fmt.Sprintf("clusters.%d.", i)
 		if !clusterName.MatchString(one.name) {
 			faults = append(faults, fault.Setting(at+"name", "give up to 40 lower-case letters, digits, - and _, such as east"))
 		} else if slices.Contains(names, one.name) {
