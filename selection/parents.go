@@ -8,6 +8,22 @@ import (
 	"github.com/assort-dev/assort/rule"
 )
 
+// settled returns a condition for the matches that is cheap to test again. What
+// the search engine finds at once would cost ClickHouse a scan of all the text.
+func (m matches) settled(ctx context.Context, p *plan, engine string) rule.Cond {
+	if m.Count == 0 {
+		return rule.Const(false)
+	}
+	if engine == EngineSearch && m.Count < MaxLimit {
+		patient, cancel := context.WithTimeout(ctx, searchPatience)
+		defer cancel()
+		if set, err := everyMatch(patient, m.by, p.gen, p.cond); err == nil {
+			return rule.InSet(set)
+		}
+	}
+	return p.cond
+}
+
 // parents counts the parents of the products that meet cond. A product with no
 // parent counts as one of its own.
 func (r *Reader) parents(ctx context.Context, gen *generation.Generation, cond rule.Cond) (count uint64, err error) {

@@ -80,7 +80,7 @@ func (s *Service) answer(ctx context.Context, p *plan, request Request) (*Answer
 	answer := &Answer{Count: found.Count, Day: p.gen.Day.String(), Engine: engine}
 	if p.gen.Catalogue.Parent != "" {
 		answer.Parents = new(uint64)
-		if *answer.Parents, err = reader.parents(ctx, p.gen, p.cond); err != nil {
+		if *answer.Parents, err = reader.parents(ctx, p.gen, found.settled(ctx, p, engine)); err != nil {
 			return nil, err
 		}
 	}
@@ -114,10 +114,12 @@ func (s *Service) answer(ctx context.Context, p *plan, request Request) (*Answer
 type matches struct {
 	Page   // with one hit past the limit, if there is one
 	funnel []uint64
+	by     Engine
 }
 
 // evaluate asks an engine no more than the plan needs.
 func (p *plan) evaluate(ctx context.Context, engine Engine) (found matches, err error) {
+	found.by = engine
 	paged := p.limit > 0 && p.cond != rule.Const(false)
 	if paged {
 		if scoreLevel(p.order) >= 0 {
