@@ -2,6 +2,7 @@ package ingest
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -63,14 +64,15 @@ func (s *stream) grouped(ctx context.Context, events *generation.Events, group, 
 	const slack = time.Minute
 	sql := fmt.Sprintf("SELECT %s AS subject, %s FROM %s WHERE day >= %d AND time BETWEEN %d AND %d GROUP BY subject",
 		group, figures, events.From, tags.DateOf(since.In(s.zone)), since.UnixMicro(), now.Add(slack).UnixMicro())
-	visited := map[string]bool{} // another copy may have to take over
+	begun := false
 	return s.home.Read(ctx, func(ctx context.Context, on copies.Copy) error {
+		if begun { // another copy would give some groups a second time
+			return errors.New("ClickHouse was lost during the read; the next look tries again")
+		}
 		return on.Read(ctx, sql, func(block []vector.Vector) error {
 			for row := range block[0].Rows() {
-				if subject := block[0].Text(row); !visited[string(subject)] {
-					visited[string(subject)] = true
-					visit(block, row)
-				}
+				begun = true
+				visit(block, row)
 			}
 			return nil
 		})

@@ -12,7 +12,6 @@ import (
 
 	"github.com/assort-dev/assort/internal/clickhouse"
 	"github.com/assort-dev/assort/internal/discard"
-	"github.com/assort-dev/assort/internal/sqltext"
 )
 
 const (
@@ -116,12 +115,7 @@ func (s *Set) clear(ctx context.Context, node clickhouse.Node) error {
 	if err := node.Reach(ctx); err != nil {
 		return err
 	}
-	var drafts []string
-	err := node.Row(ctx, "SELECT groupArray(name) FROM system.tables WHERE database = currentDatabase() AND startsWith(name, "+sqltext.String(s.drafts())+")", &drafts)
-	if err != nil {
-		return err
-	}
-	return discard.Tables(ctx, node.DB, append(drafts, s.marker())...)
+	return errors.Join(discard.Tables(ctx, node.DB, s.marker()), s.dropDrafts(ctx, node.DB, 0))
 }
 
 func isStream(table string) bool { return kindOf(table).stream }

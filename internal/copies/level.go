@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"time"
 
 	"github.com/assort-dev/assort/internal/clickhouse"
 	"github.com/assort-dev/assort/internal/discard"
@@ -18,7 +19,23 @@ import (
 
 // levelling returns the step that gives a copy what it lacks of some tables.
 func (s *Set) levelling(chosen Choice) step {
-	return func(ctx context.Context, from, to Copy) error { return s.level(ctx, from, to, chosen, false) }
+	return func(ctx context.Context, from, to Copy) error {
+		if err := s.dropDrafts(ctx, to.DB, 24*time.Hour); err != nil {
+			return err
+		}
+		return s.level(ctx, from, to, chosen, false)
+	}
+}
+
+// dropDrafts gets rid of those that are at least so old, which copies that broke off have left.
+func (s *Set) dropDrafts(ctx context.Context, db *clickhouse.DB, age time.Duration) error {
+	var drafts []string
+	err := db.Row(ctx, fmt.Sprintf("SELECT groupArray(name) FROM system.tables WHERE database = currentDatabase() AND startsWith(name, %s) AND metadata_modification_time <= now() - %d",
+		sqltext.String(s.drafts()), int(age.Seconds())), &drafts)
+	if err != nil {
+		return err
+	}
+	return discard.Tables(ctx, db, drafts...)
 }
 
 // level makes a copy's tables like the leading one's. Only with exact, which is for a copy
