@@ -1,31 +1,34 @@
-package copies
+package copies_test
 
 import (
 	"testing"
 
 	"github.com/assort-dev/assort/internal/clickhouse"
+	"github.com/assort-dev/assort/internal/copies"
+	"github.com/assort-dev/assort/internal/embedded"
+	"github.com/assort-dev/assort/internal/enginetest"
 )
 
-func TestADefinitionIsReplicatedWhereItsServerIsAndHoldsAnywhere(t *testing.T) {
-	db, err := clickhouse.Dial(t.Context(), clickhouse.Config{Addresses: []string{"127.0.0.1:1"}, Cluster: "c", Database: "d", StoragePolicy: "hot"})
-	if err != nil {
-		t.Fatal(err)
-	}
+// The engine at hand takes the statements of replicated tables, and cannot write to them.
+func TestADefinitionIsReplicatedWhereThereIsAKeeperAndHoldsAnywhere(t *testing.T) {
+	config := enginetest.StartClusterOn(t, enginetest.ZooKeeper(t), 1, 1).Config()
+	config.StoragePolicy = embedded.TwoDisks
+	db, err := clickhouse.Open(t.Context(), config)
+	must(t, err)
 	defer db.Close()
-	node := clickhouse.Node{DB: db, Address: "a:9000", Shard: 1, Replicated: true}
-	const rest = " ORDER BY n SETTINGS "
-	for name, engine := range map[string][2]string{
-		"stream_i_s": {"ReplacingMergeTree(revision)", "ReplicatedReplacingMergeTree('/assort/c/d/stream_i_s/1', 'a:9000', revision)" + rest + "storage_policy = 'hot', "},
-		"rows_i_1_1": {"MergeTree", "ReplicatedMergeTree('/assort/c/d/rows_i_1_1/1', 'a:9000')" + rest + "storage_policy = 'hot', "},
-		"numbers_i":  {"MergeTree", "MergeTree" + rest},
+	nodes, err := db.Nodes(t.Context())
+	must(t, err)
+	for name, table := range map[string]struct{ engine, want string }{
+		"stream_i_s": {"ReplacingMergeTree(n)", "ReplicatedReplacingMergeTree " + embedded.TwoDisks},
+		"rows_i_1_1": {"MergeTree", "ReplicatedMergeTree " + embedded.TwoDisks},
+		"numbers_i":  {"MergeTree", "MergeTree default"},
 	} {
-		definition := Definition("(n UInt8) ENGINE = " + engine[0] + rest + "x = 1")
-		there := " (n UInt8) ENGINE = " + engine[1] + "x = 1"
-		if got := definition.createSQL(node, name, name); got != "CREATE TABLE IF NOT EXISTS "+name+there {
-			t.Errorf("%s is made by %s", name, got)
-		}
-		if got := Define(name, "CREATE TABLE d."+name+there); got != definition {
-			t.Errorf("%s is read back as %s", name, got)
+		definition := copies.Definition("(`n` UInt8) ENGINE = " + table.engine + " ORDER BY n SETTINGS index_granularity = 8192")
+		must(t, copies.Create(t.Context(), nodes[0].DB, name, definition))
+		var got, statement string
+		must(t, db.Row(t.Context(), "SELECT concat(engine, ' ', storage_policy), create_table_query FROM system.tables WHERE database = currentDatabase() AND name = '"+name+"'", &got, &statement))
+		if back := copies.Define(name, statement); got != table.want || back != definition {
+			t.Errorf("%s is a %s, and is read back as %s", name, got, back)
 		}
 	}
 }
