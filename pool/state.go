@@ -211,13 +211,13 @@ func (s *Service) Served(ctx context.Context) (*generation.Generation, selection
 	if err != nil {
 		return nil, nil, err
 	}
-	// Any that st lacks is not published as of st, even if the leader has published it since.
-	var names []string
-	if err := s.deps.Store.DB(ctx).Model(&poolRow{}).Pluck("name", &names).Error; err != nil {
+	// At a follower, any pool that st lacks counts as a draft, though the leader may just have published it.
+	var drafts []string
+	if err := s.deps.Store.DB(ctx).Model(&poolRow{}).Where("standing IS NULL OR ?", st.copied).Pluck("name", &drafts).Error; err != nil {
 		return nil, nil, fmt.Errorf("list pools: %w", err)
 	}
-	published, now := make(selection.Published, len(names)), s.deps.Now()
-	for _, name := range names {
+	published, now := make(selection.Published, len(drafts)+len(st.entries)), s.deps.Now()
+	for _, name := range drafts {
 		published[name] = nil
 	}
 	for name, e := range st.entries {
