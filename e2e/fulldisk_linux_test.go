@@ -50,7 +50,8 @@ func (d tmpfs) leave(bytes int64) {
 	}
 }
 
-// fileLimit stands in where namespaces are barred: it bounds the files of the server and its engine.
+// fileLimit stands in where namespaces are barred: it lets the engine write nothing
+// and, once no bytes are left, the server too.
 type fileLimit struct{ *server }
 
 func (d fileLimit) leave(bytes int64) {
@@ -72,7 +73,7 @@ func (d fileLimit) leave(bytes int64) {
 		var limit unix.Rlimit
 		must(d.t, unix.Prlimit(pid, unix.RLIMIT_FSIZE, nil, &limit))
 		if limit.Cur = limit.Max; bytes >= 0 {
-			limit.Cur = uint64(min(bytes, 100<<10))
+			limit.Cur = 0
 		}
 		must(d.t, unix.Prlimit(pid, unix.RLIMIT_FSIZE, &limit, nil))
 	}

@@ -39,14 +39,13 @@ type reading struct {
 
 // others returns what is left without assort's own work, with or without the queries beside it.
 func (r reading) others(withQueries bool) usage {
-	own := r.ownCPU
-	if withQueries {
-		own -= r.queries
-	}
-	used := usage{cpu: max(0, r.all[cpu]-max(0, own)), memory: max(0, r.all[memory]-r.ownMemory), load: r.all[load]}
+	used := usage{cpu: max(0, r.all[cpu]-max(0, r.ownCPU)), memory: max(0, r.all[memory]-r.ownMemory), load: r.all[load]}
 	if r.all[cpu] > 0 {
 		// Nothing says whose threads are waiting, so they go by whose are running.
 		used[load] *= used[cpu] / r.all[cpu]
+	}
+	if withQueries {
+		used[cpu], used[load] = min(r.all[cpu], used[cpu]+r.queries), min(r.all[load], used[load]+r.queries)
 	}
 	return used
 }

@@ -162,7 +162,7 @@ func (j *job) judge(addresses []string) (reason string, allowed time.Duration) {
 		}
 		for i, limit := range j.config.limits() {
 			if limit > 0 && used[i] > limit {
-				return fmt.Sprintf("other work has ClickHouse at %s at %.0f%% %s, and throttle.%[3]s is %v", address, used[i], resources[i], limit), allowed
+				return fmt.Sprintf("other work has ClickHouse at %s past throttle.%s, which is %v%%", address, resources[i], limit), allowed
 			}
 		}
 	}

@@ -21,8 +21,8 @@ func governor(r *atomic.Pointer[reading]) *Governor {
 }
 
 func TestWorkGivesWayToOthersButNotToItselfAndAlwaysEnds(t *testing.T) {
-	queried := ownLoad
-	queried.queries = 100
+	queried, oneQuery := ownLoad, ownLoad
+	queried.queries, oneQuery.queries = 100, 50
 	for _, c := range []struct {
 		name        string
 		reading     reading
@@ -39,7 +39,8 @@ func TestWorkGivesWayToOthersButNotToItselfAndAlwaysEnds(t *testing.T) {
 		{name: "the limits themselves pass", reading: reading{all: usage{80, 70, 60}}, priority: Build, steps: 60, want: 60},
 		{name: "another server's trouble does not count", reading: busy, priority: Build, server: []string{"idle"}, steps: 60, want: 60},
 		{name: "a build gives way to users", reading: queried, priority: Build, steps: 60, want: 110},
-		{name: "warming does not", reading: queried, priority: Warming, steps: 60, want: 60},
+		{name: "but not to one query on two processors", reading: oneQuery, priority: Build, steps: 60, want: 60},
+		{name: "warming gives way to no query", reading: queried, priority: Warming, steps: 60, want: 60},
 		{name: "background work gives way most", reading: busy, steps: 60, want: 260},
 		{name: "background work ignores its own load", reading: ownLoad, steps: 60, want: 60},
 		{name: "background work gives way to a build", reading: ownLoad, besideBuild: true, steps: 60, want: 260},
@@ -89,7 +90,7 @@ func TestAPauseIsShownAndBoundedAndEndsUnaided(t *testing.T) {
 			t.Errorf("paused for %v", took)
 		}
 		time.AfterFunc(time.Minute, func() {
-			if stats := g.Stats(); stats.Paused["build"] != 1 || stats.Others["cpu"] != 95 || !strings.Contains(told.Load().(string), "95% cpu") {
+			if stats := g.Stats(); stats.Paused["build"] != 1 || stats.Others["cpu"] != 95 || !strings.Contains(told.Load().(string), "throttle.cpu") {
 				t.Errorf("in a pause the figures are %+v, and the reason %q", stats, told.Load())
 			}
 			r.Store(&reading{})
