@@ -8,7 +8,6 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"strconv"
 	"strings"
 	"syscall"
 	"testing"
@@ -50,33 +49,17 @@ func (d tmpfs) leave(bytes int64) {
 	}
 }
 
-// fileLimit stands in where namespaces are barred: it lets the engine write nothing
-// and, once no bytes are left, the server too.
+// fileLimit stands in where namespaces are barred. It bounds the server's own files, at first
+// to less than a build reserves. The engine is spared, as such a limit kills it.
 type fileLimit struct{ *server }
 
 func (d fileLimit) leave(bytes int64) {
-	pid := d.cmd.Process.Pid
-	lists, err := filepath.Glob(fmt.Sprintf("/proc/%d/task/*/children", pid))
-	must(d.t, err)
-	var pids []int
-	for _, list := range lists {
-		text, _ := os.ReadFile(list) // the thread may have ended
-		for _, child := range strings.Fields(string(text)) {
-			number, _ := strconv.Atoi(child)
-			pids = append(pids, number)
-		}
+	var limit unix.Rlimit
+	must(d.t, unix.Prlimit(d.cmd.Process.Pid, unix.RLIMIT_FSIZE, nil, &limit))
+	if limit.Cur = limit.Max; bytes >= 0 {
+		limit.Cur = uint64(min(bytes, 1<<20-1))
 	}
-	if bytes <= 0 {
-		pids = append(pids, pid)
-	}
-	for _, pid := range pids {
-		var limit unix.Rlimit
-		must(d.t, unix.Prlimit(pid, unix.RLIMIT_FSIZE, nil, &limit))
-		if limit.Cur = limit.Max; bytes >= 0 {
-			limit.Cur = 0
-		}
-		must(d.t, unix.Prlimit(pid, unix.RLIMIT_FSIZE, &limit, nil))
-	}
+	must(d.t, unix.Prlimit(d.cmd.Process.Pid, unix.RLIMIT_FSIZE, &limit, nil))
 }
 
 const (
@@ -93,6 +76,7 @@ func (s *shop) serveOnSmallDisk() (*server, smallDisk) {
 	mounted := []string{"unshare", "--map-root-user", "--mount", "sh", "-c", fmt.Sprintf(`mount -t tmpfs -o size=%d,mode=700 tmpfs "$0" && exec setpriv --bounding-set=-all "$@"`, tmpfsBytes), data}
 	if said, err := exec.Command(mounted[0], append(mounted[1:], "true")...).CombinedOutput(); err != nil || os.Getenv("ASSORT_TEST_NO_NAMESPACES") != "" {
 		s.t.Logf("limiting the size of files in place of a small disk: %v %s", err, said)
+		s.run("builds") // so that the making of the schema is not in SQLite's log
 		server := s.serve("serve")
 		return server, fileLimit{server}
 	}

@@ -61,7 +61,6 @@ func host(library, dir string) error {
 	defer queries.Close()
 
 	signal.Ignore(unix.SIGPIPE) // The log is a pipe to the parent, which may be gone.
-	signal.Ignore(unix.SIGXFSZ) // A limit on the size of files fails the write, and not the server.
 	stop := make(chan os.Signal, 1)
 	signal.Notify(stop, unix.SIGTERM)
 	go func() {
