@@ -272,7 +272,7 @@ func (a *App) openClickHouse(ctx context.Context, settings clickhouse.Config, di
 		a.onClose(server.Stop)
 		settings = clickhouse.Config{
 			Addresses: []string{server.Address}, Database: settings.Database,
-			User: server.User, Password: server.Password, SharesFiles: true,
+			User: server.User, Password: server.Password, SharesFiles: true, Folder: dir,
 		}
 	}
 	db, err := clickhouse.Open(ctx, settings)

@@ -41,6 +41,9 @@ type Config struct {
 	// Gate, if set, is asked just before each statement that may change something, and can refuse it.
 	Gate func(context.Context) error `yaml:"-"`
 
+	// Folder is where the embedded server keeps its files, and is empty for any other.
+	Folder string `yaml:"-"`
+
 	// SharesFiles says that the server can read this machine's files, so that
 	// they need not be sent to it.
 	SharesFiles bool `yaml:"shares_files"`

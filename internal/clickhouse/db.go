@@ -145,6 +145,9 @@ func (db *DB) Exec(ctx context.Context, sql string) error {
 	if err := db.config.pass(ctx); err != nil {
 		return err
 	}
+	if err := db.checkRoom(sql); err != nil {
+		return err
+	}
 	return classify(ctx, db.rows.Exec(db.queryContext(ctx), sql))
 }
 

@@ -3,9 +3,11 @@ package clickhouse
 import (
 	"context"
 	"fmt"
+	"regexp"
 	"slices"
 
 	"github.com/dustin/go-humanize"
+	"golang.org/x/sys/unix"
 
 	"github.com/assort-dev/assort/internal/fault"
 )
@@ -19,6 +21,21 @@ var fileFailures = []int{75, 76, 77, 94, 425, 1000, 1001}
 
 func lacksRoom(err error) bool {
 	return Code(err) == notEnoughSpace || slices.Contains(fileFailures, Code(err)) && fault.SaysNoRoom(err)
+}
+
+// leastRoom is the free space below which the embedded server is given no definition to write.
+const leastRoom = 16 << 20
+
+var defines = regexp.MustCompile(`^\s*(CREATE |ALTER TABLE \S+ (ADD|MODIFY|DROP COLUMN) )`)
+
+// checkRoom comes first because the embedded server does not notice a write that fails: it would
+// leave a table's definition empty, and report success. For rows it reserves room beforehand.
+func (db *DB) checkRoom(sql string) error {
+	var disk unix.Statfs_t
+	if db.config.Folder != "" && defines.MatchString(sql) && unix.Statfs(db.config.Folder, &disk) == nil && disk.Bavail < leastRoom/uint64(max(disk.Bsize, 1)) {
+		return fault.NoRoom(db.config.Folder, fmt.Errorf("under %s is free", humanize.IBytes(leastRoom)))
+	}
+	return nil
 }
 
 // FullestDisk describes the disk with the least room of all that answer, or returns "".

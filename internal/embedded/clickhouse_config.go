@@ -98,6 +98,8 @@ var clickHouseFiles = map[string]string{
       <log_queries>0</log_queries><log_profile_events>0</log_profile_events><log_query_settings>0</log_query_settings>
       <!-- A mapped source file that shrinks while being read would crash the server. -->
       <storage_file_read_method>pread</storage_file_read_method>
+      <!-- The library does not notice a write that fails, so a query must not spill onto a full disk. -->
+      <min_free_disk_space_for_temporary_data>33554432</min_free_disk_space_for_temporary_data>
       <database_atomic_wait_for_drop_and_detach_synchronously>1</database_atomic_wait_for_drop_and_detach_synchronously>
     {{- if .Groups}}
       <!-- Clusters are for tests, which show that assort does not rely on a strict profile. -->
