@@ -28,7 +28,7 @@ func (db *DB) Read(ctx context.Context, sql string, visit func(block []vector.Ve
 // Sent is the name by which a query knows the rows that came with it.
 const Sent = "sent"
 
-// ReadWith is Read for a query that brings rows along, as the table Sent.
+// ReadWith is Read for a query that brings rows along, as the table Sent. An INSERT is sent only once.
 func (db *DB) ReadWith(ctx context.Context, sql string, sent proto.Input, visit func(block []vector.Vector) error) error {
 	var (
 		results  blockResult
@@ -42,6 +42,12 @@ func (db *DB) ReadWith(ctx context.Context, sql string, sent proto.Input, visit 
 		}
 		return visitErr
 	}
+	if isInsert(sql) {
+		if err := db.clearDead(ctx); err != nil {
+			return err
+		}
+		return classify(ctx, db.do(ctx, query))
+	}
 	err := classify(ctx, db.do(ctx, query))
 	// Connections that idled through a restart of the server fail once each.
 	for tries := db.blocks.Stat().IdleResources() + 1; tries > 0 && !visited && errors.Is(err, fault.ErrUnavailable); tries-- {
@@ -53,11 +59,18 @@ func (db *DB) ReadWith(ctx context.Context, sql string, sent proto.Input, visit 
 	return err
 }
 
+func isInsert(sql string) bool { return strings.HasPrefix(sql, "INSERT") }
+
+// clearDead rids the pool of dead connections ahead of an insert, which is not
+// safe to repeat: one that fails may have stored some of its rows, or all.
+func (db *DB) clearDead(ctx context.Context) error {
+	return db.Read(ctx, "SELECT 1", func([]vector.Vector) error { return nil })
+}
+
 // Write inserts rows into a table. produce appends them to columns, and calls
 // send whenever those hold enough for a block; what it leaves there is sent last.
 func (db *DB) Write(ctx context.Context, table string, columns proto.Input, produce func(send func() error) error) error {
-	// An insert is not safe to repeat, so clear away dead connections first.
-	if err := db.Read(ctx, "SELECT 1", func([]vector.Vector) error { return nil }); err != nil {
+	if err := db.clearDead(ctx); err != nil {
 		return err
 	}
 	var produceErr error
@@ -93,7 +106,7 @@ func (db *DB) do(ctx context.Context, query ch.Query) error {
 	if err != nil {
 		return err
 	}
-	if strings.HasPrefix(query.Body, "INSERT") {
+	if isInsert(query.Body) {
 		if err := db.config.pass(ctx); err != nil {
 			conn.Release()
 			return err
