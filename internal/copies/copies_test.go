@@ -125,6 +125,17 @@ func TestCopies(t *testing.T) {
 			must(s, s.send("a", func() { cluster.Kill(0, 0) }))
 			s.holds("a")
 		},
+		"a write that the first server has no room for is made on the other": func(s *site) {
+			full, err := s.Lead(s.Context())
+			must(s, err)
+			must(s, s.Append(s.Context(), []string{s.stream}, 1, func(ctx context.Context, on copies.Copy) error {
+				if on.Token == full.Token {
+					return fault.NoRoom("ClickHouse", syscall.ENOSPC)
+				}
+				return on.Exec(ctx, "INSERT INTO "+s.stream+" (key, revision) SELECT 'a', 1")
+			}))
+			s.holds("a")
+		},
 		"the numbers of a failed build give way to those that were published": func(s *site) {
 			if s.number("lost", errors.New("the build failed")) == nil {
 				s.Fatal("the failure was not passed on")

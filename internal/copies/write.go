@@ -6,7 +6,6 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/assort-dev/assort/internal/clickhouse"
 	"github.com/assort-dev/assort/internal/fault"
 )
 
@@ -117,10 +116,11 @@ func (s *Set) write(ctx context.Context, task Task, next step) (err error) {
 			if err = s.follow(ctx, lead, next); !errors.Is(err, fault.ErrUnavailable) {
 				return err
 			}
-		} else if !s.blames(ctx, lead, &err) {
-			if s.refuses(ctx, lead, err) {
-				continue
+		} else if errors.Is(err, fault.ErrNoRoom) {
+			if !s.handOver(ctx, lead) {
+				return err
 			}
+		} else if !s.blames(ctx, lead, &err) {
 			return err
 		}
 	}
@@ -177,12 +177,8 @@ func (s *Set) take(ctx context.Context, next step, from, to Copy) error {
 	return s.watched(ctx, func(ctx context.Context) error { return next(ctx, from, to) }, from, to)
 }
 
-// refuses hands the lead to the next copy if this one has a full disk, and reports whether it did.
-func (s *Set) refuses(ctx context.Context, lead Copy, cause error) bool {
-	const notEnoughSpace = 243
-	if clickhouse.Code(cause) != notEnoughSpace {
-		return false
-	}
+// handOver gives the lead to the next copy, as one with a full disk still answers. It reports whether it did.
+func (s *Set) handOver(ctx context.Context, lead Copy) bool {
 	all, _ := s.list(ctx) // without a list, the cause stands
 	next := slices.IndexFunc(all, func(c Copy) bool { return c.Token != lead.Token && !c.joining && s.check(ctx, c) == nil })
 	return next >= 0 && s.promote(ctx, all[next]) == nil
