@@ -71,7 +71,8 @@ func loadShard(ctx context.Context, node clickhouse.Node, gen *generation.Genera
 			fmt.Sprintf("INSERT INTO %s (%s, %s) SELECT %[2]s, %[4]s FROM (%s)%s", table, stampedColumns(gen), generation.StampColumn, stampSQL(gen), rows, where))
 	}
 	err := insert("")
-	for pause := firstPause; passing(err) && pause <= lastPause; pause *= 2 {
+	// Another try would only keep a full disk full, which the metadata may share.
+	for pause := firstPause; passing(err) && !errors.Is(err, fault.ErrNoRoom) && pause <= lastPause; pause *= 2 {
 		select {
 		case <-time.After(pause):
 		case <-ctx.Done():
