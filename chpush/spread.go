@@ -63,7 +63,9 @@ func (s *Spreader) Spread(ctx context.Context, gen *generation.Generation) []Del
 		if d.Cluster, d.Down, d.Err = cluster.Name, s.down[i] != nil, s.down[i]; d.Err == nil && !cluster.Whole {
 			copying.Go(func() {
 				d.Warnings, d.Err = s.copyTo(ctx, s.topologies[i], gen)
-				d.Copied = d.Err == nil
+				if d.Copied = d.Err == nil; errors.Is(d.Err, errWhole) {
+					d.Err = nil
+				}
 			})
 		}
 	}
@@ -74,6 +76,8 @@ func (s *Spreader) Spread(ctx context.Context, gen *generation.Generation) []Del
 	return deliveries
 }
 
+var errWhole = errors.New("the cluster can read the table after all")
+
 func (s *Spreader) copyTo(ctx context.Context, topology *clickhouse.Topology, gen *generation.Generation) ([]string, error) {
 	writers, err := topology.Writers()
 	if err != nil {
@@ -81,12 +85,13 @@ func (s *Spreader) copyTo(ctx context.Context, topology *clickhouse.Topology, ge
 	}
 	table, holders := Table(gen), s.db.Holding(gen.Need())
 	shardOf := fmt.Sprintf("%s %% %d", table.ShardBy, len(writers))
-	wants := make([]summary, len(writers))
+	wants, source := make([]summary, len(writers)), ""
 	err = holders.Do(ctx, func(ctx context.Context, on *clickhouse.DB) error {
 		var (
 			shard uint64
 			found summary
 		)
+		source = on.Name()
 		query := fmt.Sprintf("SELECT toUInt64(%s) AS part, count(), sum(%s) FROM %s GROUP BY part", shardOf, generation.StampColumn, table.Name)
 		return on.Each(ctx, query, func() error {
 			wants[shard] = found
@@ -95,6 +100,10 @@ func (s *Spreader) copyTo(ctx context.Context, topology *clickhouse.Topology, ge
 	})
 	if err != nil {
 		return nil, err
+	}
+	// A server may have missed just a probe. Its cluster may be the only holder, and must not be taken apart.
+	if source == writers[0].Name() {
+		return nil, errWhole
 	}
 	// An earlier one may say that the rows lie on fewer shards.
 	for _, node := range topology.Nodes() {
