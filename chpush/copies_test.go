@@ -1,7 +1,6 @@
 package chpush_test
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"slices"
@@ -178,10 +177,9 @@ func TestTwoShardsOfTwoCopies(t *testing.T) {
 		cluster.AddGroup(t, 1)
 		for _, need := range []clickhouse.Need{{Table: table, Rows: products}, {Table: archive, Rows: archived}} {
 			var rows uint64
-			err := db.Holding(need).Do(t.Context(), func(ctx context.Context, on *clickhouse.DB) error {
-				return on.Row(ctx, "SELECT count() FROM "+need.Table, &rows)
-			})
-			if err != nil || rows != need.Rows {
+			ctx, on, err := db.Holding(need).Pick(t.Context())
+			must(t, err)
+			if err := on.Row(ctx, "SELECT count() FROM "+need.Table, &rows); err != nil || rows != need.Rows {
 				t.Fatalf("the first read of %s gives %d rows (%v)", need.Table, rows, err)
 			}
 			wantWhole(t, db, need.Table, need.Rows)

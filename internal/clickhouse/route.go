@@ -100,7 +100,8 @@ func (h Holders) Do(ctx context.Context, task func(ctx context.Context, on *DB) 
 func (h Holders) Pick(ctx context.Context) (picked context.Context, holder *DB, err error) {
 	err = h.Do(ctx, func(asking context.Context, on *DB) error {
 		picked, holder = WithSettings(ctx, settingsOf(asking)), on
-		return on.Ping(asking)
+		var rows uint64 // a ping would not find a shard that is down, or a new one that lacks the table
+		return on.Row(asking, "SELECT count() FROM "+h.need.Table, &rows)
 	})
 	return picked, holder, err
 }
