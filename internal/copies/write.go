@@ -53,6 +53,9 @@ func (s *Set) Make(ctx context.Context, tables Choice, task Task) error {
 		return err
 	}
 	if err := s.watched(ctx, func(ctx context.Context) error { return task(ctx, lead) }, lead); err != nil {
+		if errors.Is(err, fault.ErrNoRoom) { // so that the next task goes to another disk
+			s.handOver(ctx, lead)
+		}
 		return err
 	}
 	return s.follow(ctx, lead, s.levelling(tables))
