@@ -101,7 +101,7 @@ func dropStrays(ctx context.Context, to Copy, has, wants map[string]table) error
 			return err
 		}
 	}
-	return discard.Tables(ctx, to.DB, strays...)
+	return discard.Now(ctx, to.DB, strays...)
 }
 
 // transfer brings one table of a copy up to the leading one's.

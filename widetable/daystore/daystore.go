@@ -41,7 +41,7 @@ func Columns(definitions []string) []string {
 
 // Create makes a table with a day, and then these definitions of columns and indices.
 func Create(ctx context.Context, db *clickhouse.DB, table string, definitions, orderBy []string) error {
-	if err := discard.Tables(ctx, db, table); err != nil {
+	if err := discard.Now(ctx, db, table); err != nil {
 		return err
 	}
 	return copies.Create(ctx, db, table, copies.Definition(fmt.Sprintf(`(%s) ENGINE = MergeTree PARTITION BY (%s, %s) ORDER BY (%s)
