@@ -81,7 +81,7 @@ type meterTraffic struct {
 func (m *meterTraffic) send() error {
 	n := m.sent.Add(1)
 	minute := n ^ 1 // every other reading is late, and corrects a stored one
-	row := object{"sku": fmt.Sprint("p", minute/2%3), "at": fmt.Sprintf("2026-03-01 %02d:%02d:00", minute/60, minute%60), "reading": minute * minute, "page": "home"}
+	row := object{"sku": fmt.Sprint("p", minute/2%3), "at": fmt.Sprintf("2026-03-%02d %02d:%02d:00", 1+minute/60/24, minute/60%24, minute%60), "reading": minute * minute, "page": "home"}
 	for _, s := range []*server{m.spread, m.lone} {
 		if status, answer := s.send("POST /api/v1/streams/meters/rows", []object{row, {"sku": "p1", "at": "2026-03-01", "page": fmt.Sprint(n)}}); status != http.StatusOK {
 			return fmt.Errorf("reading %d got %d %s", n, status, answer)
