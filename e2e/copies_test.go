@@ -52,7 +52,10 @@ func trafficOfDay(day int) map[string]string {
 // trafficAnswers asks ClickHouse, and no cache, about each thing in withTraffic.
 func trafficAnswers(s *server) map[string]any {
 	s.t.Helper()
-	s.await("the rollups are made", func() bool { return s.call("GET /rollups", nil)["settled"] == true })
+	s.await("the rollups are made", func() bool {
+		status := s.call("GET /rollups", nil)
+		return status["settled"] == true && status["problems"] == nil
+	})
 	people := []object{{"name": "n", "fn": "count"}, {"name": "people", "fn": "count_distinct", "of": "who"}}
 	answers := map[string]any{}
 	for name, query := range map[string]object{
