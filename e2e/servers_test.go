@@ -182,6 +182,7 @@ func checkNothingIsTakenOnTrust(t *testing.T, follower, leader *server) {
 	follower.call("POST /users", object{"name": "ann", "password": "some plain words", "role": "viewer"})
 	for _, s := range []*server{follower, leader} {
 		claim := http.Header{"Assort-Local": {":root"}, "Assort-Client": {"192.0.2.7"}, "Content-Type": {"application/json"}}
+		claim["Connection"], claim["Upgrade"] = []string{"Upgrade"}, []string{"h2c"} // as Java's client sends
 		send := func(method, path, body string, want int) *http.Response {
 			request, err := http.NewRequest(method, s.url+path, strings.NewReader(body))
 			must(t, err)

@@ -74,8 +74,8 @@ func (m *Member) Pass(w http.ResponseWriter, p Passing) (err error) {
 		Rewrite:   func(r *httputil.ProxyRequest) { m.address(r, p.Client) },
 		Transport: roundTrip(func(r *http.Request) (*http.Response, error) { return m.send(r, p.Body) }),
 		ModifyResponse: func(answer *http.Response) error {
-			if asked := time.Now(); m.CatchUp(p.Request.Context()) != nil {
-				m.floor.Store(&asked) // the write stands, so it is the next read that fails
+			if m.CatchUp(p.Request.Context()) != nil {
+				m.floor.Store(new(time.Now())) // the write stands, so it is the next read that fails
 			}
 			for name := range answer.Header {
 				delete(w.Header(), name)
@@ -99,7 +99,10 @@ func (m *Member) address(r *httputil.ProxyRequest, client string) {
 	header["X-Forwarded-Proto"] = r.In.Header["X-Forwarded-Proto"]
 	header.Set(clientHeader, client)
 	header.Del(localHeader)
-	header.Del("Expect")
+	// HTTP/2 refuses an offer to upgrade, which Java's client and `curl --http2` make with each plain request.
+	for _, name := range []string{"Expect", "Connection", "Upgrade"} {
+		header.Del(name)
+	}
 	secret, user, _ := strings.Cut(header.Get("Authorization"), ":")
 	if subtle.ConstantTimeCompare([]byte(secret), []byte("Bearer "+m.deps.LocalSecret)) == 1 {
 		header.Del("Authorization")
