@@ -11,6 +11,7 @@ import (
 
 	"github.com/assort-dev/assort/internal/fault"
 	"github.com/assort-dev/assort/internal/members"
+	"github.com/assort-dev/assort/selection/keys"
 )
 
 // A server that follows runs no rounds. It copies what the leader has stored: snapshots,
@@ -112,6 +113,17 @@ func (r *round) copyEntry(head storedHead) (fresh bool, err error) {
 func (m move) applyTo(list *members.List) *members.List {
 	joined := roaring.AndNot(m.joiners.Bitmap(), list.Set().Bitmap())
 	return members.NewList(slices.Concat(dropping(list, m.leavers.Has).Numbers(), joined.ToArray()))
+}
+
+// keysSince returns the keys for numbers that have just been read from the store, where
+// a build that was published after st may have put those of new products.
+func (s *Service) keysSince(ctx context.Context, st *state) (*keys.Table, error) {
+	if st.copied {
+		if err := s.deps.Store.Refresh(ctx); err != nil {
+			return nil, err
+		}
+	}
+	return s.deps.Reader.Keys(ctx, s.served(ctx))
 }
 
 // awaitEdge gives the leader a moment to record a pool's start or end.

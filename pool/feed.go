@@ -81,8 +81,7 @@ func (s *Service) Changes(ctx context.Context, request ChangesRequest) (*Changes
 		}
 	}
 	if len(page.numbers) > 0 {
-		// The served generation has the keys of transitions that came after st.
-		table, err := s.deps.Reader.Keys(ctx, s.served(ctx))
+		table, err := s.keysSince(ctx, st)
 		if err != nil {
 			return nil, err
 		}

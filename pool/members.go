@@ -59,6 +59,9 @@ func (s *Service) Members(ctx context.Context, request MembersRequest) (*Members
 	}
 	if len(numbers) > 0 {
 		table, err := s.deps.Reader.Keys(ctx, st.gen)
+		if err == nil && record.Build > buildOf(st.gen) {
+			table, err = s.keysSince(ctx, st)
+		}
 		if err != nil {
 			return nil, err
 		}

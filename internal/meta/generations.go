@@ -122,8 +122,14 @@ func (s *Store) Current(context.Context) (*generation.Generation, error) {
 }
 
 // ByID returns, from memory, the generation of a build that is being served or
-// that was until less than a cursor lifetime ago.
-func (s *Store) ByID(_ context.Context, build int64) (*generation.Generation, error) {
+// that was until less than a cursor lifetime ago. A follower looks in the store for
+// one that it does not know, as a cursor may come from a server that is ahead.
+func (s *Store) ByID(ctx context.Context, build int64) (*generation.Generation, error) {
+	if _, known := s.view.Load().readable[build]; !known && !s.Leading() {
+		if err := s.Refresh(ctx); err != nil {
+			return nil, err
+		}
+	}
 	if r, ok := s.view.Load().readable[build]; ok && (r.row.State == serving || !r.row.expired(0)) {
 		return r.generation, nil
 	}

@@ -74,6 +74,17 @@ func TestALeaderThatFreezesWithinAWriteIsReplacedAndWritesNothing(t *testing.T) 
 	check(t, addTeam(t, second, "toys"))
 }
 
+func TestAFollowerFindsTheBuildOfACursorThatIsAheadOfIt(t *testing.T) {
+	t.Parallel()
+	url := metatest.Postgres(t, t.TempDir())
+	leader, follower := join(t, url), join(t, url)
+	publishNext(t, leader, time.Hour)
+	_, err := follower.ByID(t.Context(), 1)
+	check(t, err)
+	_, err = follower.ByID(t.Context(), 2)
+	wantFault(t, err, fault.ErrGone, "no longer served")
+}
+
 func TestWhoMayRunBesideWhom(t *testing.T) {
 	old, edited := Digests{"require": "a", "timezone": "b"}, Digests{"require": "c", "timezone": "b", "streams": "d"}
 	for name, c := range map[string]struct {
