@@ -75,7 +75,11 @@ func (c *claim) using(ctx context.Context, work func(*pgx.Conn) error) (err erro
 	return err
 }
 
-func (c *claim) fresh() bool { return time.Now().Before(*c.trusted.Load()) }
+// fresh asks the wall clock too, as the monotonic one stands still while a machine is suspended.
+func (c *claim) fresh() bool {
+	now, until := time.Now(), *c.trusted.Load()
+	return now.Before(until) && now.Round(0).Before(until)
+}
 
 func (c *claim) confirm(ctx context.Context) error {
 	if c.lost.Err() != nil || c.fresh() {
