@@ -160,6 +160,7 @@ func TestARollingRestartDropsNoRequest(t *testing.T) {
 		if stopping := f.servers[folder]; stopping.end(syscall.SIGTERM) != 0 {
 			t.Fatalf("a server ended badly:\n%s", &stopping.stderr)
 		}
+		f.withdraw(folder) // another test's server may be given its port
 		work.awaitProgress(f.add(folder))
 	}
 	work.stop()
