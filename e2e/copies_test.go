@@ -198,8 +198,7 @@ func TestEventsAndStreamsOutliveAnyOneServer(t *testing.T) {
 	same("after a group was added")
 
 	file := filepath.Join(t.TempDir(), "shop.backup")
-	// The new group gets its tables of the earlier builds in the background.
-	traffic.spread.await("a backup is taken", func() bool { return spreadShop.start("backup", file).wait() == 0 })
+	spreadShop.run("backup", file)
 	traffic.spread.end(syscall.SIGTERM)
 	spreadShop = onCluster(t, cluster.Config())
 	spreadShop.write(map[string]string{"pages.csv": trafficOfDay(12)["pages.csv"]})

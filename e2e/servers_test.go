@@ -183,7 +183,7 @@ func checkNothingIsTakenOnTrust(t *testing.T, follower, leader *server) {
 	for _, s := range []*server{follower, leader} {
 		claim := http.Header{"Assort-Local": {":root"}, "Assort-Client": {"192.0.2.7"}, "Content-Type": {"application/json"}}
 		claim["Connection"], claim["Upgrade"] = []string{"Upgrade"}, []string{"h2c"} // as Java's client sends
-		send := func(method, path, body string, want int) *http.Response {
+		send := func(method, path, body string, want int) []*http.Cookie {
 			request, err := http.NewRequest(method, s.url+path, strings.NewReader(body))
 			must(t, err)
 			request.Header = claim
@@ -192,11 +192,11 @@ func checkNothingIsTakenOnTrust(t *testing.T, follower, leader *server) {
 			if response.Body.Close(); response.StatusCode != want {
 				t.Fatalf("%s %s: got %d, want %d", method, path, response.StatusCode, want)
 			}
-			return response
+			return response.Cookies()
 		}
 		send(http.MethodGet, "/api/v1/users", "", http.StatusUnauthorized)
 		send(http.MethodPost, "/auth/sign-in", strings.Repeat(" ", 9<<10), http.StatusRequestEntityTooLarge)
-		session := send(http.MethodPost, "/auth/sign-in", `{"name": "ann", "password": "some plain words"}`, http.StatusOK).Cookies()[0]
+		session := send(http.MethodPost, "/auth/sign-in", `{"name": "ann", "password": "some plain words"}`, http.StatusOK)[0]
 		claim.Set("Cookie", session.Name+"="+session.Value)
 		send(http.MethodGet, "/api/v1/pools", "", http.StatusOK)
 		send(http.MethodGet, "/api/v1/users", "", http.StatusForbidden)

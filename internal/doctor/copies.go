@@ -37,10 +37,10 @@ func (e *exam) copies(ctx context.Context, n *notes, db *clickhouse.DB) (readabl
 			n.add(Warning, "`assort serve`, or the next build, catches it up; if this lasts, read its log", "%s lacks some of %s, and is not read for them", server.Address, tables)
 		}
 	}
-	switch {
-	case inStep == 0:
+	switch inStep {
+	case 0:
 		n.add(Failure, "start the server that was last in use or, if its disk is lost, use `assort restore`", "no server that answers has all %s", tables)
-	case inStep == 1:
+	case 1:
 		n.add(Warning, "give the first group a second server, or start the one that is down; until then only a backup protects them", "only %s has all %s", readable.Address(), tables)
 	default:
 		n.well("%d servers have all %s", inStep, tables)

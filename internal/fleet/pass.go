@@ -138,9 +138,9 @@ func (m *Member) send(r *http.Request, body []byte) (*http.Response, error) {
 }
 
 func (m *Member) try(r *http.Request, body []byte) (*http.Response, error) {
-	key, address := m.deps.Port.PublicKey(), m.deps.Port.Address()
+	var key, address string
 	if m.deps.Store.Leading() { // since the request came
-		address = m.deps.Port.listener.Addr().String()
+		key, address = m.deps.Port.PublicKey(), m.deps.Port.listener.Addr().String()
 	} else if last := m.last.Load(); last.PublicKey != "" && !last.Silent {
 		key, address = last.PublicKey, last.Address
 	} else {

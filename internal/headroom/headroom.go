@@ -33,7 +33,7 @@ const (
 
 var priorities = [...]struct {
 	name string
-	rest time.Duration // the most, for each unit of work
+	rest int // the most, for each unit of work
 }{Background: {"background", 4}, Warming: {"warming", 2}, Build: {"build", 1}}
 
 const sampleEvery = time.Second
@@ -150,7 +150,7 @@ func (j *job) judge(addresses []string) (reason string, allowed time.Duration) {
 		rested += time.Since(j.since)
 	}
 	worked := time.Since(j.began) - rested - j.config.Grace
-	allowed = min(worked*priorities[j.priority].rest-rested, j.config.MaxPause)
+	allowed = min(worked*time.Duration(priorities[j.priority].rest)-rested, j.config.MaxPause)
 	if len(addresses) == 0 {
 		addresses = slices.Sorted(maps.Keys(j.readings))
 	}

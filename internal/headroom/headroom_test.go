@@ -29,7 +29,7 @@ func TestWorkGivesWayToOthersButNotToItselfAndAlwaysEnds(t *testing.T) {
 		priority    Priority
 		server      []string
 		besideBuild bool
-		steps, want time.Duration // seconds of work, and in all
+		steps, want int // seconds of work, and in all
 	}{
 		{name: "a build ignores its own load", reading: ownLoad, priority: Build, steps: 60, want: 60},
 		{name: "short work is never paused", reading: busy, priority: Build, steps: 10, want: 10},
@@ -62,7 +62,7 @@ func TestWorkGivesWayToOthersButNotToItselfAndAlwaysEnds(t *testing.T) {
 						t.Fatal(err)
 					}
 				}
-				if took := time.Since(began); took != c.want*time.Second {
+				if took := time.Since(began); took != time.Duration(c.want)*time.Second {
 					t.Errorf("took %v, want %ds", took, c.want)
 				}
 			})

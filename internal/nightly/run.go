@@ -55,11 +55,12 @@ func (r *run) execute(ctx context.Context) {
 	}
 	if err != nil {
 		// Engines word a cancellation in their own ways.
-		if r.life.Err() != nil {
+		switch {
+		case r.life.Err() != nil:
 			err = errors.New("cancelled: assort was stopped before the build ended; build again")
-		} else if ctx.Err() != nil {
+		case ctx.Err() != nil:
 			err = context.Cause(ctx)
-		} else if !r.deps.DB.Lone() && clickhouse.Lost(err) { // the next build can use its replica
+		case !r.deps.DB.Lone() && clickhouse.Lost(err): // the next build can use its replica
 			r.edit(func(report *meta.Report) { report.Interrupted = true })
 		}
 		err = r.nameFullDisk(err)
