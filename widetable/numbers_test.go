@@ -1,6 +1,7 @@
 package widetable_test
 
 import (
+	"strings"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
@@ -27,6 +28,21 @@ func TestAProductKeepsItsNumberThroughAnAbsence(t *testing.T) {
 		}
 		if diff := cmp.Diff(day.want, got); diff != "" {
 			t.Error(diff)
+		}
+	}
+}
+
+func TestABuildRefusesToGiveLostNumbersToOtherKeys(t *testing.T) {
+	for _, loss := range []string{"TRUNCATE TABLE ", "DROP TABLE "} {
+		db := buildtest.Open(t)
+		config := widetable.Config{Products: widetable.Products{Input: widetable.Input{Path: "p.csv", Key: "sku"}}}
+		gen := buildtest.Build(t, db, buildtest.Shop{Config: config, Files: map[string]string{"p.csv": "sku\na\nb\n"}})
+		if err := db.Exec(t.Context(), loss+gen.Names.NumbersTable()); err != nil {
+			t.Fatal(err)
+		}
+		_, err := widetable.Prepare(t.Context(), db, widetable.Job{Config: config, Scratch: t.TempDir(), Names: gen.Names, Previous: gen})
+		if err == nil || !strings.Contains(err.Error(), "has 0 of the 2 product numbers") {
+			t.Errorf("after %s: %v", loss, err)
 		}
 	}
 }

@@ -84,6 +84,9 @@ func Prepare(ctx context.Context, db *clickhouse.DB, job Job) (*Merge, error) {
 	if err := b.chooseWriters(ctx); err != nil {
 		return nil, err
 	}
+	if err := b.checkNumbers(ctx); err != nil {
+		return nil, err
+	}
 	if err := b.createRejects(ctx); err != nil {
 		return nil, err
 	}
@@ -134,6 +137,9 @@ func Prepare(ctx context.Context, db *clickhouse.DB, job Job) (*Merge, error) {
 		merge.Sources = append(merge.Sources, part.report)
 	}
 	if err := b.describeSources(ctx, plan, parts, merge.Generation, spine.table); err != nil {
+		return nil, err
+	}
+	if merge.Generation.Numbered, err = b.countNumbers(ctx); err != nil {
 		return nil, err
 	}
 	merge.Warnings = slices.Compact(slices.Sorted(slices.Values(b.warnings)))

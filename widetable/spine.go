@@ -80,22 +80,3 @@ func (b *build) tallyLeaves(ctx context.Context, listed string, levels []string)
 	}
 	return leaves, err
 }
-
-// number gives each listed key that is new to a table of numbers the next one, for good.
-// Products get theirs in the file's order, so that the merge comes out nearly sorted.
-func (b *build) number(ctx context.Context, numbers, listed string) error {
-	return b.numberAgainst(ctx, numbers, listed, numbers)
-}
-
-// numberAgainst is number for one who can select fewer rows that have all the listed keys with numbers.
-func (b *build) numberAgainst(ctx context.Context, numbers, listed, known string) error {
-	b.numbering.Lock()
-	defer b.numbering.Unlock()
-	err := b.db.Exec(ctx, "CREATE TABLE IF NOT EXISTS "+numbers+" ("+strings.Join(numberColumns, ", ")+`)
-		ENGINE = MergeTree ORDER BY number SETTINGS fsync_after_insert = 1, fsync_part_directory = 1`)
-	if err != nil {
-		return err
-	}
-	return b.db.Exec(ctx, fmt.Sprintf(`INSERT INTO %s SELECT key, accurateCast((SELECT max(number) FROM %[1]s) + row_number() OVER (ORDER BY position), 'UInt32')
-		FROM %s WHERE key NOT IN (SELECT key FROM %s)`, numbers, listed, known))
-}

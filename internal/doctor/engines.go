@@ -138,7 +138,7 @@ func examineTables(ctx context.Context, n *notes, db, home *clickhouse.DB, gen *
 	if home == nil {
 		return
 	}
-	if err := home.Row(ctx, "SELECT count() FROM "+gen.Names.NumbersTable(), &rows); err != nil || rows < gen.Products {
+	if err := home.Row(ctx, "SELECT count() FROM "+gen.Names.NumbersTable(), &rows); err != nil || rows < max(gen.Products, gen.Numbered) {
 		n.add(Failure, "use `assort restore`, and do not build first: new numbers would change every pool's history",
 			"table %s, which numbers the products, is missing or short", gen.Names.NumbersTable())
 	}

@@ -32,6 +32,9 @@ type Generation struct {
 	Leaves    []Leaf          `json:"leaves"`            // in order of path
 	Indices   []string        `json:"indices,omitempty"` // none where the search engine lacks this generation
 
+	// Numbered is how many keys had a number once it was built. There can never be fewer.
+	Numbered uint64 `json:"numbered,omitempty"`
+
 	// PlannedIndices is how many it should have, or 0 if it is not meant for the search engine.
 	PlannedIndices int `json:"planned_indices,omitempty"`
 
