@@ -18,6 +18,9 @@ CONDA_CREATE := micromamba create --yes --quiet --override-channels --channel co
 POSTGRES_PACKAGES := ./internal/meta ./internal/auth/... ./internal/webhook ./internal/audit ./olap/views ./pool ./pool/proposals ./live ./ingest
 POSTGRES_SKIP := PlainModel|AfterAnyUpdates|MoreThan64Pools|LongListsWork|WhatABuildWouldGive|ABusyTag|HoweverTheReadingsArrive|WhileThePoolChurns
 
+# The linter has vetted the code, and tests link faster without debugging symbols.
+GO_TEST := go test -count=1 -timeout 30m -vet=off -ldflags=-w
+
 PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64
 PACKAGES ?= ./...
 TESTFLAGS ?=
@@ -57,11 +60,11 @@ web/ui/node_modules/.package-lock.json: web/ui/package-lock.json
 test: test-go test-postgres test-ui ## Run every test
 
 test-go: test-tools ## Test on fresh embedded engines; narrow with PACKAGES=./rule/... TESTFLAGS='-run Parse'
-	PATH="$(TEST_PATH)" go run ./internal/enginetest/with-engines go test -count=1 -timeout 30m $(TESTFLAGS) $(PACKAGES)
+	PATH="$(TEST_PATH)" go run ./internal/enginetest/with-engines $(GO_TEST) $(TESTFLAGS) $(PACKAGES)
 
 test-postgres: test-tools ## Test what keeps metadata again, on PostgreSQL
 	PATH="$(TEST_PATH)" ASSORT_TEST_METADATA=postgres go run ./internal/enginetest/with-engines \
-		go test -count=1 -timeout 30m $(TESTFLAGS) -skip '$(POSTGRES_SKIP)' $(POSTGRES_PACKAGES)
+		$(GO_TEST) $(TESTFLAGS) -skip '$(POSTGRES_SKIP)' $(POSTGRES_PACKAGES)
 
 test-ui: client ## Test the UI, and then drive it in chromium on fresh embedded engines
 	cd web/ui && npm test --silent

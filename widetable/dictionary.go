@@ -66,9 +66,10 @@ func (b *build) storeLookup(ctx context.Context, rows string, lookup *table, inp
 	return d, err
 }
 
+// create replaces a dictionary that is there, as it may hold an old password.
 func (d *dictionary) create(ctx context.Context, db *clickhouse.DB, rows string) error {
 	d.name = rows + DictionarySuffix
-	err := db.Exec(ctx, fmt.Sprintf("CREATE DICTIONARY IF NOT EXISTS %s (%s) PRIMARY KEY key %s LAYOUT(COMPLEX_KEY_HASHED_ARRAY()) LIFETIME(0)",
+	err := db.Exec(ctx, fmt.Sprintf("CREATE OR REPLACE DICTIONARY %s (%s) PRIMARY KEY key %s LAYOUT(COMPLEX_KEY_HASHED_ARRAY()) LIFETIME(0)",
 		d.name, d.structure, db.DictionarySource(rows)))
 	if err != nil {
 		return fmt.Errorf("make a dictionary: %w", err)

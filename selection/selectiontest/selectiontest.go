@@ -59,7 +59,7 @@ func (f *Fixture) Routes(t *testing.T) []Route {
 	t.Helper()
 	// Some statements take another shape for catalogues too large to test on.
 	large := *f.Gen
-	large.Products = 1 << 30
+	large.Products, large.Kept = 1<<30, f.Gen.Products
 	return append([]Route{
 		{Name: "ClickHouse", Deps: f.Deps, Engine: selection.EngineClickHouse},
 		{Name: "ClickHouse as for a billion products", Deps: selection.Deps{Generations: &Served{&large}, DB: f.Deps.DB, Pools: f.Pools.servedFrom(&large)}},
