@@ -128,6 +128,19 @@ linters:
   exclusions:
     presets:
       - std-error-handling
+    # Exceptions go here and not in comments. A finding that the linter has cached
+    # names the file of the checkout that made it, whose comments may be gone.
+    rules:
+      - path: (chpush/spread|ingest/status|internal/clickhouse/holdback|internal/meta/claim|live/tend)\.go
+        linters: [nilerr]
+      - path: internal/webhook/post\.go
+        linters: [gosec]
+        text: G115
+      - path: live/updatefile/updatefile\.go
+        linters: [unparam]
+      - path: selection/(similar/similar|target/target)\.go
+        linters: [revive]
+        text: Request by other packages
 
 formatters:
   enable:

@@ -30,8 +30,6 @@ export CGO_ENABLED ?= 0
 export ASSORT_TEST_REPLICATION := $(if $(shell command -v apt-get),$(REPLICATION_PREFIX))
 # With the flags that the binary is built with, everything is compiled once.
 export GOFLAGS += -trimpath
-# Cached findings name the files of the checkout that made them, so no other checkout may share them.
-export GOLANGCI_LINT_CACHE ?= $(TOOLS)/lint-cache/$(firstword $(shell pwd | cksum))
 
 .DEFAULT_GOAL := help
 .PHONY: help build demo release ui client test test-go test-postgres test-ui lint lint-go lint-ui fmt linter test-tools

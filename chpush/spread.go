@@ -141,14 +141,14 @@ func carry(ctx context.Context, from clickhouse.Holders, rows string, to clickho
 	var writeErr error // which is not to be held against the holder
 	err = from.Do(ctx, func(reading context.Context, on *clickhouse.DB) error {
 		if writeErr = to.Exec(ctx, "TRUNCATE TABLE "+table); writeErr != nil {
-			return nil //nolint:nilerr // it is returned below
+			return nil // it is returned below
 		}
 		err := on.ReadRaw(reading, columns.Names, rows, func(_ uint64, data []byte) error {
 			writeErr = to.InsertRaw(ctx, table, columns.Typed, data)
 			return writeErr
 		})
 		if writeErr != nil {
-			return nil //nolint:nilerr // it is returned below
+			return nil // it is returned below
 		}
 		return err
 	})

@@ -54,7 +54,7 @@ func (s *stream) status(ctx context.Context) (Stream, error) {
 	events, err := s.events(ctx)
 	if err != nil {
 		status.Error = err.Error()
-		return status, nil //nolint:nilerr // one stream's fault must not hide the others
+		return status, nil // one stream's fault must not hide the others
 	}
 	if last := s.problem.Load(); last.stands() {
 		status.Error = last.text

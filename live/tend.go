@@ -66,7 +66,7 @@ func (s *Service) tend(ctx context.Context) {
 func (s *Service) maintain(ctx context.Context, tidy bool) error {
 	gen, unbuilt := s.deps.Store.Current(ctx)
 	if unbuilt != nil {
-		return nil //nolint:nilerr // before a first build there is nothing to tend
+		return nil // before a first build there is nothing to tend
 	}
 	p, err := s.project(ctx, gen)
 	if err == nil {

@@ -47,7 +47,7 @@ func (h Holders) ReadBy(ctx context.Context, read func(ctx context.Context, on *
 			return release()
 		})
 		if visitErr != nil {
-			return nil //nolint:nilerr // the server is not to blame, and release reports it
+			return nil // the server is not to blame, and release reports it
 		}
 		return err
 	})

@@ -94,7 +94,7 @@ func (c *claim) renew(ctx context.Context, needless func() bool) error {
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), connectTimeout)
 	defer cancel()
 	beat := func(conn *pgx.Conn) error {
-		if ended := c.lost.Err() != nil; ended || needless() {
+		if c.lost.Err() != nil || needless() {
 			return nil
 		}
 		asked, self := time.Now(), c.self.Load()

@@ -93,7 +93,7 @@ func (s *Service) post(ctx context.Context, target *targetRow, delivery *deliver
 		attempt.Error += "; redirects are not followed, so set the final URL"
 	}
 	seconds, _ := strconv.ParseUint(response.Header.Get("Retry-After"), 10, 31)
-	return attempt, time.Duration(seconds) * time.Second //nolint:gosec // 31 bits
+	return attempt, time.Duration(seconds) * time.Second // 31 bits
 }
 
 func (s *Service) exchange(ctx context.Context, target *targetRow, delivery *deliveryRow, now time.Time) (*http.Response, error) {

@@ -119,7 +119,7 @@ func (o Options) open(path string) (*records.Reader, func(records.Row) ([]byte, 
 	settings := records.Options{Encoding: o.Encoding, Sheet: o.Sheet}
 	if format, _ := records.Detect(path); format == records.JSONLines || format == records.JSONArray {
 		reader, err := records.Open(path, settings)
-		return reader, func(row records.Row) ([]byte, error) { return []byte(row.Raw), nil }, err //nolint:unparam // a table's row can fail
+		return reader, func(row records.Row) ([]byte, error) { return []byte(row.Raw), nil }, err // a table's row can fail
 	}
 	keys := []string{o.Key}
 	if o.Key == "" {

@@ -31,7 +31,7 @@ const (
 )
 
 // SimilarRequest asks what some products have in common, and which others share it.
-type SimilarRequest struct { //nolint:revive // the API's schemas share one set of names
+type SimilarRequest struct { // the API's schemas share one set of names
 	Keys       []string `json:"keys,omitempty" required:"false" doc:"The examples: 100,000 at most. Give these or a pool."`
 	Pool       string   `json:"pool,omitempty" required:"false" doc:"Take this pool's published members as the examples."`
 	Ignore     []string `json:"ignore,omitempty" required:"false" doc:"Tags to leave out of the rule and of similarity."`

@@ -21,7 +21,7 @@ const (
 )
 
 // TargetRequest asks for the threshold that yields about Count products.
-type TargetRequest struct { //nolint:revive // the API's schemas share one set of names
+type TargetRequest struct { // the API's schemas share one set of names
 	Rule      string `json:"rule,omitempty" required:"false" doc:"The rule to adjust. Empty selects all."`
 	Count     int    `json:"count" doc:"The number of products wanted."`
 	Condition string `json:"condition,omitempty" required:"false" doc:"The top-level condition to move, as a funnel shows it. Give this or tag, unless the rule has just one threshold."`
