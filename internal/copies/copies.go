@@ -153,7 +153,11 @@ func (s *Set) edit(ctx context.Context, witness Copy, change func(tx *gorm.DB, e
 }
 
 // strike takes a copy off the list. The witness is another, so the last is never struck off.
+// An assort server that follows only passes over it: all that one writes, the leader writes too.
 func (s *Set) strike(ctx context.Context, witness, gone Copy, cause error) error {
+	if !s.store.Leading() {
+		return nil
+	}
 	err := s.edit(ctx, witness, func(tx *gorm.DB, _ []entry) error { return tx.Delete(&entry{Token: gone.Token}).Error })
 	if err == nil {
 		s.log.WarnContext(ctx, "a ClickHouse server is no longer in step, and is not read until it has been caught up", "address", gone.Address, "error", cause)

@@ -139,7 +139,7 @@ func (s *Set) follow(ctx context.Context, lead Copy, next step) error {
 		if err != nil {
 			return err
 		}
-		if all[0].Token != lead.Token {
+		if all[0].Token != lead.Token && s.store.Leading() {
 			return errDeposed
 		}
 		others := slices.DeleteFunc(all, func(c Copy) bool { return done[c.Token] })
