@@ -32,13 +32,13 @@ func (b *Builder) RunSchedule(ctx context.Context) {
 	var sweeper sync.WaitGroup
 	defer sweeper.Wait()
 	sweeper.Go(func() {
-		for ok := true; ok; ok = sleep(ctx, b.pace.sweep) == nil {
+		for rest := time.Duration(0); sleep(ctx, rest) == nil; {
 			// After the machine has slept, our own build's lease may have run out.
 			b.mu.Lock()
 			idle := len(b.running) == 0
 			b.mu.Unlock()
-			if idle {
-				b.sweep()
+			if rest = b.pace.sweep; idle {
+				rest = b.sweep()
 			}
 		}
 	})

@@ -27,12 +27,13 @@ import (
 const sweepTimeout = 2 * time.Minute
 
 // sweep drops what is no longer needed. It leaves that to a running build, if
-// there is one. A sweep that fails is logged and fails nothing else.
-func (b *Builder) sweep() {
+// there is one. A sweep that fails is logged and fails nothing else. It returns
+// how soon another is worth making.
+func (b *Builder) sweep() (rest time.Duration) {
 	defer b.purge(b.afterlife)
 	if b.deps.Snapshots == nil {
 		b.sweepOnce()
-		return
+		return b.pace.sweep
 	}
 	b.logSweep(b.deps.Snapshots.Expire(b.afterlife, time.Now().Add(-b.limits.keepSnapshots)))
 	due := b.sweepOnce()
@@ -46,9 +47,10 @@ func (b *Builder) sweep() {
 			b.deps.Log.Info("archived the rows that snapshots need", "build", build, "seconds", time.Since(began).Round(time.Millisecond).Seconds())
 		}
 	}
-	if len(due) > 0 {
-		b.sweepOnce()
+	if len(due) > 0 && len(b.sweepOnce()) > 0 { // an archive waits to be made final
+		return min(b.pace.sweep, max(b.grace(), time.Second))
 	}
+	return b.pace.sweep
 }
 
 // purge drops the large tables that earlier sweeps only detached.
