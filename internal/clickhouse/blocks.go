@@ -106,18 +106,20 @@ func (db *DB) do(ctx context.Context, query ch.Query) error {
 	if err != nil {
 		return err
 	}
+	var check writeCheck
 	if isInsert(query.Body) {
 		if err := db.config.pass(ctx); err != nil {
 			conn.Release()
 			return err
 		}
+		query.OnProfileEvents = check.ofBlocks
 	}
 	if err := conn.Do(ctx, query); err != nil {
 		_ = conn.Close() // it is broken already
 		return err
 	}
 	conn.Release()
-	return nil
+	return check.err()
 }
 
 var errAbandoned = errors.New("the insert was abandoned")

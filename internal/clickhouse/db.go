@@ -148,7 +148,11 @@ func (db *DB) Exec(ctx context.Context, sql string) error {
 	if err := db.checkRoom(sql); err != nil {
 		return err
 	}
-	return classify(ctx, db.rows.Exec(db.queryContext(ctx), sql))
+	var check writeCheck
+	if err := db.rows.Exec(chgo.Context(db.queryContext(ctx), check.ofRows()), sql); err != nil {
+		return classify(ctx, err)
+	}
+	return check.err()
 }
 
 // Row scans a query's only row into dest.

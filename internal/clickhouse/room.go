@@ -2,10 +2,15 @@ package clickhouse
 
 import (
 	"context"
+	"errors"
 	"fmt"
+	"os"
+	"path/filepath"
 	"regexp"
 	"slices"
 
+	"github.com/ClickHouse/ch-go"
+	chgo "github.com/ClickHouse/clickhouse-go/v2"
 	"github.com/dustin/go-humanize"
 	"golang.org/x/sys/unix"
 
@@ -23,19 +28,54 @@ func lacksRoom(err error) bool {
 	return Code(err) == notEnoughSpace || slices.Contains(fileFailures, Code(err)) && fault.SaysNoRoom(err)
 }
 
-// leastRoom is the free space below which the embedded server is given no definition to write.
-const leastRoom = 16 << 20
+const (
+	// leastRoom is the free space below which the embedded server is given no definition to write.
+	leastRoom = 16 << 20
+	// trialBytes is more than the definition of a table with the most tags.
+	trialBytes = 1 << 20
+)
 
 var defines = regexp.MustCompile(`^\s*(CREATE |ALTER TABLE \S+ (ADD|MODIFY|DROP COLUMN) )`)
 
-// checkRoom comes first because the embedded server does not notice a write that fails: it would
-// leave a table's definition empty, and report success. For rows it reserves room beforehand.
+// FailedWrites is the event by which a server counts its writes that fail. The
+// embedded one does no more about them: it leaves the file short, and reports success.
+const FailedWrites = "WriteBufferFromFileDescriptorWriteFailed"
+
+// checkRoom comes first, because a definition that is cut short has replaced the whole one.
 func (db *DB) checkRoom(sql string) error {
-	var disk unix.Statfs_t
-	if db.config.Folder != "" && defines.MatchString(sql) && unix.Statfs(db.config.Folder, &disk) == nil && disk.Bavail < leastRoom/uint64(max(disk.Bsize, 1)) {
-		return fault.NoRoom(db.config.Folder, fmt.Errorf("under %s is free", humanize.IBytes(leastRoom)))
+	folder := db.config.Folder
+	if folder == "" || !defines.MatchString(sql) {
+		return nil
 	}
+	var disk unix.Statfs_t
+	if unix.Statfs(folder, &disk) == nil && disk.Bavail < leastRoom/uint64(max(disk.Bsize, 1)) {
+		return fault.NoRoom(folder, fmt.Errorf("under %s is free", humanize.IBytes(leastRoom)))
+	}
+	// Only a write shows a quota.
+	trial := filepath.Join(folder, "room")
+	defer os.Remove(trial)
+	return fault.MarkNoRoom(os.WriteFile(trial, make([]byte, trialBytes), 0o600))
+}
+
+// writeCheck learns from a statement's profile whether all that it wrote is on the embedded server's disk.
+type writeCheck struct{ failed bool }
+
+func (w *writeCheck) ofRows() chgo.QueryOption {
+	return chgo.WithProfileEvents(func(events []chgo.ProfileEvent) {
+		w.failed = w.failed || slices.ContainsFunc(events, func(e chgo.ProfileEvent) bool { return e.Name == FailedWrites })
+	})
+}
+
+func (w *writeCheck) ofBlocks(_ context.Context, events []ch.ProfileEvent) error {
+	w.failed = w.failed || slices.ContainsFunc(events, func(e ch.ProfileEvent) bool { return e.Name == FailedWrites })
 	return nil
+}
+
+func (w *writeCheck) err() error {
+	if !w.failed {
+		return nil
+	}
+	return fault.NoRoom("ClickHouse", errors.New("a write failed"))
 }
 
 // FullestDisk describes the disk with the least room of all that answer, or returns "".

@@ -13,6 +13,8 @@ import (
 	"time"
 
 	driver "github.com/ClickHouse/clickhouse-go/v2"
+
+	"github.com/assort-dev/assort/internal/clickhouse"
 )
 
 const clickHouseUser = "assort"
@@ -84,6 +86,7 @@ func launchClickHouse(ctx context.Context, options Options, library string, conf
 	server.supervisor, err = supervise(options, held, engine{
 		name:  "ClickHouse",
 		probe: server.ping,
+		harm:  server.awaitFailedWrite,
 		command: func(ctx context.Context) *exec.Cmd {
 			cmd := command(ctx, program, library, options.Dir)
 			cmd.Args[0] = hostName
@@ -105,16 +108,39 @@ func keptPassword(path string) (string, error) {
 	return password, os.WriteFile(path, []byte(password), 0o600)
 }
 
-// ping logs in, so a stranger on the same port cannot pass for this server.
-func (c *ClickHouse) ping(ctx context.Context) error {
-	conn, err := driver.Open(&driver.Options{
+func (c *ClickHouse) open() (driver.Conn, error) {
+	return driver.Open(&driver.Options{
 		Addr:        []string{c.Address},
 		Auth:        driver.Auth{Username: c.User, Password: c.Password},
 		DialTimeout: 5 * time.Second,
 	})
+}
+
+// ping logs in, so a stranger on the same port cannot pass for this server.
+func (c *ClickHouse) ping(ctx context.Context) error {
+	conn, err := c.open()
 	if err != nil {
 		return err
 	}
 	defer conn.Close()
 	return conn.Ping(ctx)
+}
+
+// awaitFailedWrite watches for what the library only counts: it goes on after a
+// failed write, and puts a part that is cut short in the place of those that it
+// merged. They stay on disk for 10 seconds or more, and a start goes back to them.
+func (c *ClickHouse) awaitFailedWrite(ctx context.Context) error {
+	conn, err := c.open()
+	if err != nil {
+		return err
+	}
+	defer conn.Close()
+	for sleep(ctx, time.Second) == nil {
+		var failed uint64
+		err := conn.QueryRow(ctx, "SELECT sum(value) FROM system.events WHERE event = '"+clickhouse.FailedWrites+"'").Scan(&failed)
+		if err == nil && failed > 0 {
+			return errors.New("a write to its disk failed, so it must check its files; free some space, or raise the quota")
+		}
+	}
+	return nil
 }

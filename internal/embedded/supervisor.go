@@ -28,6 +28,7 @@ type engine struct {
 	name    string
 	command func(context.Context) *exec.Cmd
 	probe   func(context.Context) error // nil once the engine serves
+	harm    func(context.Context) error // if set, returns once the engine must be killed, with the reason; or else nil when ctx ends
 	needs   []string                    // folders to reach, if it runs as another user
 }
 
@@ -120,7 +121,9 @@ func (s *supervisor) keep(ctx context.Context, c *child) {
 
 // attend follows one run of the engine to its end, noting whether it came up.
 func (s *supervisor) attend(ctx context.Context, c *child) error {
-	starting, ended := context.WithTimeout(ctx, startTimeout)
+	running, ended := context.WithCancel(ctx)
+	starting, started := context.WithTimeout(running, startTimeout)
+	defer started()
 	exit := make(chan error, 1)
 	go func() {
 		defer ended()
@@ -142,6 +145,13 @@ func (s *supervisor) attend(ctx context.Context, c *child) error {
 		return err
 	}
 	s.setFailure(nil)
+	if s.harm != nil {
+		if err := s.harm(running); err != nil {
+			_ = c.cmd.Process.Kill() // It fails only if the engine has ended anyway.
+			<-exit
+			return err
+		}
+	}
 	return <-exit
 }
 

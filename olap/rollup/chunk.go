@@ -45,7 +45,7 @@ func (r *Rollup) createSQL(table string) string {
 	columns := sqltext.Join(r.columns, func(c column) string { return c.name + " " + c.kind + " CODEC(ZSTD(1))" })
 	return fmt.Sprintf(`CREATE TABLE IF NOT EXISTS %s (%s, %s UInt32 CODEC(Delta, LZ4)) ENGINE = MergeTree
 		PARTITION BY bitShiftRight(toInt64(%s) + 4294967296, %d) ORDER BY (%[4]s, %[3]s)
-		SETTINGS old_parts_lifetime = 0, ratio_of_defaults_for_sparse_serialization = 1, index_granularity_bytes = 104857600 %[6]s`,
+		SETTINGS old_parts_lifetime = 10, ratio_of_defaults_for_sparse_serialization = 1, index_granularity_bytes = 104857600 %[6]s`,
 		table, columns, cellColumn, generation.DayColumn, chunkBits, r.outline.sql())
 }
 
