@@ -192,3 +192,28 @@ func TestRollupsAndRawRowsAgreeWithTheReference(t *testing.T) {
 		}
 	}
 }
+
+func TestWarmingReadsTheVisitorsBeforeAnyoneAsks(t *testing.T) {
+	t.Parallel()
+	s := newTraffic(t)
+	rollups, gen := s.rollups(t, true), s.build(t)
+	_, err := rollups.Refresh(t.Context(), gen)
+	must(t, err)
+	must(t, rollups.Warm(t.Context(), gen))
+
+	var drops []string
+	must(t, s.db.Row(t.Context(), `SELECT groupArray(concat('ALTER TABLE ', table, ' DROP COLUMN ', name)) FROM system.columns
+		WHERE database = currentDatabase() AND table LIKE '%events_rollup%' AND type LIKE '%groupBitmap%'`, &drops))
+	for _, drop := range drops {
+		must(t, s.db.Exec(t.Context(), drop))
+	}
+	query := olap.Query{Source: "traffic", Dimensions: []string{"department"}, Limit: new(1000), Measures: []olap.Measure{{Name: "visitors", Fn: "count_distinct", Of: "visitor"}}}
+	got, err := olap.New(selection.Deps{Generations: &s.served, DB: s.db}, olap.WithRollups(rollups)).Query(t.Context(), query)
+	must(t, err)
+	if len(drops) == 0 || got.Rollup == "" {
+		t.Errorf("with %d columns of visitors dropped, the answer came from rollup %q", len(drops), got.Rollup)
+	}
+	if diff := cmp.Diff(reference{query}.answer(s.rows()).Rows, got.Rows); diff != "" {
+		t.Errorf("(-want +got):\n%s", diff)
+	}
+}

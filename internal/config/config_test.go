@@ -81,6 +81,7 @@ func TestFaultsNameTheirLineAndNeverASecret(t *testing.T) {
 			[]string{"10: sources.0.features.n.fn"}},
 		"a stream's faults have their lines": {
 			"streams:\n  - name: s\n    key: k\n    checks:\n      sane: \"n >\"\n    alerts:\n      a: {fn: count, window: 1h}\n", []string{"4: streams.0.checks.sane", "7: needs above, below or silent"}},
+		"rollups need a source with features": {products + "rollups:\n  sources:\n    views: [[brand]]\n", []string{"4: only a source with `features`"}},
 		"an unset variable is one fault":      {"products:\n  key: k\n  path: ${NOWHERE}\n", []string{"3: NOWHERE is not set"}},
 		"a repeated key is refused":           {products + products, []string{"2: first is on line 1"}},
 		"require must be a rule":              {products + "require: price >\n", []string{"2: require"}},

@@ -45,13 +45,17 @@ type heldColumn struct {
 
 func (c heldColumn) weight() uint32 { return uint32(min(c.bytes, math.MaxUint32)) }
 
+// bytes is about the most that a copy of the reading takes.
+func (r Reading) bytes(withVisitors bool) uint64 {
+	if withVisitors {
+		return cellBytes*r.Cells + visitorBytes*r.Rows
+	}
+	return cellBytes * r.Cells
+}
+
 // Copy returns a reading's cells, or nil if they are not all ready or might not fit in memory.
 func (s *Store) Copy(r Reading, withVisitors bool) *Copy {
-	bytes := cellBytes * r.Cells
-	if withVisitors {
-		bytes += visitorBytes * r.Rows
-	}
-	if s.held == nil || len(r.missing) > 0 || bytes > uint64(s.config.Memory) {
+	if s.held == nil || len(r.missing) > 0 || r.bytes(withVisitors) > uint64(s.config.Memory) {
 		return nil
 	}
 	known, _ := s.kinds.LoadOrStore(r.table, &kinds{})

@@ -53,6 +53,8 @@ func (s *Store) Follow() (stop func()) {
 			if gen, err := s.generations.Current(ctx); err == nil && gen.Names.Build != refreshed {
 				if refreshed = gen.Names.Build; !s.refreshAndLog(ctx, gen) {
 					refreshed, rest = 0, retryAfter
+				} else {
+					_ = s.Warm(ctx, gen) // a question reads what it lacks, and reports any failure
 				}
 			}
 			select {

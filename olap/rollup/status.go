@@ -34,6 +34,12 @@ type Summary struct {
 	Bytes      uint64   `json:"bytes" doc:"Its size on disk."`
 }
 
+// Settled reports whether this process has finished refreshing a build's rollups.
+func (s *Store) Settled(build int64) bool {
+	last := s.last.Load()
+	return last != nil && last.build == build
+}
+
 // Status returns the state of the rollups being served.
 func (s *Store) Status(ctx context.Context) (*Status, error) {
 	gen, err := s.generations.Current(ctx)

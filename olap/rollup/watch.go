@@ -16,7 +16,8 @@ func (s *Store) Watch(ctx context.Context) {
 		build        int64
 		tables, rows uint64
 	}
-	for before := (sighting{}); ctx.Err() == nil; {
+	var before, warmed sighting
+	for ctx.Err() == nil {
 		if gen, err := s.generations.Current(ctx); err == nil {
 			now := sighting{build: gen.Names.Build}
 			query := "SELECT count(), sum(ifNull(total_rows, 0)) FROM system.tables WHERE database = currentDatabase() AND startsWith(name, " +
@@ -30,6 +31,9 @@ func (s *Store) Watch(ctx context.Context) {
 				s.Forget()
 			} else {
 				s.last.Store(&refreshed{build: now.build})
+				if now != warmed && s.Warm(ctx, gen) == nil {
+					warmed = now
+				}
 			}
 			before = now
 		}
