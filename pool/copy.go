@@ -8,8 +8,10 @@ import (
 	"time"
 
 	"github.com/RoaringBitmap/roaring/v2"
+	"gorm.io/gorm"
 
 	"github.com/assort-dev/assort/internal/fault"
+	"github.com/assort-dev/assort/internal/generation"
 	"github.com/assort-dev/assort/internal/members"
 	"github.com/assort-dev/assort/selection/keys"
 )
@@ -37,20 +39,19 @@ func (s *Service) Copy(ctx context.Context) error {
 }
 
 // copyState is Copy for one who has the turn.
-func (s *Service) copyState(ctx context.Context) (*state, error) {
+func (s *Service) copyState(ctx context.Context) (st *state, err error) {
+	// A publish moves the generation and the pools together, so all are read as of one moment.
+	err = s.deps.Store.RefreshAndRead(ctx, func(tx *gorm.DB, served *generation.Generation) (err error) {
+		st, err = s.copyFrom(ctx, tx, served)
+		return err
+	})
+	return st, err
+}
+
+func (s *Service) copyFrom(ctx context.Context, tx *gorm.DB, gen *generation.Generation) (*state, error) {
 	var heads []storedHead
-	gen := s.served(ctx)
-	// A publish moves the generation and the pools together, so one must not fall between the two reads.
-	for same := false; !same; {
-		heads = nil
-		if err := s.deps.Store.DB(ctx).Model(&poolRow{}).Where("standing IS NOT NULL").Scan(&heads).Error; err != nil {
-			return nil, fmt.Errorf("read the published pools: %w", err)
-		}
-		if err := s.deps.Store.Refresh(ctx); err != nil {
-			return nil, err
-		}
-		now := s.served(ctx)
-		gen, same = now, now == gen
+	if err := tx.Model(&poolRow{}).Where("standing IS NOT NULL").Scan(&heads).Error; err != nil {
+		return nil, fmt.Errorf("read the published pools: %w", err)
 	}
 	before := s.state.Load()
 	if before == nil {
@@ -59,7 +60,7 @@ func (s *Service) copyState(ctx context.Context) (*state, error) {
 	r := &round{Service: s, ctx: ctx, before: before, entries: make(map[string]*entry, len(heads)), require: s.deps.Require}
 	renewed := !before.copied || before.gen != gen || len(heads) != len(before.entries)
 	for _, head := range heads {
-		fresh, err := r.copyEntry(head)
+		fresh, err := r.copyEntry(tx, head)
 		if err != nil {
 			return nil, fmt.Errorf("read pool %q: %w", head.Name, err)
 		}
@@ -84,20 +85,20 @@ func (s *Service) copyState(ctx context.Context) (*state, error) {
 }
 
 // copyEntry reports whether the pool has changed by more than live updates.
-func (r *round) copyEntry(head storedHead) (fresh bool, err error) {
-	db, e := r.deps.Store.DB(r.ctx), r.before.entries[head.Name]
+func (r *round) copyEntry(tx *gorm.DB, head storedHead) (fresh bool, err error) {
+	e := r.before.entries[head.Name]
 	if fresh = e == nil || e.serial != head.Serial || e.stored != head.Standing; fresh {
 		row := &poolRow{}
-		if err := db.Where("name = ? AND standing IS NOT NULL", head.Name).Take(row).Error; err != nil {
+		if err := tx.Where("name = ?", head.Name).Take(row).Error; err != nil {
 			return false, err
 		}
-		if e, err = r.loadEntry(r.ctx, row); err != nil {
+		if e, err = r.loadEntry(r.ctx, tx, row); err != nil {
 			return false, err
 		}
 		e.stored = head.Standing
 	} else if head.FeedHead > e.head {
 		var moves []move
-		err = readTransitions(db, head.Name, e.head, head.FeedHead, func(_ *transitionRow, m move) bool {
+		err = readTransitions(tx, head.Name, e.head, head.FeedHead, func(_ *transitionRow, m move) bool {
 			moves = append(moves, m)
 			return true
 		})

@@ -2,9 +2,14 @@ package pool
 
 import (
 	"fmt"
+	"sync"
 	"testing"
 
+	"gorm.io/gorm"
+
 	"github.com/assort-dev/assort/internal/fault"
+	"github.com/assort-dev/assort/internal/meta"
+	"github.com/assort-dev/assort/internal/meta/metatest"
 )
 
 func TestAFollowerHasTheLeadersMembersHoweverFarBehindItWas(t *testing.T) {
@@ -54,4 +59,29 @@ func TestAFollowerHasTheLeadersMembersHoweverFarBehindItWas(t *testing.T) {
 	agree("a pool was deleted and made again")
 	s.build(stocked(19, 19))
 	agree("another build")
+}
+
+func TestAFollowerNeverHasThePoolsOfOneBuildWithTheProductsOfAnother(t *testing.T) {
+	t.Parallel()
+	s := newShop(t)
+	s.build(stocked(2, 2))
+	s.put("all", Definition{Rule: "stock > 0"})
+	deps := s.deps
+	deps.Store = must(meta.Open(s.ctx, metatest.Location(t, s.dir)))
+	defer deps.Store.Close()
+
+	// The leader publishes when the follower has listed the pools, and is about to read one.
+	publish := sync.OnceFunc(func() { s.build(stocked(3, 3)) })
+	check(t, deps.Store.DB(s.ctx).Callback().Query().Before("gorm:query").Register("publish", func(tx *gorm.DB) {
+		if tx.Statement.Table == "pools" {
+			publish()
+		}
+	}))
+	follower := must(New(s.config, deps))
+	for _, want := range [][]int64{{1, 1, 2}, {2, 2, 3}} {
+		check(t, follower.Copy(s.ctx))
+		st := follower.state.Load()
+		e := st.entries["all"]
+		same(t, "the served build, and the pool's build and size", []int64{buildOf(st.gen), e.record.Build, int64(e.served().Len())}, want)
+	}
 }

@@ -9,6 +9,8 @@ import (
 	"sync/atomic"
 	"time"
 
+	"gorm.io/gorm"
+
 	"github.com/assort-dev/assort/internal/fault"
 	"github.com/assort-dev/assort/internal/generation"
 	"github.com/assort-dev/assort/internal/members"
@@ -160,7 +162,7 @@ func (s *Service) loaded(ctx context.Context) (*state, error) {
 	}
 	entries := make(map[string]*entry, len(rows))
 	for _, row := range rows {
-		e, err := s.loadEntry(ctx, row)
+		e, err := s.loadEntry(ctx, s.deps.Store.DB(ctx), row)
 		if err != nil {
 			return nil, fmt.Errorf("read pool %q: %w", row.Name, err)
 		}
@@ -172,13 +174,13 @@ func (s *Service) loaded(ctx context.Context) (*state, error) {
 	return st, nil
 }
 
-func (s *Service) loadEntry(ctx context.Context, row *poolRow) (e *entry, err error) {
+func (s *Service) loadEntry(ctx context.Context, db *gorm.DB, row *poolRow) (e *entry, err error) {
 	e = &entry{standing: *row.Standing, place: place{serial: row.Serial, head: row.FeedHead, base: row.FeedBase, told: row.FeedTold}}
 	if e.record, err = s.deps.Snapshots.ByID(ctx, e.Snapshot); err != nil {
 		return nil, err
 	}
 	if e.head > e.base {
-		if err := e.replay(s.deps.Store.DB(ctx)); err != nil {
+		if err := e.replay(db); err != nil {
 			return nil, err
 		}
 		e.guess.liveOrder = liveTags(s.served(ctx), orderTags(&e.record.Definition)) != nil

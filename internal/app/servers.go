@@ -18,9 +18,6 @@ import (
 	"github.com/assort-dev/assort/internal/sqltext"
 )
 
-// takeUpGrace bounds each of a new leader's waits for ClickHouse, as changes are held meanwhile.
-const takeUpGrace = 5 * time.Second
-
 // newCommand describes a process that has a PostgreSQL store to itself, for as long as its command takes.
 func newCommand() meta.Server {
 	host, _ := os.Hostname() // the rest of the name will do
@@ -33,7 +30,7 @@ func newCommand() meta.Server {
 // introduce describes this process to the others on a PostgreSQL store. The port is nil unless it can share that with them.
 func (a *App) introduce(options Options, role Role, settings *config.Config) (self meta.Server, port *fleet.Port, err error) {
 	if self = newCommand(); settings.Metadata.URL == "" || role != Serving {
-		self.Version = options.Version
+		self.Version, self.TermMs = options.Version, settings.Servers.Term.Milliseconds()
 		return self, nil, nil
 	}
 	host, _ := os.Hostname()
@@ -41,7 +38,10 @@ func (a *App) introduce(options Options, role Role, settings *config.Config) (se
 	if token := strings.TrimSpace(os.Getenv(TokenVariable)); token != "" {
 		settings.Digests[TokenVariable] = config.Digest(token)
 	}
-	self = meta.Server{Name: net.JoinHostPort(host, api), Version: options.Version, Settings: settings.Digests, Revision: settings.Servers.Revision}
+	self = meta.Server{
+		Name: net.JoinHostPort(host, api), Version: options.Version,
+		Settings: settings.Digests, Revision: settings.Servers.Revision, TermMs: settings.Servers.Term.Milliseconds(),
+	}
 	switch {
 	case settings.ClickHouse.Embedded():
 		self.Alone = "its ClickHouse is embedded; several servers need clickhouse.addresses"
@@ -115,17 +115,16 @@ func (a *App) follow(ctx context.Context) (leads bool, err error) {
 }
 
 // takeUp clears away what the process before this one left half done, and begins to take changes.
+// Those are held meanwhile, so each wait for ClickHouse ends after a term.
 func (a *App) takeUp(ctx context.Context) error {
-	if a.store.TookOverAbruptly() {
-		if err := a.endOrphans(ctx); err != nil {
-			a.log.Warn("could not end the inserts that the last leader left running in ClickHouse", "error", err)
-		}
+	if err := a.store.ClearUp(ctx, a.endOrphans); err != nil {
+		a.log.Warn("could not end the inserts that the last leader left running in ClickHouse", "error", err)
 	}
 	if err := a.builder.Recover(ctx); err != nil {
 		return err
 	}
 	if a.fleet != nil {
-		preparing, cancel := context.WithTimeout(ctx, takeUpGrace)
+		preparing, cancel := context.WithTimeout(ctx, a.store.Term())
 		defer cancel()
 		a.streams.Prepare(preparing)
 		a.fleet.Open()
@@ -137,7 +136,7 @@ func (a *App) takeUp(ctx context.Context) error {
 // endOrphans keeps a dead or frozen leader's inserts from landing among this one's.
 // Those into live tables and lookups may be any server's, and do no harm.
 func (a *App) endOrphans(ctx context.Context) error {
-	ctx, cancel := context.WithTimeout(ctx, takeUpGrace)
+	ctx, cancel := context.WithTimeout(ctx, a.store.Term())
 	defer cancel()
 	return a.db.EachUp(ctx, func(ctx context.Context, on *clickhouse.DB) error {
 		return on.Exec(ctx, "KILL QUERY WHERE query_kind = 'Insert' AND position(query, "+sqltext.String("_"+a.store.Instance())+

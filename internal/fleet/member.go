@@ -22,15 +22,20 @@ const (
 	// MaxLag bounds a follower's answers: each reflects all that was committed this long before its request came.
 	MaxLag = time.Second
 
-	pollPause  = 100 * time.Millisecond
-	askTimeout = 3 * time.Second
+	pollPause = 100 * time.Millisecond
 	// copyTimeout leaves room to read every pool after a publish.
 	copyTimeout = 2 * time.Minute
-	// readPatience is how long a request waits for a follower to catch up.
-	readPatience = 15 * time.Second
-	// After an outage of PostgreSQL the leader is silent too, and has this long to speak.
-	settling = 3 * meta.Beat
 )
+
+// The waits for PostgreSQL and for other servers grow with the term, which says how long a stall is to be borne.
+
+func (m *Member) askTimeout() time.Duration { return m.deps.Store.Term() - 2*meta.Beat }
+
+// readPatience is how long a request waits for a follower to catch up.
+func (m *Member) readPatience() time.Duration { return 3 * m.deps.Store.Term() }
+
+// holdLimit is how long a request waits for a leader.
+func (m *Member) holdLimit() time.Duration { return m.deps.Store.Term() + 25*time.Second }
 
 // Deps is what a Member works with.
 type Deps struct {
@@ -84,7 +89,7 @@ func New(deps Deps) *Member {
 func (m *Member) Follow(ctx context.Context) bool {
 	for m != nil && !m.deps.Store.Leading() {
 		now := m.look(ctx)
-		vacant := now.PublicKey == "" || now.Silent && time.Since(now.reached) > settling
+		vacant := now.PublicKey == "" || now.Silent && time.Since(now.reached) > meta.Settling
 		if now.err == nil && vacant && !m.draining.Load() {
 			taken, err := m.deps.Store.TakeLead(ctx, func(ctx context.Context) error { return m.look(ctx).err })
 			if taken {
@@ -132,7 +137,7 @@ func (m *Member) look(ctx context.Context) *look {
 		pulse, err = m.copy(ctx, before.Pulse)
 	}
 	if now.err = err; err == nil {
-		if now.Pulse, now.copied = pulse, now.began; before.err != nil || time.Since(before.copied) > settling {
+		if now.Pulse, now.copied = pulse, now.began; before.err != nil || time.Since(before.copied) > meta.Settling {
 			now.reached = time.Now()
 		}
 		if pulse.PublicKey != before.PublicKey && pulse.PublicKey != "" && pulse.PublicKey != m.deps.Port.PublicKey() {
@@ -147,7 +152,7 @@ func (m *Member) look(ctx context.Context) *look {
 }
 
 func (m *Member) copy(ctx context.Context, known meta.Pulse) (meta.Pulse, error) {
-	asking, cancel := context.WithTimeout(ctx, askTimeout)
+	asking, cancel := context.WithTimeout(ctx, m.askTimeout())
 	defer cancel()
 	pulse, err := m.deps.Store.Pulse(asking)
 	ctx, cancel = context.WithTimeout(ctx, copyTimeout)
@@ -181,6 +186,17 @@ func (m *Member) CatchUp(ctx context.Context) error {
 	return m.await(ctx, time.Now())
 }
 
+// catchUpOrBar has this server reflect all that was in the store at a moment, or else answer nothing until it does.
+func (m *Member) catchUpOrBar(ctx context.Context, moment time.Time) {
+	if m.await(ctx, moment) == nil {
+		return
+	}
+	// Waits do not end in the order in which they began.
+	for floor := m.floor.Load(); floor.Before(moment) && !m.floor.CompareAndSwap(floor, &moment); {
+		floor = m.floor.Load()
+	}
+}
+
 var errBehind = fault.Unavailable("this server cannot keep up with the metadata database; `assort doctor` says why")
 
 // await waits for a look that began no earlier than since.
@@ -194,7 +210,7 @@ func (m *Member) await(ctx context.Context, since time.Time) error {
 		case !last.began.Before(since):
 			return errBehind
 		case timeout == nil:
-			timeout = time.After(readPatience)
+			timeout = time.After(m.readPatience())
 		}
 		select {
 		case m.hurry <- struct{}{}:
@@ -219,7 +235,7 @@ func (m *Member) Drain() (others bool) {
 	}
 	m.draining.Store(true)
 	m.deps.Store.Announce(func(self *meta.Server) { self.Draining = true })
-	ctx, cancel := context.WithTimeout(m.deps.Store.Claimed(), askTimeout)
+	ctx, cancel := context.WithTimeout(m.deps.Store.Claimed(), m.askTimeout())
 	defer cancel()
 	servers, _ := m.deps.Store.Servers(ctx) // without the store it has long been unready
 	for _, server := range servers {

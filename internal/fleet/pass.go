@@ -15,12 +15,9 @@ import (
 	"time"
 
 	"github.com/assort-dev/assort/internal/fault"
-	"github.com/assort-dev/assort/internal/meta"
 )
 
 const (
-	// holdLimit is how long a request waits for a leader.
-	holdLimit = 30 * time.Second
 	// A leader that has been quiet for pingAfter is asked whether it is there.
 	pingAfter = 2 * time.Second
 
@@ -43,11 +40,11 @@ func (m *Member) lineTo(key, address string) *http.Transport {
 	if len(m.lines) == mostLines { // nearly all are to servers that have gone
 		clear(m.lines)
 	}
-	dialer := tls.Dialer{NetDialer: &net.Dialer{Timeout: askTimeout}, Config: m.deps.Port.secure(func(found string) bool { return found == key })}
+	dialer := tls.Dialer{NetDialer: &net.Dialer{Timeout: m.askTimeout()}, Config: m.deps.Port.secure(func(found string) bool { return found == key })}
 	// HTTP/2 says which requests a leader that is stopping has not taken, so even a write can be sent again.
 	m.lines[key] = &http.Transport{
 		IdleConnTimeout:   time.Minute,
-		ForceAttemptHTTP2: true, DisableCompression: true, HTTP2: &http.HTTP2Config{SendPingTimeout: pingAfter, PingTimeout: meta.Term},
+		ForceAttemptHTTP2: true, DisableCompression: true, HTTP2: &http.HTTP2Config{SendPingTimeout: pingAfter, PingTimeout: m.deps.Store.Term()},
 		DialTLSContext: func(ctx context.Context, network, _ string) (net.Conn, error) {
 			conn, err := dialer.DialContext(ctx, network, address)
 			if err != nil {
@@ -74,9 +71,7 @@ func (m *Member) Pass(w http.ResponseWriter, p Passing) (err error) {
 		Rewrite:   func(r *httputil.ProxyRequest) { m.address(r, p.Client) },
 		Transport: roundTrip(func(r *http.Request) (*http.Response, error) { return m.send(r, p.Body) }),
 		ModifyResponse: func(answer *http.Response) error {
-			if m.CatchUp(p.Request.Context()) != nil {
-				m.floor.Store(new(time.Now())) // the write stands, so it is the next read that fails
-			}
+			m.catchUpOrBar(p.Request.Context(), time.Now()) // the write stands, so it is the next read that fails
 			for name := range answer.Header {
 				delete(w.Header(), name)
 			}
@@ -113,7 +108,7 @@ func (m *Member) address(r *httputil.ProxyRequest, client string) {
 // send tries until a leader has taken the request.
 func (m *Member) send(r *http.Request, body []byte) (*http.Response, error) {
 	var failure error
-	for deadline := time.Now().Add(holdLimit); time.Now().Before(deadline) && m.deps.Store.Claimed().Err() == nil; {
+	for deadline := time.Now().Add(m.holdLimit()); time.Now().Before(deadline) && m.deps.Store.Claimed().Err() == nil; {
 		if m.Confirm(r.Context()) != nil {
 			return nil, errBehind
 		}

@@ -81,7 +81,7 @@ func (p *Port) secure(known func(key string) bool) *tls.Config {
 }
 
 func (m *Member) isServer(key string) bool {
-	ctx, cancel := context.WithTimeout(context.Background(), askTimeout)
+	ctx, cancel := context.WithTimeout(context.Background(), m.askTimeout())
 	defer cancel()
 	servers, _ := m.deps.Store.Servers(ctx) // nobody is admitted meanwhile
 	return slices.ContainsFunc(servers, func(s meta.Server) bool { return s.PublicKey == key })

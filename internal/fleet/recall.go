@@ -15,7 +15,7 @@ const recallPath = "/recall"
 
 // Recall asks the other servers for what one of them keeps in memory under a key, and returns nil if none has it.
 func (m *Member) Recall(ctx context.Context, key string) []byte {
-	ctx, cancel := context.WithTimeout(ctx, askTimeout)
+	ctx, cancel := context.WithTimeout(ctx, m.askTimeout())
 	defer cancel()
 	others, _ := m.deps.Store.Servers(ctx) // with no list, there is nobody to ask
 	others = slices.DeleteFunc(others, func(s meta.Server) bool { return s.ID == m.deps.Store.ServerID() || s.Silent() })

@@ -17,7 +17,7 @@ func Passed(ctx context.Context) bool { return ctx.Value(passedKey{}) != nil }
 // Serve has server, which is not yet serving, answer the other servers until it is shut down.
 func (m *Member) Serve(server *http.Server) error {
 	api := server.Handler
-	server.TLSConfig, server.HTTP2 = m.deps.Port.secure(m.isServer), &http.HTTP2Config{SendPingTimeout: meta.Term}
+	server.TLSConfig, server.HTTP2 = m.deps.Port.secure(m.isServer), &http.HTTP2Config{SendPingTimeout: m.deps.Store.Term(), PingTimeout: m.readPatience()}
 	server.Handler = http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if r.URL.Path == recallPath {
 			_, _ = w.Write(m.deps.Recollect(r.URL.Query().Get("key"))) // one that has left needs no answer

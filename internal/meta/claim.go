@@ -3,6 +3,7 @@ package meta
 import (
 	"context"
 	"errors"
+	"strconv"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -13,41 +14,44 @@ import (
 )
 
 const (
-	// Term is how long a process keeps its place on a PostgreSQL store without renewing it.
-	Term = 5 * time.Second
+	// DefaultTerm is how long a process keeps its place on a PostgreSQL store without renewing it.
+	DefaultTerm = 5 * time.Second
 	// Beat is how often it does.
 	Beat = time.Second
+	// Settling is how long one that seems silent has to speak, as all do after an outage of PostgreSQL.
+	Settling = 3 * Beat
 
 	// databaseNow is the one clock by which all servers judge each other.
 	databaseNow = "(extract(epoch FROM clock_timestamp()) * 1000)::bigint"
 )
 
-// ErrReplaced means that this process was silent for a Term, and has lost its place.
+// ErrReplaced means that this process was silent for its term, and has lost its place.
 // It can write nothing more, and what it remembers may be wrong.
 var ErrReplaced = errors.New("another assort process has taken over the metadata database")
 
 var errReplaced = fault.Unavailable("%w", ErrReplaced)
 
 // claim is a process's row among the servers. Others delete that only once it is a
-// Term old, so for a Term after asking to renew it, the process knows that it is there.
+// term old, so for a term after asking to renew it, the process knows that it is there.
 type claim struct {
 	server  *pgx.ConnConfig
 	id      string
+	term    time.Duration
 	self    atomic.Pointer[Server]
 	lost    context.Context
 	end     context.CancelCauseFunc
 	trusted atomic.Pointer[time.Time] // until then
 	leads   chan struct{}             // closed once it leads
-	abrupt  bool                      // whether the leader before it did not leave in order
+	abrupt  atomic.Bool               // a leader before it did not leave in order, and has not been cleared up after
 
 	mu   sync.Mutex
 	conn *pgx.Conn // its own, so that no load on the pool delays it; nil while it has none
 }
 
 func newClaim(server *pgx.ConnConfig, self Server) *claim {
-	c := &claim{server: server.Copy(), id: self.ID, leads: make(chan struct{})}
+	c := &claim{server: server.Copy(), id: self.ID, term: self.term(), leads: make(chan struct{})}
 	// A process that freezes while it takes the lead must not keep others from it.
-	c.server.RuntimeParams["idle_in_transaction_session_timeout"] = Term.String()
+	c.server.RuntimeParams["idle_in_transaction_session_timeout"] = strconv.FormatInt(c.term.Milliseconds(), 10)
 	c.lost, c.end = context.WithCancelCause(context.Background())
 	c.trusted.Store(new(time.Time))
 	c.self.Store(&self)
@@ -91,7 +95,7 @@ func (c *claim) confirm(ctx context.Context) error {
 // renew does nothing if that has become needless by the time that it has the connection.
 func (c *claim) renew(ctx context.Context, needless func() bool) error {
 	// The time includes the wait for others who ask.
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), connectTimeout)
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), c.term)
 	defer cancel()
 	beat := func(conn *pgx.Conn) error {
 		if c.lost.Err() != nil || needless() {
@@ -103,7 +107,7 @@ func (c *claim) renew(ctx context.Context, needless func() bool) error {
 		if err == nil && tag.RowsAffected() == 0 {
 			c.end(errReplaced)
 		} else if err == nil {
-			c.trusted.Store(new(asked.Add(Term)))
+			c.trusted.Store(new(asked.Add(c.term)))
 		}
 		return err
 	}
@@ -130,13 +134,14 @@ func (c *claim) keep() {
 	}
 }
 
-// release lets another take the lead at once. If it fails, that takes a Term.
+// release lets another take the lead at once. If it fails, that takes a term.
+// An owner without a row tells the next leader to clear up.
 func (c *claim) release() {
 	c.end(fault.Unavailable("the metadata store is closed"))
 	ctx, cancel := context.WithTimeout(context.Background(), connectTimeout)
 	defer cancel()
 	_ = c.using(ctx, func(conn *pgx.Conn) error {
-		_, err := conn.Exec(ctx, "WITH gone AS (DELETE FROM servers WHERE id = $1) UPDATE instances SET owner = '' WHERE owner = $1", c.id)
+		_, err := conn.Exec(ctx, "WITH gone AS (DELETE FROM servers WHERE id = $1) UPDATE instances SET owner = '' WHERE owner = $1 AND NOT $2", c.id, c.abrupt.Load())
 		return errors.Join(err, context.Cause(c.lost)) // which closes the connection
 	})
 }
@@ -149,6 +154,9 @@ func (s *Store) Confirm(ctx context.Context) error {
 	}
 	return s.claim.confirm(ctx)
 }
+
+// Term returns how long this process, which has joined a PostgreSQL store, may be silent.
+func (s *Store) Term() time.Duration { return s.claim.term }
 
 // Claimed returns a context that ends, with the reason, once this process must stop using the store.
 func (s *Store) Claimed() context.Context {

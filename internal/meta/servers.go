@@ -27,6 +27,7 @@ type Server struct {
 	PublicKey string
 	Settings  Digests `gorm:"serializer:json"`
 	Revision  int     // of its config
+	TermMs    int64   // 0 for DefaultTerm
 	Draining  bool
 	StartedMs int64
 	SeenMs    int64
@@ -37,8 +38,12 @@ type Server struct {
 	Leader   bool
 }
 
-// Silent reports whether the server has let its Term run out.
-func (s Server) Silent() bool { return s.SilentMs > Term.Milliseconds() }
+func (s Server) term() time.Duration {
+	return cmp.Or(time.Duration(s.TermMs)*time.Millisecond, DefaultTerm)
+}
+
+// Silent reports whether the server has let its term run out.
+func (s Server) Silent() bool { return s.SilentMs > s.term().Milliseconds() }
 
 // Digests stand for the sections of a config, by name.
 type Digests map[string]string
@@ -98,9 +103,9 @@ func (s *Store) enrol(ctx context.Context, conn *pgx.Conn, c *claim) error {
 		}
 		self.Address = net.JoinHostPort(host, port)
 	}
-	_, err := conn.Exec(ctx, `INSERT INTO servers (id, name, version, alone, address, public_key, settings, revision, draining, started_ms, seen_ms, skew_ms)
-		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, false, $9, `+databaseNow+", 0)",
-		self.ID, self.Name, self.Version, self.Alone, self.Address, self.PublicKey, self.Settings.String(), self.Revision, self.StartedMs)
+	_, err := conn.Exec(ctx, `INSERT INTO servers (id, name, version, alone, address, public_key, settings, revision, draining, started_ms, term_ms, seen_ms, skew_ms)
+		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, false, $9, $10, `+databaseNow+", 0)",
+		self.ID, self.Name, self.Version, self.Alone, self.Address, self.PublicKey, self.Settings.String(), self.Revision, self.StartedMs, c.term.Milliseconds())
 	if err == nil {
 		_, err = conn.Exec(ctx, "SELECT pg_advisory_unlock"+lock)
 	}
@@ -113,14 +118,24 @@ func (s *Store) awaitRoom(ctx context.Context, self Server) error {
 	if err != nil || found > known || !s.DB(ctx).Migrator().HasTable("servers") {
 		return err
 	}
-	for first := int64(0); ; time.Sleep(Beat / 10) {
-		// One that was only cut off has to join again, and so is held against this one.
-		if err := s.DB(ctx).Exec("DELETE FROM servers WHERE seen_ms < "+databaseNow+" - ?", Term.Milliseconds()).Error; err != nil {
-			return err
+	const pause = Beat / 10
+	for first, watched := int64(0), time.Duration(0); ; watched += pause {
+		if watched > 0 {
+			time.Sleep(pause)
 		}
 		others, err := s.Servers(ctx)
 		if err != nil {
 			return err
+		}
+		if i := slices.IndexFunc(others, Server.Silent); i >= 0 {
+			// One that was only cut off has to join again, and so is held against this one.
+			if watched >= Settling {
+				err = s.DB(ctx).Exec("DELETE FROM servers WHERE id = ? AND seen_ms = ?", others[i].ID, others[i].SeenMs).Error
+			}
+			if err != nil {
+				return err
+			}
+			continue
 		}
 		refusal := admit(self, others, found < known)
 		if refusal == nil {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"strings"
+	"sync"
 	"testing"
 	"time"
 
@@ -13,9 +14,12 @@ import (
 	"github.com/assort-dev/assort/internal/meta/metatest"
 )
 
-func join(t *testing.T, url string) *Store {
+// lasting is a term that does not run out, however busy the machine.
+const lasting = time.Hour
+
+func join(t *testing.T, url string, term time.Duration) *Store {
 	t.Helper()
-	s, err := Join(t.Context(), url, Server{Name: t.Name()})
+	s, err := Join(t.Context(), url, Server{Name: t.Name(), TermMs: term.Milliseconds()})
 	check(t, err)
 	t.Cleanup(func() { s.Close() })
 	return s
@@ -28,10 +32,19 @@ func takeLead(t *testing.T, s *Store) bool {
 	return taken
 }
 
+// clearsUp reports whether a leader finds that it has to, and gives that an outcome.
+func clearsUp(t *testing.T, s *Store, outcome error) (asked bool) {
+	t.Helper()
+	if err := s.ClearUp(t.Context(), func(context.Context) error { asked = true; return outcome }); !errors.Is(err, outcome) {
+		t.Errorf("got %v, want %v", err, outcome)
+	}
+	return asked
+}
+
 func TestOnlyTheLeaderWritesUntilItLeaves(t *testing.T) {
 	t.Parallel()
 	url := metatest.Postgres(t, t.TempDir())
-	first, second, third := join(t, url), join(t, url), join(t, url)
+	first, second, third := join(t, url, lasting), join(t, url, lasting), join(t, url, lasting)
 	metatest.Disconnect(t, url)
 	check(t, first.claim.renew(t.Context(), never))
 	check(t, second.claim.renew(t.Context(), never))
@@ -41,7 +54,7 @@ func TestOnlyTheLeaderWritesUntilItLeaves(t *testing.T) {
 	wantFault(t, addTeam(t, second, "toys"), fault.ErrUnavailable, "only the leading server")
 	check(t, first.Close())
 	check(t, third.claim.renew(t.Context(), never))
-	if !takeLead(t, second) || takeLead(t, third) || second.TookOverAbruptly() {
+	if !takeLead(t, second) || takeLead(t, third) || clearsUp(t, second, nil) {
 		t.Error("the lead did not pass in order to the first that asked")
 	}
 }
@@ -49,7 +62,12 @@ func TestOnlyTheLeaderWritesUntilItLeaves(t *testing.T) {
 func TestALeaderThatFreezesWithinAWriteIsReplacedAndWritesNothing(t *testing.T) {
 	t.Parallel()
 	url := metatest.Postgres(t, t.TempDir())
-	first, second := join(t, url), join(t, url)
+	// It joins last, as one that joined after it would replace it if the machine stalled.
+	founder, second, third, fourth := join(t, url, lasting), join(t, url, lasting), join(t, url, lasting), join(t, url, lasting)
+	first := join(t, url, DefaultTerm)
+	if check(t, founder.Close()); !takeLead(t, first) {
+		t.Fatal("the lead was not free")
+	}
 	err := first.Write(t.Context(), func(tx *gorm.DB) error {
 		check(t, tx.Exec("INSERT INTO teams VALUES ('toys')").Error)
 		first.claim.mu.Lock() // no more beats
@@ -67,17 +85,54 @@ func TestALeaderThatFreezesWithinAWriteIsReplacedAndWritesNothing(t *testing.T) 
 			t.Errorf("the deposed leader passed its %s", step)
 		}
 	}
-	if err := first.Confirm(t.Context()); !errors.Is(err, ErrReplaced) || !second.TookOverAbruptly() {
+	if err := first.Confirm(t.Context()); !errors.Is(err, ErrReplaced) {
 		t.Errorf("got %v", err)
 	}
 	check(t, first.Close())
 	check(t, addTeam(t, second, "toys"))
+
+	if !clearsUp(t, second, errors.New("ClickHouse is away")) {
+		t.Error("its successor did not clear up after it")
+	}
+	check(t, second.Close())
+	if !takeLead(t, third) || !clearsUp(t, third, nil) {
+		t.Error("what the successor left undone was forgotten")
+	}
+	check(t, third.Close())
+	if !takeLead(t, fourth) || clearsUp(t, fourth, nil) {
+		t.Error("it was cleared up twice")
+	}
+}
+
+func TestOneThatStartsJustAfterAnOutageTakesNobodysPlace(t *testing.T) {
+	t.Parallel()
+	url := metatest.Postgres(t, t.TempDir())
+	leader := join(t, url, lasting)
+	command, err := connect(url)
+	check(t, err)
+	defer command.Close()
+
+	// The leader gets through again only once the command has found it silent.
+	leader.claim.mu.Lock()
+	metatest.Exec(t, url, "UPDATE servers SET seen_ms = 0")
+	reconnect := sync.OnceFunc(func() {
+		leader.claim.mu.Unlock()
+		check(t, leader.claim.renew(t.Context(), never))
+	})
+	defer reconnect()
+	check(t, command.db.Callback().Row().After("gorm:row").Register("reconnect", func(tx *gorm.DB) {
+		if strings.Contains(tx.Statement.SQL.String(), "silent_ms") {
+			reconnect()
+		}
+	}))
+	wantFault(t, command.awaitRoom(t.Context(), Server{Alone: "it is a command"}), fault.ErrConflict, "it is a command")
+	check(t, addTeam(t, leader, "toys"))
 }
 
 func TestAFollowerFindsTheBuildOfACursorThatIsAheadOfIt(t *testing.T) {
 	t.Parallel()
 	url := metatest.Postgres(t, t.TempDir())
-	leader, follower := join(t, url), join(t, url)
+	leader, follower := join(t, url, lasting), join(t, url, lasting)
 	publishNext(t, leader, time.Hour)
 	_, err := follower.ByID(t.Context(), 1)
 	check(t, err)
