@@ -76,11 +76,23 @@ func (s *Service) finish(ctx context.Context, in *intake) (Result, error) {
 	return result, nil
 }
 
-// arrive returns the time, in microseconds. It never goes back, as a clock may.
-func (s *Service) arrive() int64 {
-	for now := s.now().UnixMicro(); ; {
+// arrive returns the time, in microseconds. It never goes back, as a clock may, or as it
+// would if the last updates were taken by a server whose clock is ahead of this one's.
+func (s *Service) arrive(ctx context.Context) (int64, error) {
+	now := s.now().UnixMicro()
+	if s.arrival.Load() == 0 {
+		head, err := s.head(ctx)
+		if err != nil {
+			return 0, err
+		}
+		// A clock that was far out must not date updates for good.
+		if head.Arrival <= now+time.Duration(s.config.MaxAhead).Microseconds() {
+			now = max(now, head.Arrival)
+		}
+	}
+	for {
 		if last := s.arrival.Load(); last >= now || s.arrival.CompareAndSwap(last, now) {
-			return max(last, now)
+			return max(last, now), nil
 		}
 	}
 }

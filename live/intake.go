@@ -57,7 +57,10 @@ func (s *Service) newIntake(ctx context.Context, size int) (*intake, error) {
 	if err != nil {
 		return nil, err
 	}
-	in := &intake{Service: s, p: p, arrival: s.arrive(), request: &request{judge: p}, rejected: []Rejection{}}
+	in := &intake{Service: s, p: p, request: &request{judge: p}, rejected: []Rejection{}}
+	if in.arrival, err = s.arrive(ctx); err != nil {
+		return nil, err
+	}
 	in.request.data, in.entry.day = make([]byte, 0, size/2), dayOf(s.now())
 	if int(p.waiting.Load())+size/leastUpdateBytes > s.config.MaxWaiting {
 		in.newKeys = map[string]bool{}

@@ -11,6 +11,7 @@ import (
 type headRow struct {
 	Position, Rewrites      uint64
 	Entries, Bytes, Rejects int64
+	Arrival                 int64
 }
 
 func (headRow) TableName() string { return "live_head" }
@@ -33,8 +34,8 @@ func (s *Service) head(ctx context.Context) (head headRow, err error) {
 // append gives a row the next position, and has it on disk when it returns.
 func (s *Service) append(ctx context.Context, row *logRow) error {
 	err := s.deps.Store.Write(ctx, func(tx *gorm.DB) error {
-		err := tx.Raw("UPDATE live_head SET position = position + 1, entries = entries + ?, bytes = bytes + ? RETURNING position",
-			row.Entries, len(row.Data)).Scan(&row.Position).Error
+		err := tx.Raw(`UPDATE live_head SET position = position + 1, entries = entries + ?, bytes = bytes + ?,
+			arrival = COALESCE(NULLIF(CAST(? AS BIGINT), 0), arrival) RETURNING position`, row.Entries, len(row.Data), s.arrival.Load()).Scan(&row.Position).Error
 		if err != nil {
 			return err
 		}

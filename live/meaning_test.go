@@ -26,6 +26,11 @@ func TestAnUndatedUpdateWinsThoughTheClockWentBack(t *testing.T) {
 	s.now = func() time.Time { return time.Now().Add(-time.Hour) }
 	s.send(1, 0, update("a", "", `"stock": 2`))
 	s.want("stock", values{"a": "2"})
+
+	successor := s.another()
+	successor.now = func() time.Time { return time.Now().Add(-time.Minute) }
+	successor.send(1, 0, update("a", "", `"stock": 3`))
+	successor.want("stock", values{"a": "3"})
 }
 
 func TestAFileCountsAsOfTheDayBeforeItWasFirstRead(t *testing.T) {
