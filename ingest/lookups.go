@@ -16,25 +16,27 @@ import (
 	"github.com/assort-dev/assort/widetable"
 )
 
-// lookupRest is how long a lookup's files go without being looked at.
-const lookupRest = time.Second
+const (
+	// lookupRest is how long a lookup's files go without being looked at.
+	lookupRest = time.Second
+	// idleLookupRest is how long that is under KeepLookups, if nobody asks.
+	idleLookupRest = 5 * time.Second
+)
 
 // lookups is the dictionaries that hold a stream's lookup files.
 type lookups struct {
 	mu     sync.Mutex
 	loaded map[int]*widetable.Lookup // by place in the settings
 	looked time.Time
+	led    bool // whether they were loaded as the leader, and so onto every copy
 }
 
 // addLookups adds the columns of each lookup, which is read again if its files have changed.
 func (s *stream) addLookups(ctx context.Context, columns *tags.Catalogue) (found []generation.Lookup, err error) {
 	s.lookups.mu.Lock()
 	defer s.lookups.mu.Unlock()
-	if time.Since(s.lookups.looked) >= lookupRest {
-		if err := s.refreshLookups(ctx); err != nil {
-			return nil, err
-		}
-		s.lookups.looked = time.Now()
+	if err := s.refreshLookups(ctx); err != nil {
+		return nil, err
 	}
 	for i, input := range s.Lookup {
 		loaded, on := s.lookups.loaded[i], columns.Lookup(input.Key)
@@ -56,11 +58,32 @@ func (s *stream) addLookups(ctx context.Context, columns *tags.Catalogue) (found
 	return found, nil
 }
 
-// refreshLookups keeps the last good version of a lookup whose files are at fault.
+// KeepLookups reads changed lookups until ctx ends, whether or not they are asked for. It is for one of several
+// servers: all then have the same last good version, and the leader gives it to the copies that others passed over.
+func (v *Service) KeepLookups(ctx context.Context) {
+	for {
+		for _, s := range v.streams {
+			s.lookups.mu.Lock()
+			s.report(ctx, s.refreshLookups(ctx))
+			s.lookups.mu.Unlock()
+		}
+		select {
+		case <-ctx.Done():
+			return
+		case <-time.After(idleLookupRest):
+		}
+	}
+}
+
+// refreshLookups keeps the last good version of a lookup whose files are at fault. The caller has the lock.
 func (s *stream) refreshLookups(ctx context.Context) error {
+	if time.Since(s.lookups.looked) < lookupRest {
+		return nil
+	}
 	if s.lookups.loaded == nil {
 		s.lookups.loaded = map[int]*widetable.Lookup{}
 	}
+	leading := s.store.Leading()
 	for i, input := range s.Lookup {
 		known := s.lookups.loaded[i]
 		loaded, err := s.loadLookup(ctx, fmt.Sprintf("lookup%s_%d_", strings.TrimPrefix(s.table, "stream"), i), input, known)
@@ -75,12 +98,13 @@ func (s *stream) refreshLookups(ctx context.Context) error {
 			s.report(ctx, fmt.Errorf("lookup %s stays as it was: %w", input.Path, err))
 		}
 	}
+	s.lookups.looked, s.lookups.led = time.Now(), leading
 	return nil
 }
 
 func (s *stream) loadLookup(ctx context.Context, prefix string, input widetable.Input, known *widetable.Lookup) (*widetable.Lookup, error) {
 	job := widetable.LookupJob{Input: input, Texts: s.texts(), Prefix: prefix, Finder: s.finder, Day: tags.DateOf(s.now().In(s.zone)), Zone: s.zone}
-	if changed, err := job.Changed(ctx, known); err != nil || !changed {
+	if changed, err := job.Changed(ctx, known); err != nil || !changed && s.lookups.led == s.store.Leading() {
 		return known, err
 	}
 	var loaded *widetable.Lookup
@@ -91,7 +115,9 @@ func (s *stream) loadLookup(ctx context.Context, prefix string, input widetable.
 	if err != nil {
 		return nil, err
 	}
-	s.report(ctx, s.home.Each(ctx, func(ctx context.Context, on copies.Copy) error { return dropLookups(ctx, on.DB, prefix, loaded, known) }))
+	if s.store.Leading() { // a follower does not know which version the leader is using
+		s.report(ctx, s.home.Each(ctx, func(ctx context.Context, on copies.Copy) error { return dropLookups(ctx, on.DB, prefix, loaded, known) }))
+	}
 	return loaded, nil
 }
 

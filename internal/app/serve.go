@@ -104,6 +104,9 @@ func (a *App) work(ctx context.Context) error {
 	work.Go(func() { a.pools.Run(ctx) })
 	work.Go(func() { a.olap.KeepWarm(ctx) })
 	work.Go(func() { a.upkeep.Run(ctx) })
+	if a.fleet != nil {
+		work.Go(func() { a.streams.KeepLookups(ctx) })
+	}
 	if leads, err := a.follow(ctx); !leads {
 		return err
 	}
