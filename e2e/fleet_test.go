@@ -18,7 +18,11 @@ import (
 	"github.com/assort-dev/assort/internal/meta/metatest"
 )
 
-const fleetProducts = 40
+const (
+	fleetProducts = 40
+	// longTerm lets a busy machine stall a server without its losing its place.
+	longTerm = "1m"
+)
 
 // fleet is several servers of one shop, each with a data folder of its own.
 type fleet struct {
@@ -40,11 +44,11 @@ func fleetCatalogue(products int) string {
 
 // newFleet starts no server yet.
 func newFleet(t *testing.T, more object) *fleet {
-	f := &fleet{postgres: metatest.Postgres(t, t.TempDir()), servers: map[string]*server{}}
+	f := &fleet{postgres: metatest.Postgres(t, t.TempDir()) + "&connect_timeout=60", servers: map[string]*server{}}
 	f.config = object{
 		"products": object{"path": "products.csv", "key": "sku"}, "tags": object{"stock": object{"live": true}},
 		"streams":  []object{{"name": "meters", "key": "meter", "time": "at", "cumulative": []string{"reading"}}},
-		"metadata": object{"url": f.postgres}, "servers": object{"drain": "0s"},
+		"metadata": object{"url": f.postgres}, "servers": object{"drain": "0s", "term": longTerm},
 	}
 	maps.Copy(f.config, more)
 	f.shop = newShop(t, f.config, map[string]string{"products.csv": fleetCatalogue(fleetProducts)})

@@ -13,10 +13,10 @@ import (
 	"slices"
 	"strings"
 	"sync/atomic"
-	"syscall"
 	"testing"
 	"time"
 
+	"github.com/assort-dev/assort/internal/enginetest"
 	servers "github.com/assort-dev/assort/internal/fleet"
 )
 
@@ -71,11 +71,15 @@ func TestSeveralServersAnswerAsOne(t *testing.T) {
 	var received output
 	receiver := httptest.NewServer(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) { _, _ = io.Copy(&received, r.Body) }))
 	defer receiver.Close()
+	cluster := enginetest.StartCluster(t, 2, 2)
+	shards := cluster.Config()
 	f := newFleet(t, object{
-		"sources": []object{{"name": "sales", "path": "sales.csv", "key": "sku", "time": "at", "features": object{"sold": object{"fn": "count"}}}},
-		"rollups": object{"sources": object{"sales": [][]string{{"rank"}}}},
+		"clickhouse": object{"addresses": shards.Addresses, "cluster": shards.Cluster, "database": shards.Database, "user": shards.User, "password": shards.Password},
+		"streams":    []object{{"name": "meters", "key": "meter", "time": "at", "lookup": []object{{"path": "sites.csv", "key": "meter"}}}},
+		"sources":    []object{{"name": "sales", "path": "sales.csv", "key": "sku", "time": "at", "features": object{"sold": object{"fn": "count"}}}},
+		"rollups":    object{"sources": object{"sales": [][]string{{"rank"}}}},
 	})
-	f.write(map[string]string{"sales.csv": "sku,at\np01,2026-02-20 10:00:00\np02,2026-02-21 10:00:00\n"})
+	f.write(map[string]string{"sales.csv": "sku,at\np01,2026-02-20 10:00:00\np02,2026-02-21 10:00:00\n", "sites.csv": "meter,site\nm,north\n"})
 	database, err := url.Parse(f.postgres)
 	must(t, err)
 	line := newRelay(t, database.Host)
@@ -99,7 +103,13 @@ func TestSeveralServersAnswerAsOne(t *testing.T) {
 	b.call("POST /pools/low/publish", object{})
 	feed := b.call("GET /pools/top/members", nil)["changes_after"]
 	b.call("POST /streams/meters/rows", []object{{"meter": "m", "at": "2026-03-01 10:00:00", "reading": 5}})
+	sent := time.Now()
 	b.call("POST /live", object{"updates": []object{{"key": "p00", "tags": object{"stock": 0}}, {"key": "p30", "tags": object{"stock": 9}}}})
+	if time.Since(sent) >= time.Second { // after which an update no longer waits for the pools
+		b.await("the pool has followed", func() bool {
+			return strings.Contains(fmt.Sprint(b.call("POST /membership", object{"keys": []string{"p30"}})), "top")
+		})
+	}
 	everywhere(func(s *server) {
 		wantFields(t, "membership", s.call("POST /membership", object{"keys": []string{"p00", "p30"}}), "{members: {p00: [low], p30: [top]}}")
 		for _, engine := range engines {
@@ -107,7 +117,7 @@ func TestSeveralServersAnswerAsOne(t *testing.T) {
 		}
 		wantFields(t, "the order", s.call("GET /pools/top/members", nil), "{keys: [p30, p01, p02]}")
 		wantFields(t, "the feed", s.call(fmt.Sprint("GET /pools/top/changes?after=", feed), nil), "{changes: [{key: p00, member: false}, {key: p30, member: true}]}")
-		wantFields(t, "the stream", s.call("POST /query", object{"source": "meters", "measures": []object{{"name": "n", "fn": "count"}}}), "{total: {n: 1}}")
+		wantMeters(s)
 	})
 
 	// Cursors go from server to server, past an update and a publish.
@@ -175,6 +185,19 @@ func TestSeveralServersAnswerAsOne(t *testing.T) {
 	wantText(t, f.run("audit", "--data", "b"), "local:")
 	checkNothingIsTakenOnTrust(t, b, a)
 	f.checkStrangersAreRefused()
+
+	// The leader writes nothing more to ClickHouse, and so leaves the dead copy on its list.
+	cluster.Kill(0, 0)
+	late := f.add("d", f.variant("zone.yaml", object{"timezone": "Asia/Shanghai", "servers": object{"revision": 1, "drain": "0s", "term": longTerm}})...)
+	wantMeters(late)
+	wantFields(t, "the shards", late.call("POST /select", object{"rule": "stock != 1", "engine": "clickhouse"}), "{count: 3}")
+	wantText(t, fmt.Sprint(late.call("GET /doctor", nil)), "differs from the leader's in: timezone")
+}
+
+func wantMeters(s *server) {
+	s.t.Helper()
+	query := object{"source": "meters", "dimensions": []string{"site"}, "measures": []object{{"name": "n", "fn": "count"}}}
+	wantFields(s.t, "the stream", s.call("POST /query", query), "{rows: [{site: north, n: 1}]}")
 }
 
 // checkNothingIsTakenOnTrust sends, as a client, what servers send each other.
@@ -220,17 +243,12 @@ func checkNothingIsTakenOnTrust(t *testing.T, follower, leader *server) {
 }
 
 func (f *fleet) checkStrangersAreRefused() {
-	edited := object{"timezone": "Asia/Shanghai"}
 	serve := []string{"serve", "--listen", "127.0.0.1:0", "--data", "d"}
 	for refusal, args := range map[string][]string{
-		"in: timezone; give every server the same": slices.Concat(serve, f.variant("zone.yaml", edited)),
+		"in: timezone; give every server the same": slices.Concat(serve, f.variant("zone.yaml", object{"timezone": "Asia/Shanghai"})),
 		"its ClickHouse is embedded":               slices.Concat(serve, f.variant("embedded.yaml", object{"clickhouse": object{}})),
 		"it is a command":                          {"tags", "--data", "d"},
 	} {
 		wantText(f.t, f.refuse(args...), refusal)
 	}
-	edited["servers"] = object{"revision": 1, "drain": "0s"}
-	joined := f.add("d", f.variant("zone.yaml", edited)...)
-	wantText(f.t, fmt.Sprint(joined.call("GET /doctor", nil)), "differs from the leader's in: timezone")
-	joined.end(syscall.SIGTERM)
 }

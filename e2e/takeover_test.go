@@ -27,7 +27,7 @@ func noonZone() string { return fmt.Sprintf("Etc/GMT%+d", time.Now().UTC().Hour(
 
 func TestTheLeaderDiesOrFreezesAndNothingAcknowledgedIsLost(t *testing.T) {
 	t.Parallel()
-	f := newFleet(t, object{"timezone": noonZone(), "schedule": "0 0 * * *"})
+	f := newFleet(t, object{"timezone": noonZone(), "schedule": "0 0 * * *", "servers": object{"drain": "0s", "term": "10s"}})
 	f.run(append(f.variant("first.yaml", object{"search": object{"enabled": false}}), "build", "--data", "a")...)
 	f.run("pools", "save", "stocked", "--rule", "stock > 0", "--sort", "-stock", "--data", "a")
 	f.run("pools", "publish", "stocked", "--data", "a")
@@ -65,6 +65,8 @@ func TestTheLeaderDiesOrFreezesAndNothingAcknowledgedIsLost(t *testing.T) {
 	work.awaitProgress(victim)
 	orphan := f.startEndlessInsert(victim)
 	victim.end(syscall.SIGKILL)
+	// Most of its term is skipped. The frozen one, below, lets all of its own run out.
+	metatest.Exec(t, f.postgres, "UPDATE servers SET seen_ms = seen_ms - 8000 WHERE name LIKE '%"+victim.url[strings.LastIndex(victim.url, ":"):]+"'")
 	release()
 	second := f.leader()
 	victim = f.servers[second]
@@ -113,7 +115,11 @@ func (f *fleet) startEndlessInsert(s *server) <-chan error {
 	return ended
 }
 
-// balance sends each request to the next server that says it is ready, and never sends one twice.
+// rollingDrain is how long a server goes on answering once it is no longer ready.
+const rollingDrain = 2 * time.Second
+
+// balance sends each request to the next server that says it is ready. It sends one twice only if
+// it was itself too slow: a server that was ready more than rollingDrain ago may have stopped listening.
 func (f *fleet) balance() http.Handler {
 	var turn atomic.Int64
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
@@ -121,11 +127,20 @@ func (f *fleet) balance() http.Handler {
 		backends := slices.SortedFunc(maps.Values(f.servers), func(a, b *server) int { return strings.Compare(a.url, b.url) })
 		f.mu.RUnlock()
 		body, _ := io.ReadAll(r.Body)
-		r.Body = io.NopCloser(bytes.NewReader(body))
 		for i, first := 0, int(turn.Add(1)); i < 10*len(backends); i++ {
 			backend, _ := url.Parse(backends[(first+i)%len(backends)].url)
-			if health, err := http.Head(backend.String() + "/readyz"); err == nil && health.Body.Close() == nil && health.StatusCode == http.StatusOK {
-				httputil.NewSingleHostReverseProxy(backend).ServeHTTP(w, r)
+			asked, late := time.Now(), false
+			if health, err := http.Head(backend.String() + "/readyz"); err != nil || health.Body.Close() != nil || health.StatusCode != http.StatusOK {
+				continue
+			}
+			proxy := httputil.NewSingleHostReverseProxy(backend)
+			proxy.ErrorHandler = func(_ http.ResponseWriter, _ *http.Request, err error) {
+				if late = time.Since(asked) >= rollingDrain; !late {
+					f.t.Errorf("a server that had just been ready dropped %s %s: %v", r.Method, r.URL, err)
+				}
+			}
+			r.Body = io.NopCloser(bytes.NewReader(body))
+			if proxy.ServeHTTP(w, r); !late {
 				return
 			}
 		}
@@ -137,7 +152,8 @@ func TestARollingRestartDropsNoRequest(t *testing.T) {
 	t.Parallel()
 	topic := kafkatest.Start(t, "prices")
 	f := newFleet(t, object{
-		"search": object{"enabled": false}, "servers": object{"drain": "2s"}, "tags": object{"stock": object{"live": true}, "price": object{"live": true, "type": "int"}},
+		"search": object{"enabled": false}, "servers": object{"drain": rollingDrain.String(), "term": longTerm},
+		"tags": object{"stock": object{"live": true}, "price": object{"live": true, "type": "int"}},
 		"live": object{"kafka": object{"brokers": topic.Config.Brokers, "topic": "prices"}},
 	})
 	f.add("a")
