@@ -4,6 +4,7 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"fmt"
+	"iter"
 	"slices"
 	"strconv"
 	"time"
@@ -11,15 +12,25 @@ import (
 	"github.com/assort-dev/assort/tags"
 )
 
-// Tags returns the tags that cond tests, each once, in order of appearance.
-func Tags(cond Cond) []*tags.Tag { return appendTags(nil, cond) }
+// Leaves yields the parts of cond that are made of no others, in order of appearance.
+func Leaves(cond Cond) iter.Seq[Cond] {
+	return func(yield func(Cond) bool) { eachLeaf(cond, yield) }
+}
 
-func appendTags(found []*tags.Tag, cond Cond) []*tags.Tag {
-	if tag := tagOf(cond); tag != nil && !slices.Contains(found, tag) {
-		return append(found, tag)
+func eachLeaf(cond Cond, yield func(Cond) bool) (more bool) {
+	switch cond.(type) {
+	case And, Or, Not:
+		return !slices.ContainsFunc(partsOf(cond), func(part Cond) bool { return !eachLeaf(part, yield) })
 	}
-	for _, part := range partsOf(cond) {
-		found = appendTags(found, part)
+	return yield(cond)
+}
+
+// Tags returns the tags that cond tests, each once, in order of appearance.
+func Tags(cond Cond) (found []*tags.Tag) {
+	for leaf := range Leaves(cond) {
+		if tag := tagOf(leaf); tag != nil && !slices.Contains(found, tag) {
+			found = append(found, tag)
+		}
 	}
 	return found
 }

@@ -1,10 +1,6 @@
 package rule
 
-import (
-	"strings"
-
-	"github.com/assort-dev/assort/tags"
-)
+import "github.com/assort-dev/assort/tags"
 
 // Lower restates a Cond in terms of what a day table stores. Each test of a
 // coded tag becomes Codes or a Const, and the values of Digits tags become
@@ -56,17 +52,6 @@ func codesOf(test Cond, folded foldedDictionaries) (spans []Span) {
 		}
 	}
 	return addSpan(nil, first, end)
-}
-
-// Holds reports whether a text that is folded already passes the test.
-func (m Match) Holds(folded string) bool {
-	switch m.Place {
-	case AtStart:
-		return strings.HasPrefix(folded, m.Text)
-	case AtEnd:
-		return strings.HasSuffix(folded, m.Text)
-	}
-	return strings.Contains(folded, m.Text)
 }
 
 // foldedDictionaries saves folding a dictionary again for each Match on its tag.

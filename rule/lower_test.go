@@ -38,6 +38,9 @@ func TestNormalAndLoweredFormsSelectWhatTheReferenceDoes(t *testing.T) {
 				want := shop.Holds(parsed, row)
 				normal := holds(compiled.Cond, uint32(i), func(tag *tags.Tag) []tags.Value { return itemsOf(row[tag.Name]) })
 				low := holds(lowered, uint32(i), func(tag *tags.Tag) []tags.Value { return stored(tag, row[tag.Name]) })
+				if len(parsed.Pools()) == 0 && rule.Holds(compiled.Cond, func(tag *tags.Tag) tags.Value { return row[tag.Name] }) != want {
+					t.Fatalf("Holds finds %s to be %v for %v", show(compiled.Cond), !want, row)
+				}
 				if normal != want || low != want {
 					t.Fatalf("%s is %v and %s is %v; want %v for %v", show(compiled.Cond), normal, show(lowered), low, want, row)
 				}

@@ -15,18 +15,9 @@ func NoteOf(cond rule.Cond, order []Order) (note querylog.Note) {
 	for _, tag := range tagsOfOrder(order) {
 		note.Sorted = append(note.Sorted, tag.Name)
 	}
-	for conds := []rule.Cond{cond}; len(conds) > 0; conds = conds[1:] {
-		switch cond := conds[0].(type) {
-		case rule.And:
-			conds = append(conds, cond...)
-		case rule.Or:
-			conds = append(conds, cond...)
-		case rule.Not:
-			conds = append(conds, cond.Cond)
-		case rule.Match:
-			if !slices.Contains(note.Matched, cond.Tag.Name) {
-				note.Matched = append(note.Matched, cond.Tag.Name)
-			}
+	for leaf := range rule.Leaves(cond) {
+		if match, ok := leaf.(rule.Match); ok && !slices.Contains(note.Matched, match.Tag.Name) {
+			note.Matched = append(note.Matched, match.Tag.Name)
 		}
 	}
 	return note

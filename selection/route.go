@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"log/slog"
-	"slices"
 	"time"
 
 	"github.com/assort-dev/assort/internal/breaker"
@@ -91,15 +90,10 @@ func (s *Service) trySearch(ctx context.Context, p *plan) (matches, error) {
 func (s *Service) SearchBreaker() *breaker.Breaker { return s.searchBreaker }
 
 func searchesText(cond rule.Cond) bool {
-	switch cond := cond.(type) {
-	case rule.And:
-		return slices.ContainsFunc(cond, searchesText)
-	case rule.Or:
-		return slices.ContainsFunc(cond, searchesText)
-	case rule.Not:
-		return searchesText(cond.Cond)
-	case rule.Match:
-		return cond.Tag.Search.Text
+	for leaf := range rule.Leaves(cond) {
+		if match, ok := leaf.(rule.Match); ok && match.Tag.Search.Text {
+			return true
+		}
 	}
 	return false
 }

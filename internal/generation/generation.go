@@ -10,6 +10,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/assort-dev/assort/internal/clickhouse"
 	"github.com/assort-dev/assort/tags"
 )
 
@@ -66,6 +67,14 @@ func (g *Generation) Table() string {
 		return g.Names.Table(KeptRole)
 	}
 	return g.Names.Table(DayRole)
+}
+
+// Need is what a server must have to read Table.
+func (g *Generation) Need() clickhouse.Need {
+	if g.Archived {
+		return clickhouse.Need{Table: g.Table(), Rows: g.Kept}
+	}
+	return clickhouse.Need{Table: g.Table(), Rows: g.Products}
 }
 
 // Archive returns the generation as it is once only its archive is left.

@@ -161,7 +161,7 @@ func (c *compiler) plain(n *rule.Test) test {
 		if value == nil && n.Op != rule.OpMissing {
 			return unknown
 		}
-		return truthOf(holds(cond, value))
+		return truthOf(rule.Holds(cond, func(*tags.Tag) tags.Value { return value }))
 	}
 }
 

@@ -69,20 +69,10 @@ func (c *Cache) Counts(ctx context.Context, gen *generation.Generation, steps []
 
 // appendParts appends the parts that conditions read.
 func appendParts(parts []part, conds ...rule.Cond) []part {
-	for _, cond := range conds {
-		switch c := cond.(type) {
-		case rule.And:
-			parts = appendParts(parts, c...)
-		case rule.Or:
-			parts = appendParts(parts, c...)
-		case rule.Not:
-			parts = appendParts(parts, c.Cond)
-		case rule.Match:
-			parts = append(parts, part{tag: c.Tag, search: !c.Tag.Live})
-		default:
-			for _, tag := range rule.Tags(c) {
-				parts = append(parts, part{tag: tag})
-			}
+	for leaf := range rule.Leaves(rule.And(conds)) {
+		_, matches := leaf.(rule.Match)
+		for _, tag := range rule.Tags(leaf) {
+			parts = append(parts, part{tag: tag, search: matches && !tag.Live})
 		}
 	}
 	return parts

@@ -57,14 +57,17 @@ type Route struct {
 // Routes lists the ways that must all agree.
 func (f *Fixture) Routes(t *testing.T) []Route {
 	t.Helper()
-	// Some statements take another shape for catalogues too large to test on.
-	large := *f.Gen
-	large.Products, large.Kept = 1<<30, f.Gen.Products
-	return append([]Route{
-		{Name: "ClickHouse", Deps: f.Deps, Engine: selection.EngineClickHouse},
-		{Name: "ClickHouse as for a billion products", Deps: selection.Deps{Generations: &Served{&large}, DB: f.Deps.DB, Pools: f.Pools.servedFrom(&large)}},
-		{Name: "the search engine", Deps: f.Deps, Engine: selection.EngineSearch},
-	}, f.cacheRoutes(t)...)
+	routes := []Route{{Name: "ClickHouse", Deps: f.Deps, Engine: selection.EngineClickHouse}}
+	// Some statements take another shape for catalogues too large to test on. A
+	// cluster would count its rows, and refuse the pretence.
+	if f.Deps.DB.Lone() {
+		large := *f.Gen
+		large.Products = 1 << 30
+		deps := selection.Deps{Generations: &Served{&large}, DB: f.Deps.DB, Pools: f.Pools.servedFrom(&large)}
+		routes = append(routes, Route{Name: "ClickHouse as for a billion products", Deps: deps})
+	}
+	routes = append(routes, Route{Name: "the search engine", Deps: f.Deps, Engine: selection.EngineSearch})
+	return append(routes, f.cacheRoutes(t)...)
 }
 
 // EachShop runs a subtest for each of a few seeded catalogues, with pools, in both engines.
