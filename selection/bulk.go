@@ -2,6 +2,8 @@ package selection
 
 import (
 	"context"
+	"fmt"
+	"math"
 	"slices"
 
 	"github.com/assort-dev/assort/internal/generation"
@@ -9,6 +11,15 @@ import (
 	"github.com/assort-dev/assort/rule"
 	"github.com/assort-dev/assort/tags"
 )
+
+// Column returns every product's stored value of one tag, in no order.
+func (r *Reader) Column(ctx context.Context, gen *generation.Generation, tag *tags.Tag) (Batch, error) {
+	batch, err := r.gatherAll(ctx, gen, ScanQuery{Cond: rule.Const(true), Tags: []*tags.Tag{tag}})
+	if err != nil {
+		return Batch{}, fmt.Errorf("read tag %q: %w", tag.Name, err)
+	}
+	return batch, nil
+}
 
 // Columns returns tags of the products that meet cond, as stored, in the order
 // of their keys. ClickHouse is asked only for the tags that the cache lacks.
@@ -55,6 +66,33 @@ func (r *Reader) cachedColumns(ctx context.Context, gen *generation.Generation, 
 		}
 	}
 	return all, lacking, context.Cause(ctx)
+}
+
+// gatherAll returns all the matches of a query with no order, as one batch.
+func (r *Reader) gatherAll(ctx context.Context, gen *generation.Generation, query ScanQuery) (Batch, error) {
+	if r.cache != nil {
+		if batch, err := gatherFrom(ctx, r.cache, gen, query); !PassOn(ctx, EngineCache, err) {
+			return batch, err
+		}
+	}
+	return r.gatherTable(ctx, gen, query)
+}
+
+func gatherFrom(ctx context.Context, gatherer Gatherer, gen *generation.Generation, query ScanQuery) (all Batch, err error) {
+	query.Limit = math.MaxInt // with none, the first few would come as a batch of their own
+	all.Columns = make([]vector.Vector, len(query.Tags))
+	err = gatherer.Gather(ctx, gen, query, func(batch Batch) bool {
+		if len(all.Numbers) == 0 {
+			all = batch
+			return true
+		}
+		all.Numbers, all.Ranks = append(all.Numbers, batch.Numbers...), append(all.Ranks, batch.Ranks...)
+		for i := range all.Columns {
+			appendVector(&all.Columns[i], &batch.Columns[i])
+		}
+		return true
+	})
+	return all, err
 }
 
 // byKey returns the batch in the order of its ranks.

@@ -140,11 +140,7 @@ func (s Stored) literal(tag *tags.Tag) string {
 
 // Fetch implements Fetcher, for every tag.
 func (d DayTable) Fetch(ctx context.Context, gen *generation.Generation, hits []Hit, wanted []*tags.Tag) ([][]tags.Value, error) {
-	numbers := make([]uint32, len(hits))
-	for i, hit := range hits {
-		numbers[i] = hit.Number
-	}
-	rows, err := d.rows(ctx, gen, numbers, wanted)
+	rows, err := d.rows(ctx, gen, numbersOf(hits), wanted)
 	if err == nil && slices.Contains(rows.Held, false) {
 		return nil, fmt.Errorf("fetch tags: table %s lacks some of the products that matched", gen.Table())
 	}

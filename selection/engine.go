@@ -12,6 +12,8 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/RoaringBitmap/roaring/v2"
+
 	"github.com/assort-dev/assort/internal/fault"
 	"github.com/assort-dev/assort/internal/generation"
 	"github.com/assort-dev/assort/internal/vector"
@@ -125,4 +127,31 @@ type PageQuery struct {
 type Page struct {
 	Count uint64 // of all matches, those up to After included
 	Hits  []Hit
+}
+
+func numbersOf(hits []Hit) []uint32 {
+	numbers := make([]uint32, len(hits))
+	for i, hit := range hits {
+		numbers[i] = hit.Number
+	}
+	return numbers
+}
+
+// ListMatches returns the numbers of all the products that an engine selects.
+func ListMatches(ctx context.Context, engine Engine, gen *generation.Generation, cond rule.Cond) (*roaring.Bitmap, error) {
+	numbers := roaring.New()
+	query := PageQuery{Cond: cond, Limit: MaxLimit}
+	for more := cond != rule.Const(false); more; {
+		page, err := engine.Page(ctx, gen, query)
+		if err != nil {
+			return nil, err
+		}
+		for _, hit := range page.Hits {
+			numbers.Add(hit.Number)
+		}
+		if more = len(page.Hits) == query.Limit; more {
+			query.After = &page.Hits[query.Limit-1].Position
+		}
+	}
+	return numbers, nil
 }

@@ -4,7 +4,6 @@ import (
 	"context"
 	"slices"
 
-	"github.com/assort-dev/assort/chpush"
 	"github.com/assort-dev/assort/internal/generation"
 	"github.com/assort-dev/assort/rule"
 	"github.com/assort-dev/assort/tags"
@@ -18,10 +17,6 @@ type Live interface {
 
 // DayTable returns ClickHouse as an engine.
 func (d Deps) DayTable() DayTable { return DayTable{DB: d.DB, Live: d.LiveTable} }
-
-// UseLiveTable spares the reader's queries the changes that a table holds. It
-// must come before any of them.
-func (r *Reader) UseLiveTable(table *chpush.LiveTable) { r.table.Live = table }
 
 func tagsOfOrder(order []Order) (read []*tags.Tag) {
 	for _, level := range order {

@@ -3,8 +3,6 @@ package selection
 import (
 	"context"
 
-	"github.com/RoaringBitmap/roaring/v2"
-
 	"github.com/assort-dev/assort/internal/generation"
 	"github.com/assort-dev/assort/internal/members"
 	"github.com/assort-dev/assort/rule"
@@ -45,11 +43,7 @@ func (e liveSorted) Page(ctx context.Context, gen *generation.Generation, query 
 		if err != nil {
 			return Page{}, err
 		}
-		numbers := make([]uint32, len(run.Hits))
-		for i, hit := range run.Hits {
-			numbers[i] = hit.Number
-		}
-		matching, err := ListMatches(ctx, e.Engine, gen, rule.All(query.Cond, rule.InSet(members.SetOf(numbers...))))
+		matching, err := ListMatches(ctx, e.Engine, gen, rule.All(query.Cond, rule.InSet(members.SetOf(numbersOf(run.Hits)...))))
 		if err != nil {
 			return Page{}, err
 		}
@@ -63,23 +57,4 @@ func (e liveSorted) Page(ctx context.Context, gen *generation.Generation, query 
 		}
 		walk.After, walk.Limit = &run.Hits[walk.Limit-1].Position, MaxLimit
 	}
-}
-
-// ListMatches returns the numbers of all the products that an engine selects.
-func ListMatches(ctx context.Context, engine Engine, gen *generation.Generation, cond rule.Cond) (*roaring.Bitmap, error) {
-	numbers := roaring.New()
-	query := PageQuery{Cond: cond, Limit: MaxLimit}
-	for more := cond != rule.Const(false); more; {
-		page, err := engine.Page(ctx, gen, query)
-		if err != nil {
-			return nil, err
-		}
-		for _, hit := range page.Hits {
-			numbers.Add(hit.Number)
-		}
-		if more = len(page.Hits) == query.Limit; more {
-			query.After = &page.Hits[query.Limit-1].Position
-		}
-	}
-	return numbers, nil
 }

@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"github.com/assort-dev/assort/internal/generation"
+	"github.com/assort-dev/assort/internal/members"
 	"github.com/assort-dev/assort/rule"
 )
 
@@ -17,8 +18,8 @@ func (m matches) settled(ctx context.Context, p *plan, engine string) rule.Cond 
 	if engine == EngineSearch && m.Count < MaxLimit {
 		patient, cancel := context.WithTimeout(ctx, searchPatience)
 		defer cancel()
-		if set, err := everyMatch(patient, m.by, p.gen, p.cond); err == nil {
-			return rule.InSet(set)
+		if found, err := ListMatches(patient, m.by, p.gen, p.cond); err == nil {
+			return rule.InSet(members.NewSet(found))
 		}
 	}
 	return p.cond

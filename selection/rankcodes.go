@@ -23,26 +23,34 @@ func (r *Reader) withCodes(ctx context.Context, gen *generation.Generation, tag 
 	size, spare := int(known.Greatest())+1, spareCodes.Get().(*[]uint64)
 	defer spareCodes.Put(spare)
 	*spare = slices.Grow((*spare)[:0], size)[:size]
-	codes, changes := *spare, gen.Live.Of(tag)
-	if r.ranked == nil || len(changes.Codes) == 0 {
-		if err := r.readCodes(ctx, gen, tag, toCodes, codes); err != nil {
-			return err
-		}
-		use(codes)
-		return nil
+	codes := *spare
+	if r.ranked != nil && len(gen.Live.Of(tag).Codes) > 0 {
+		err = r.patchCodes(ctx, gen, tag, codes)
+	} else {
+		err = r.readCodes(ctx, gen, tag, toCodes, codes)
 	}
+	if err == nil {
+		use(codes)
+	}
+	return err
+}
+
+// patchCodes is readCodes for a coded tag with live changes. It keeps the day's
+// codes and lays the changes over them, so that the next change needs no engine.
+func (r *Reader) patchCodes(ctx context.Context, gen *generation.Generation, tag *tags.Tag, codes []uint64) error {
 	key := rankKey{table: gen.Table(), tag: columnOf(tag), dayCodes: true}
 	if day, ok := r.ranked.kept.GetIfPresent(key); ok {
 		clear(codes[copy(codes, day.dayCodes):])
-	} else if err := r.readCodes(ctx, gen.With(nil), tag, toCodes, codes); err != nil {
-		return err
 	} else {
-		r.ranked.kept.Set(key, ranked{dayCodes: slices.Clone(codes), bytes: 8 * size})
+		if err := r.readCodes(ctx, gen.With(nil), tag, sortableCodes, codes); err != nil {
+			return err
+		}
+		r.ranked.kept.Set(key, ranked{dayCodes: slices.Clone(codes), bytes: 8 * len(codes)})
 	}
+	changes := gen.Live.Of(tag)
 	for i, number := range changes.Numbers {
 		codes[number] = changes.Codes[i]
 	}
-	use(codes)
 	return nil
 }
 

@@ -52,6 +52,15 @@ func newRankStore() *rankStore {
 	})}
 }
 
+// ScoreCodes returns the scores of products, in the stored form of the Scorer's Tag.
+func (r *Reader) ScoreCodes(ctx context.Context, gen *generation.Generation, scorer *Scorer, numbers []uint32) ([]uint64, error) {
+	s, err := r.scoring(ctx, gen, scorer)
+	if err != nil {
+		return nil, err
+	}
+	return s.codes(numbers), nil
+}
+
 // scoring finds the ranks of a score's parts.
 func (r *Reader) scoring(ctx context.Context, gen *generation.Generation, scorer *Scorer) (s *scoring, err error) {
 	if gen.Archived {

@@ -35,6 +35,17 @@ func NewReader(db *clickhouse.DB, cache Cache) *Reader {
 	return &Reader{table: DayTable{DB: db}, cache: cache, keys: keys.NewDirectory(db), ranked: newRankStore()}
 }
 
+// UseLiveTable spares the reader's queries the changes that a table holds. It
+// must come before any of them.
+func (r *Reader) UseLiveTable(table *chpush.LiveTable) { r.table.Live = table }
+
+// uncached returns a Reader that asks ClickHouse for everything but keys.
+func (r *Reader) uncached() *Reader {
+	plain := *r
+	plain.cache, plain.ranked = nil, nil
+	return &plain
+}
+
 // Keys returns the keys of the products of gen and of all builds before it.
 func (r *Reader) Keys(ctx context.Context, gen *generation.Generation) (*keys.Table, error) {
 	return r.keys.For(ctx, gen.Names)

@@ -2,7 +2,6 @@ package selection
 
 import (
 	"context"
-	"math"
 	"slices"
 
 	"github.com/assort-dev/assort/internal/generation"
@@ -51,33 +50,6 @@ func (r *Reader) scanScored(ctx context.Context, gen *generation.Generation, que
 	s.fill(query, &batch)
 	query.sorter(visit)(batch)
 	return nil
-}
-
-// gatherAll returns all the matches of a query with no order, as one batch.
-func (r *Reader) gatherAll(ctx context.Context, gen *generation.Generation, query ScanQuery) (Batch, error) {
-	if r.cache != nil {
-		if batch, err := gatherFrom(ctx, r.cache, gen, query); !PassOn(ctx, EngineCache, err) {
-			return batch, err
-		}
-	}
-	return r.gatherTable(ctx, gen, query)
-}
-
-func gatherFrom(ctx context.Context, gatherer Gatherer, gen *generation.Generation, query ScanQuery) (all Batch, err error) {
-	query.Limit = math.MaxInt // with none, the first few would come as a batch of their own
-	all.Columns = make([]vector.Vector, len(query.Tags))
-	err = gatherer.Gather(ctx, gen, query, func(batch Batch) bool {
-		if len(all.Numbers) == 0 {
-			all = batch
-			return true
-		}
-		all.Numbers, all.Ranks = append(all.Numbers, batch.Numbers...), append(all.Ranks, batch.Ranks...)
-		for i := range all.Columns {
-			appendVector(&all.Columns[i], &batch.Columns[i])
-		}
-		return true
-	})
-	return all, err
 }
 
 // scoredEngine has an engine find the matches, and puts them in an order with a score.
@@ -135,38 +107,13 @@ func (e scoredEngine) gather(ctx context.Context, gen *generation.Generation, qu
 		return gatherFrom(ctx, engine, gen, query)
 	case DayTable:
 	default:
-		matches, err := everyMatch(ctx, engine, gen, query.Cond)
+		matches, err := ListMatches(ctx, engine, gen, query.Cond)
 		if err != nil {
 			return Batch{}, err
 		}
-		query.Cond = rule.Lower(rule.InSet(matches))
+		query.Cond = rule.Lower(rule.InSet(members.NewSet(matches)))
 	}
 	return e.scoring.reader.gatherTable(ctx, gen, query)
-}
-
-// everyMatch pages through the matches of an engine that has no bulk way.
-func everyMatch(ctx context.Context, engine Engine, gen *generation.Generation, cond rule.Cond) (*members.Set, error) {
-	var numbers []uint32
-	for query := (PageQuery{Cond: cond, Limit: MaxLimit}); ; {
-		page, err := engine.Page(ctx, gen, query)
-		if err != nil {
-			return nil, err
-		}
-		for _, hit := range page.Hits {
-			numbers = append(numbers, hit.Number)
-		}
-		if len(page.Hits) < query.Limit {
-			return members.SetOf(numbers...), nil
-		}
-		query.After = &page.Hits[len(page.Hits)-1].Position
-	}
-}
-
-// uncached returns a Reader that asks ClickHouse for everything but keys.
-func (r *Reader) uncached() *Reader {
-	plain := *r
-	plain.cache, plain.ranked = nil, nil
-	return &plain
 }
 
 // Fetch implements Fetcher, for the score alone.
@@ -178,12 +125,4 @@ func (s *scoring) Fetch(_ context.Context, _ *generation.Generation, hits []Hit,
 		}
 	}
 	return values, nil
-}
-
-func numbersOf(hits []Hit) []uint32 {
-	numbers := make([]uint32, len(hits))
-	for i, hit := range hits {
-		numbers[i] = hit.Number
-	}
-	return numbers
 }

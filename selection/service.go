@@ -96,6 +96,22 @@ func New(deps Deps) *Service {
 	}
 }
 
+// Open returns what a request sees and the Reader to read it with, for the
+// packages that build their answers on selections.
+func (s *Service) Open(ctx context.Context, scope Scope) (*View, *Reader, error) {
+	view, err := s.deps.Open(ctx, scope)
+	return view, s.deps.Reader, err
+}
+
+// Check reports the first fault in a rule, against the tags and pools being served. It selects nothing.
+func (s *Service) Check(ctx context.Context, text string) error {
+	view, err := s.deps.Open(ctx, Scope{Rules: []string{text}})
+	if err == nil {
+		_, err = view.Compile(text)
+	}
+	return err
+}
+
 // AnswerStats counts what became of the selections that could be answered whole.
 func (s *Service) AnswerStats() answers.Stats { return s.answers.Stats() }
 
