@@ -2,20 +2,11 @@ package snapshot
 
 import (
 	"context"
-	"encoding/base64"
-	"encoding/json"
 	"slices"
 
-	"github.com/assort-dev/assort/internal/fault"
 	"github.com/assort-dev/assort/internal/members"
 	"github.com/assort-dev/assort/selection"
 )
-
-// diffCursor holds two snapshots' ids, and how far each one's members have been read.
-type diffCursor struct {
-	From, To       int64
-	Removed, Added int
-}
 
 // Diff returns a page of who joined and left a pool between two days, and why.
 func (s *Store) Diff(ctx context.Context, request DiffRequest) (*Diff, error) {
@@ -40,9 +31,8 @@ func (s *Store) Diff(ctx context.Context, request DiffRequest) (*Diff, error) {
 		return diff, err
 	}
 	at.From, at.To = from.ID, to.ID
-	next, err := json.Marshal(at)
-	diff.Next = base64.RawURLEncoding.EncodeToString(next)
-	return diff, err
+	diff.Next = at.String()
+	return diff, nil
 }
 
 // Compare is the first page of a diff between any two records, stored or not.
@@ -79,9 +69,8 @@ func (s *Store) ends(ctx context.Context, request DiffRequest) (from, to *Record
 }
 
 func (s *Store) resume(ctx context.Context, request DiffRequest, at *diffCursor) (from, to *Record, err error) {
-	foreign := fault.Invalid("cursor is not from this diff; send the next of the page before, with the same pool and days")
-	if text, err := base64.RawURLEncoding.DecodeString(request.Cursor); err != nil || json.Unmarshal(text, at) != nil || at.From <= 0 || at.To <= 0 {
-		return nil, nil, foreign
+	if *at, err = parseDiffCursor(request.Cursor); err != nil {
+		return nil, nil, err
 	}
 	if from, err = s.ByID(ctx, at.From); err != nil {
 		return nil, nil, err
@@ -90,10 +79,10 @@ func (s *Store) resume(ctx context.Context, request DiffRequest, at *diffCursor)
 		return nil, nil, err
 	}
 	fits := func(record *Record, day string, read int) bool {
-		return record.Pool == request.Pool && (day == "" || day == record.Day.String()) && read >= 0 && read <= record.Members.Len()
+		return record.Pool == request.Pool && (day == "" || day == record.Day.String()) && read <= record.Members.Len()
 	}
 	if !fits(from, request.From, at.Removed) || !fits(to, request.To, at.Added) {
-		return nil, nil, foreign
+		return nil, nil, errForeignCursor
 	}
 	return from, to, nil
 }

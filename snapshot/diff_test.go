@@ -100,6 +100,9 @@ cut,,8,true
 			if page == 1 {
 				s.take(draft)
 				wantFault(t, errorOf(s.Diff(s.ctx, DiffRequest{Pool: "other", Cursor: diff.Next})), fault.ErrInvalid, "not from this diff")
+				beyond := must(parseDiffCursor(diff.Next))
+				beyond.Added = published.Members.Len() + 1
+				wantFault(t, errorOf(s.Diff(s.ctx, DiffRequest{Pool: "shelf", Cursor: beyond.String()})), fault.ErrInvalid, "not from this diff")
 			}
 		}
 		same(t, "keys", [][]string{added, removed}, [][]string{whole.Added, whole.Removed})
