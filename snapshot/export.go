@@ -3,11 +3,9 @@ package snapshot
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"fmt"
 	"io"
 	"slices"
-	"strconv"
 	"time"
 
 	"github.com/assort-dev/assort/internal/export"
@@ -47,7 +45,7 @@ func (s *Store) Export(ctx context.Context, w io.Writer, record *Record, format 
 		return fmt.Errorf("export pool %q: table %s lacks %d of its members", record.Pool, gen.Table(), lacking)
 	}
 
-	convert := func(value tags.Value) any { return textValue(value, gen.Zone.Location) }
+	convert := func(value tags.Value) any { return export.Cell(tags.JSON(value, gen.Zone.Location)) }
 	if format == export.Parquet {
 		convert = parquetValue
 	}
@@ -97,18 +95,6 @@ func exportColumns(catalogue *tags.Catalogue, scorer *selection.Scorer, names []
 		wanted = slices.Insert(wanted, 0, key)
 	}
 	return wanted, nil
-}
-
-// textValue gives numbers as JSON does, which is how export.Write tells them from text.
-func textValue(value tags.Value, zone *time.Location) any {
-	switch value := value.(type) {
-	case int64:
-		return json.Number(strconv.FormatInt(value, 10))
-	case float64:
-		text, _ := json.Marshal(value) // a tag's floats are finite
-		return json.Number(text)
-	}
-	return tags.JSON(value, zone)
 }
 
 var parquetKinds = map[tags.Type]export.Kind{

@@ -5,14 +5,11 @@
 package export
 
 import (
-	"crypto/rand"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"io"
-	"io/fs"
-	"os"
 	"path/filepath"
+	"strconv"
 	"strings"
 
 	"github.com/assort-dev/assort/internal/fault"
@@ -48,20 +45,26 @@ func (f Format) MediaType() string {
 // decoder gives them: nil, bool, json.Number, string, or a list of strings.
 type Rows func(emit func(row []any) error) error
 
-// RowsOf passes on rows whose numbers may still be Go's own, which it changes in
-// place. A negative one would otherwise be mistaken for a formula.
+// Cell turns a number of Go's own into the form that Rows has, and leaves any
+// other value as it is. A negative one would otherwise be mistaken for a formula.
+func Cell(value any) any {
+	switch number := value.(type) {
+	case int64:
+		return json.Number(strconv.FormatInt(number, 10))
+	case float64:
+		if digits, err := json.Marshal(number); err == nil { // or else it is not finite
+			return json.Number(digits)
+		}
+	}
+	return value
+}
+
+// RowsOf passes on rows, in which it replaces each value by its Cell.
 func RowsOf(rows [][]any) Rows {
 	return func(emit func([]any) error) error {
 		for _, row := range rows {
 			for i, value := range row {
-				switch value.(type) {
-				case int64, float64:
-					digits, err := json.Marshal(value)
-					if err != nil {
-						return err
-					}
-					row[i] = json.Number(digits)
-				}
+				row[i] = Cell(value)
 			}
 			if err := emit(row); err != nil {
 				return err
@@ -97,30 +100,6 @@ func Write(w io.Writer, format Format, columns []string, rows Rows) error {
 		return fault.Invalid("only a pool can be exported as Parquet; use csv, tsv, jsonl or xlsx")
 	}
 	return fault.Invalid("unknown format %q; use csv, tsv, jsonl or xlsx", format)
-}
-
-// Replace makes the file at path from what write writes. Until that has
-// succeeded, whatever was there stays; its permissions carry over.
-func Replace(path string, write func(io.Writer) error) error {
-	if target, err := filepath.EvalSymlinks(path); err == nil {
-		path = target
-	}
-	mode := fs.FileMode(0o666)
-	if old, err := os.Stat(path); err == nil {
-		if mode = old.Mode(); !mode.IsRegular() {
-			return fault.Invalid("%s is not an ordinary file", path)
-		}
-	}
-	draft := filepath.Join(filepath.Dir(path), ".assort-"+rand.Text())
-	file, err := os.OpenFile(draft, os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)
-	if err != nil {
-		return fmt.Errorf("write %s: %w", path, errors.Unwrap(err))
-	}
-	defer os.Remove(draft)
-	if err := errors.Join(write(file), file.Sync(), file.Close()); err != nil {
-		return err
-	}
-	return os.Rename(draft, path)
 }
 
 // Text returns a value as one cell of text. A list's items are joined by |.

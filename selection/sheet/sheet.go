@@ -36,11 +36,7 @@ func LayoutOf(answer *selection.Answer, key string) Layout {
 func (l Layout) Row(item selection.Item) []any {
 	row := make([]any, len(l.Headings))
 	for i, name := range l.Headings {
-		switch row[i] = item.Tags[name]; row[i].(type) {
-		case int64, float64:
-			digits, _ := json.Marshal(row[i]) // a tag's floats are finite
-			row[i] = json.Number(digits)
-		}
+		row[i] = export.Cell(item.Tags[name])
 	}
 	if l.addsKey {
 		row[0] = item.Key
