@@ -6,17 +6,14 @@
 package app
 
 import (
-	"cmp"
 	"context"
 	"crypto/rand"
 	"errors"
 	"log/slog"
-	"net"
 	"net/http"
 	"os"
 	"path/filepath"
 	"slices"
-	"sync"
 	"time"
 
 	"github.com/assort-dev/assort/ingest"
@@ -28,7 +25,6 @@ import (
 	"github.com/assort-dev/assort/internal/copies"
 	"github.com/assort-dev/assort/internal/doctor"
 	"github.com/assort-dev/assort/internal/embedded"
-	"github.com/assort-dev/assort/internal/fault"
 	"github.com/assort-dev/assort/internal/fleet"
 	"github.com/assort-dev/assort/internal/headroom"
 	"github.com/assort-dev/assort/internal/lanes"
@@ -46,45 +42,8 @@ import (
 	"github.com/assort-dev/assort/selection/upkeep"
 	"github.com/assort-dev/assort/snapshot"
 	"github.com/assort-dev/assort/web/api"
-	"github.com/assort-dev/assort/widetable"
 	"github.com/assort-dev/assort/widetable/locate"
 )
-
-const defaultData = ".assort"
-
-// Options says where assort's files are.
-type Options struct {
-	Config  string
-	Data    string // "" for .assort beside the config
-	Listen  string // the address of a server's API
-	Version string
-	Log     *slog.Logger
-}
-
-// DataDir returns the data folder.
-func (o Options) DataDir() string {
-	return cmp.Or(o.Data, filepath.Join(filepath.Dir(o.Config), defaultData))
-}
-
-// readSources reads the file again, so that an edit needs no restart.
-func (o Options) readSources() (widetable.Config, error) {
-	settings, err := config.Load(o.Config)
-	if err != nil {
-		return widetable.Config{}, err
-	}
-	if !settings.HasProducts() {
-		return widetable.Config{}, fault.Invalid("%s has only streams, so there is nothing to build; add `products`", o.Config)
-	}
-	return settings.Table, nil
-}
-
-func (o Options) readRequire() (string, error) {
-	settings, err := config.Load(o.Config)
-	if err != nil {
-		return "", err
-	}
-	return settings.Require, nil
-}
 
 // App is assort, running in the process that owns the data folder.
 type App struct {
@@ -263,62 +222,6 @@ func (a *App) wire(ctx context.Context, options Options, role Role, home *folder
 	return a.admitCommands(home, owner{Role: role, PID: os.Getpid(), Config: filepath.Join(settings.Base, filepath.Base(options.Config))})
 }
 
-func (a *App) openClickHouse(ctx context.Context, settings clickhouse.Config, dir string) (*clickhouse.DB, error) {
-	if settings.Embedded() {
-		server, err := embedded.StartClickHouse(ctx, embedded.Options{Dir: dir, Log: a.log})
-		if err != nil {
-			return nil, err
-		}
-		a.onClose(server.Stop)
-		settings = clickhouse.Config{
-			Addresses: []string{server.Address}, Database: settings.Database,
-			User: server.User, Password: server.Password, SharesFiles: true, Folder: dir,
-		}
-	}
-	db, err := clickhouse.Open(ctx, settings)
-	if err != nil {
-		return nil, err
-	}
-	a.onStop(db.Close)
-	return db, nil
-}
-
-// readiness names no address, since anyone may ask.
-func (a *App) readiness(db *clickhouse.DB) func(context.Context) error {
-	return func(ctx context.Context) error {
-		if a.fleet.Draining() {
-			return errors.New("this server is stopping")
-		}
-		if a.store.Confirm(ctx) != nil || a.fleet.Confirm(ctx) != nil {
-			return errors.New("the metadata database does not answer")
-		}
-		if db.Ping(ctx) != nil {
-			return errors.New("ClickHouse does not answer")
-		}
-		if !a.search.hasAnswered(ctx) {
-			return errors.New("the search engine has not answered yet")
-		}
-		return nil
-	}
-}
-
-// admitCommands serves other processes, and this one's own command, on loopback.
-func (a *App) admitCommands(home *folder, self owner) error {
-	listener, err := net.Listen("tcp", "127.0.0.1:0")
-	if err != nil {
-		return err
-	}
-	a.Endpoint = localEndpoint("http://"+listener.Addr().String(), a.secret)
-	server := a.newServer()
-	go func() { _ = server.Serve(listener) }() // ends at drain
-	a.onStop(func() {
-		home.withdraw()
-		drain(server, commandGrace)
-	})
-	self.Endpoint = client.Endpoint{URL: a.Endpoint.URL, Token: a.secret}
-	return home.announce(self)
-}
-
 func (a *App) onClose(stop func() error) { a.stops = append(a.stops, stop) }
 
 func (a *App) onStop(stop func()) { a.onClose(func() error { stop(); return nil }) }
@@ -330,18 +233,4 @@ func (a *App) Close() (err error) {
 	}
 	a.stops = nil
 	return err
-}
-
-// Scratch returns a way to connect to a ClickHouse that keeps nothing and is
-// started on first use, for a command that has no data folder yet.
-func Scratch(ctx context.Context, log *slog.Logger) (connect func() (*clickhouse.DB, error), stop func() error) {
-	a := &App{log: log}
-	return sync.OnceValues(func() (*clickhouse.DB, error) {
-		dir, err := os.MkdirTemp("", "assort-")
-		if err != nil {
-			return nil, err
-		}
-		a.onClose(func() error { return os.RemoveAll(dir) })
-		return a.openClickHouse(ctx, clickhouse.Config{}, dir)
-	}), a.Close
 }

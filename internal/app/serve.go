@@ -13,6 +13,9 @@ import (
 	"time"
 
 	"golang.org/x/sync/errgroup"
+
+	"github.com/assort-dev/assort/internal/clickhouse"
+	"github.com/assort-dev/assort/internal/client"
 )
 
 // How long requests may go on once assort is stopping. A command that is cut
@@ -121,6 +124,42 @@ func (a *App) work(ctx context.Context) error {
 	a.builder.RunSchedule(ctx)
 	<-ctx.Done()
 	return nil
+}
+
+// readiness names no address, since anyone may ask.
+func (a *App) readiness(db *clickhouse.DB) func(context.Context) error {
+	return func(ctx context.Context) error {
+		if a.fleet.Draining() {
+			return errors.New("this server is stopping")
+		}
+		if a.store.Confirm(ctx) != nil || a.fleet.Confirm(ctx) != nil {
+			return errors.New("the metadata database does not answer")
+		}
+		if db.Ping(ctx) != nil {
+			return errors.New("ClickHouse does not answer")
+		}
+		if !a.search.hasAnswered(ctx) {
+			return errors.New("the search engine has not answered yet")
+		}
+		return nil
+	}
+}
+
+// admitCommands serves other processes, and this one's own command, on loopback.
+func (a *App) admitCommands(home *folder, self owner) error {
+	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	if err != nil {
+		return err
+	}
+	a.Endpoint = localEndpoint("http://"+listener.Addr().String(), a.secret)
+	server := a.newServer()
+	go func() { _ = server.Serve(listener) }() // ends at drain
+	a.onStop(func() {
+		home.withdraw()
+		drain(server, commandGrace)
+	})
+	self.Endpoint = client.Endpoint{URL: a.Endpoint.URL, Token: a.secret}
+	return home.announce(self)
 }
 
 func (a *App) newServer() *http.Server {
