@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"net/http"
 	"net/url"
 	"strconv"
 	"time"
@@ -105,11 +106,7 @@ func (c *cli) rollbackCommand() *cobra.Command {
 }
 
 func (c *cli) switchBuild(ctx context.Context, api *client.Client, path string, request any) error {
-	var answer json.RawMessage
-	if err := api.Do(ctx, path, request, &answer); err != nil {
-		return err
-	}
-	return show(c, answer, func(build *meta.Build) {
+	return showChange(ctx, c, api, http.MethodPost, path, request, func(build *meta.Build) {
 		say(c.out, "Serving build %d: %s on %s", build.ID, count(build.Products).of("product"), build.Day)
 	})
 }

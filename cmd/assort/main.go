@@ -6,7 +6,6 @@ package main
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"io"
 	"log/slog"
@@ -107,43 +106,6 @@ func currentVersion() string {
 		return build.Main.Version
 	}
 	return "(devel)"
-}
-
-type action func(ctx context.Context, api *client.Client, args []string) error
-
-// calling runs a command with a client of the API.
-func (c *cli) calling(role app.Role, act action) func(*cobra.Command, []string) error {
-	return func(cmd *cobra.Command, args []string) error {
-		if err := readRuleFlags(cmd); err != nil {
-			return err
-		}
-		session := app.NewSession(c.options, role)
-		err := act(cmd.Context(), client.New(session.Locate), args)
-		c.progress.end()
-		return errors.Join(err, session.Close())
-	}
-}
-
-// show prints an answer as it came if --json is given, and else for a person.
-func show[T any](c *cli, answer json.RawMessage, forPerson func(*T)) error {
-	if c.json {
-		return printJSON(c.out, answer)
-	}
-	var decoded T
-	if err := client.Decode(answer, &decoded); err != nil {
-		return err
-	}
-	forPerson(&decoded)
-	return nil
-}
-
-// showPath gets a path under /api/v1 and shows the answer.
-func showPath[T any](ctx context.Context, c *cli, api *client.Client, path string, forPerson func(*T)) error {
-	var answer json.RawMessage
-	if err := api.Get(ctx, path, &answer); err != nil {
-		return err
-	}
-	return show(c, answer, forPerson)
 }
 
 var plainWord = regexp.MustCompile(`^[\w./@:+-]+$`)

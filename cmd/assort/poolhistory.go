@@ -90,11 +90,7 @@ func (c *cli) historyCommand() *cobra.Command {
 		if request.Measures, err = parseMeasures(*measures); err != nil {
 			return err
 		}
-		var answer json.RawMessage
-		if err := api.Ask(ctx, poolPath(args[0])+"/history", request, &answer); err != nil {
-			return err
-		}
-		return show(c, answer, c.printHistory)
+		return showAnswer(ctx, c, api, poolPath(args[0])+"/history", request, c.printHistory)
 	})
 	return cmd
 }

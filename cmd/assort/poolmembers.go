@@ -2,7 +2,6 @@ package main
 
 import (
 	"context"
-	"encoding/json"
 	"maps"
 	"slices"
 	"strings"
@@ -66,11 +65,7 @@ func (c *cli) membershipCommand() *cobra.Command {
 	cmd := poolCommand("membership KEY...", "Show which published pools hold some products")
 	pools := cmd.Flags().StringSlice("pools", nil, "ask only these `POOLS`")
 	cmd.RunE = c.calling(app.Reading, func(ctx context.Context, api *client.Client, keys []string) error {
-		var answer json.RawMessage
-		if err := api.Ask(ctx, "/membership", pool.MembershipRequest{Keys: keys, Pools: *pools}, &answer); err != nil {
-			return err
-		}
-		return show(c, answer, func(found *pool.Membership) {
+		return showAnswer(ctx, c, api, "/membership", pool.MembershipRequest{Keys: keys, Pools: *pools}, func(found *pool.Membership) {
 			rows := make([][]any, len(keys))
 			for i, key := range keys {
 				rows[i] = []any{key, strings.Join(found.Members[key], ", ")}

@@ -4,7 +4,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"strconv"
-	"strings"
 
 	"github.com/assort-dev/assort/pool"
 	"github.com/assort-dev/assort/selection"
@@ -24,23 +23,6 @@ func (c *cli) printUnfilled(unfilled *pool.Unfilled) {
 		}
 		say(c.out, "Unfilled per %s: %s; %s", oneLine(limit.Per), count(limit.Places).of("place"), someOf(groups, limit.Groups))
 	}
-}
-
-// describeScore writes a score as its flags would, or "" for none.
-func describeScore(score *selection.Score) string {
-	if score == nil {
-		return ""
-	}
-	parts := make([]string, len(score.Parts))
-	for i, part := range score.Parts {
-		if parts[i] = part.Tag; part.Weight != nil {
-			parts[i] += fmt.Sprint("=", *part.Weight)
-		}
-	}
-	if score.Within != "" {
-		return strings.Join(parts, ", ") + " within " + score.Within
-	}
-	return strings.Join(parts, ", ")
 }
 
 func (c *cli) printScored(scored *selection.Scored) {

@@ -124,3 +124,14 @@ func decisionCommand[T any](c *cli, verb, short string, forPerson func(*T)) *cob
 	})
 	return cmd
 }
+
+func (c *cli) freezeCommand(verb, short string) *cobra.Command {
+	var request pool.FreezeRequest
+	cmd := poolCommand(verb+" NAME", short)
+	cmd.Flags().BoolVar(&request.Force, "force", false, "go on even if that empties or sharply shrinks the pool")
+	cmd.Flags().StringVar(&request.Note, "note", "", "why, in `WORDS`")
+	cmd.RunE = c.calling(app.Changing, func(ctx context.Context, api *client.Client, args []string) error {
+		return showChange(ctx, c, api, http.MethodPost, poolPath(args[0])+"/"+verb, request, c.printOutcome)
+	})
+	return cmd
+}

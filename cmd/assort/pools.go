@@ -7,10 +7,8 @@ import (
 	"net/url"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/spf13/cobra"
-	"github.com/spf13/pflag"
 
 	"github.com/assort-dev/assort/internal/app"
 	"github.com/assort-dev/assort/internal/client"
@@ -48,20 +46,6 @@ func poolCommand(use, short string) *cobra.Command {
 }
 
 func poolPath(name string) string { return "/pools/" + url.PathEscape(name) }
-
-// parameters returns the query that passes on those of the named flags that were given.
-func parameters(cmd *cobra.Command, flags ...string) url.Values {
-	query := url.Values{}
-	for _, name := range flags {
-		flag, parameter := cmd.Flags().Lookup(name), strings.ReplaceAll(name, "-", "_")
-		if list, ok := flag.Value.(pflag.SliceValue); ok && flag.Changed {
-			query[parameter] = list.GetSlice()
-		} else if flag.Changed {
-			query.Set(parameter, flag.Value.String())
-		}
-	}
-	return query
-}
 
 // showPool runs a command that gets a route of the pool that its first argument names.
 func showPool[T any](c *cli, cmd *cobra.Command, route string, forPerson func(*T), flags ...string) *cobra.Command {
@@ -138,42 +122,6 @@ func (c *cli) showPoolCommand() *cobra.Command {
 	return cmd
 }
 
-func (c *cli) printVersion(v *pool.Version) {
-	say(c.out, "%s, version %d, saved by %s at %s\n", v.Name, v.Version, v.Author, localTime(&v.Saved))
-	c.printField("description", v.Description)
-	c.printField("team", v.Team)
-	c.printField("note", v.Note)
-	if v.Rule == "" {
-		c.printField("rule", "(every product)")
-	}
-	c.printField("rule", v.Rule)
-	c.printField("require", v.Require)
-	c.printField("score", describeScore(v.Score))
-	c.printField("sort", strings.Join(v.Sort, ", "))
-	if v.Limit != nil {
-		c.printField("limit", count(*v.Limit).String())
-	}
-	for _, limit := range v.Caps {
-		c.printField("cap", describeCap(limit))
-	}
-	c.printField("pinned", someOf(v.Include, len(v.Include)))
-	c.printField("blocked", someOf(v.Exclude, len(v.Exclude)))
-	if v.Starts != nil {
-		c.printField("starts", v.Starts.Format(time.RFC3339))
-	}
-	if v.Ends != nil {
-		c.printField("ends", v.Ends.Format(time.RFC3339))
-	}
-	c.printCampaign(&v.Definition)
-}
-
-// printField prints nothing for an empty value.
-func (c *cli) printField(name, value string) {
-	if value != "" {
-		say(c.out, "%-12s %s", name, oneLine(value))
-	}
-}
-
 func (c *cli) printFlag(flag *pool.Flag) {
 	if flag != nil {
 		say(c.progress, "Flagged since %s: %s", localTime(&flag.Since), oneLine(flag.Reason))
@@ -187,16 +135,6 @@ func (c *cli) printUnknown(unknown pool.Unknown) {
 	if keys := unknown.Exclude; len(keys) > 0 {
 		say(c.out, "Blocked, but not in the catalogue: %s", someOf(keys, len(keys)))
 	}
-}
-
-// someOf lists the first few of total names, and counts the rest.
-func someOf(names []string, total int) string {
-	names = names[:min(len(names), shownNames)]
-	list := oneLine(strings.Join(names, ", "))
-	if total > len(names) {
-		list += fmt.Sprintf(", and %s more", count(total-len(names)))
-	}
-	return list
 }
 
 // removalCommand returns a command whose route answers with no body.

@@ -8,7 +8,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"time"
 
 	"github.com/spf13/cobra"
 
@@ -96,33 +95,6 @@ func (c *cli) reviewCommand(verb, done, short string) *cobra.Command {
 		})
 	})
 	return cmd
-}
-
-func (c *cli) freezeCommand(verb, short string) *cobra.Command {
-	var request pool.FreezeRequest
-	cmd := poolCommand(verb+" NAME", short)
-	cmd.Flags().BoolVar(&request.Force, "force", false, "go on even if that empties or sharply shrinks the pool")
-	cmd.Flags().StringVar(&request.Note, "note", "", "why, in `WORDS`")
-	cmd.RunE = c.calling(app.Changing, func(ctx context.Context, api *client.Client, args []string) error {
-		return showChange(ctx, c, api, http.MethodPost, poolPath(args[0])+"/"+verb, request, c.printOutcome)
-	})
-	return cmd
-}
-
-// printCampaign prints a definition's freeze, and its call for proposals.
-func (c *cli) printCampaign(d *pool.Definition) {
-	if d.Frozen {
-		c.printField("frozen", "yes")
-	}
-	if call := d.Proposals; call != nil {
-		c.printField("proposals", "until "+call.Deadline.Format(time.RFC3339))
-		c.printField("fields", describeFields(call.Fields))
-		for _, term := range call.Conditions {
-			c.printField("condition", term.Name+": "+term.Rule)
-		}
-		c.printField("merchants", someOf(call.Merchants, len(call.Merchants)))
-		c.printField("owner tag", call.Owner)
-	}
 }
 
 // printOffers prints what a publish does besides moving members.

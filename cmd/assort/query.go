@@ -2,7 +2,6 @@ package main
 
 import (
 	"context"
-	"encoding/json"
 	"fmt"
 	"regexp"
 	"strconv"
@@ -64,11 +63,7 @@ func (c *cli) queryCommand() *cobra.Command {
 }
 
 func (c *cli) showBreakdown(ctx context.Context, api *client.Client, query olap.Query) error {
-	var answer json.RawMessage
-	if err := api.Ask(ctx, "/query", query, &answer); err != nil {
-		return err
-	}
-	return show(c, answer, c.printBreakdown)
+	return showAnswer(ctx, c, api, "/query", query, c.printBreakdown)
 }
 
 const measureHelp = `A measure is count, or FN:NAME or FN(NAME) with FN among count, sum, avg, min, max

@@ -56,11 +56,7 @@ func (c *cli) selectCommand() *cobra.Command {
 		if out != "" {
 			return c.selectToFile(ctx, api, request, catalogue.Key, out)
 		}
-		var answer json.RawMessage
-		if err := api.Ask(ctx, "/select", request, &answer); err != nil {
-			return err
-		}
-		return show(c, answer, func(answer *selection.Answer) { c.printSelection(answer, catalogue.Key) })
+		return showAnswer(ctx, c, api, "/select", request, func(answer *selection.Answer) { c.printSelection(answer, catalogue.Key) })
 	})
 	flags := cmd.Flags()
 	flags.StringSliceVar(&request.Columns, "columns", nil, "the `TAGS` to show, or '*' for all")

@@ -47,11 +47,7 @@ func (c *cli) similarCommand() *cobra.Command {
 			}
 			request.Keys = append(request.Keys, keys...)
 		}
-		var answer json.RawMessage
-		if err := api.Ask(ctx, "/similar", request, &answer); err != nil {
-			return err
-		}
-		return show(c, answer, func(answer *similar.Suggestion) { c.printSuggestion(answer, catalogue.Key) })
+		return showAnswer(ctx, c, api, "/similar", request, func(answer *similar.Suggestion) { c.printSuggestion(answer, catalogue.Key) })
 	})
 	flags := cmd.Flags()
 	flags.StringVar(&file, "file", "", "take the keys in a `FILE`: one to a line, or a column of a CSV file or workbook")

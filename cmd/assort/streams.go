@@ -2,8 +2,8 @@ package main
 
 import (
 	"context"
-	"encoding/json"
 	"fmt"
+	"net/http"
 	"net/url"
 	"os"
 	"strconv"
@@ -71,11 +71,7 @@ func (c *cli) streamSendCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			var answer json.RawMessage
-			if err := api.Do(ctx, streamPath(args[0])+"/rows?encoding="+url.QueryEscape(encoding), client.File(body), &answer); err != nil {
-				return err
-			}
-			return show(c, answer, func(receipt *ingest.Receipt) {
+			return showChange(ctx, c, api, http.MethodPost, streamPath(args[0])+"/rows?encoding="+url.QueryEscape(encoding), client.File(body), func(receipt *ingest.Receipt) {
 				say(c.out, "%s accepted, %s rejected", count(receipt.Accepted).of("row"), count(receipt.Rejected))
 				for _, row := range receipt.Reasons {
 					say(c.out, "line %d: %s", row.Line, row.Reason)

@@ -2,7 +2,6 @@ package main
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"strconv"
@@ -35,11 +34,7 @@ func (c *cli) targetCommand() *cobra.Command {
 		if request.Rule, err = readRule(cmd, strings.Join(args[1:], "")); err != nil {
 			return err
 		}
-		var answer json.RawMessage
-		if err := api.Ask(ctx, "/target", request, &answer); err != nil {
-			return err
-		}
-		return show(c, answer, func(advice *target.Advice) {
+		return showAnswer(ctx, c, api, "/target", request, func(advice *target.Advice) {
 			say(c.out, "%s\n", advice.Rule)
 			say(c.out, "selects %s on %s, in place of %s", count(advice.Count).of("product"), advice.Day, count(advice.Before))
 			if other := advice.Alternative; other != nil {

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"strings"
+	"time"
 	"unicode"
 
 	"github.com/dustin/go-humanize"
@@ -110,4 +111,21 @@ func printTable(w io.Writer, headings []string, rows [][]any) {
 		}
 		say(w, "%s", strings.TrimRight(strings.Join(line, "  "), " "))
 	}
+}
+
+func localTime(t *time.Time) string {
+	if t == nil {
+		return "never"
+	}
+	return t.Local().Format(time.DateTime)
+}
+
+// someOf lists the first few of total names, and counts the rest.
+func someOf(names []string, total int) string {
+	names = names[:min(len(names), shownNames)]
+	list := oneLine(strings.Join(names, ", "))
+	if total > len(names) {
+		list += fmt.Sprintf(", and %s more", count(total-len(names)))
+	}
+	return list
 }

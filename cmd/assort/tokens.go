@@ -50,13 +50,6 @@ func (c *cli) tokensCommand() *cobra.Command {
 	return cmd
 }
 
-func localTime(t *time.Time) string {
-	if t == nil {
-		return "never"
-	}
-	return t.Local().Format(time.DateTime)
-}
-
 func limitsOf(token people.Token) string {
 	var parts []string
 	for _, scope := range token.Scopes {

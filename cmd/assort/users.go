@@ -3,7 +3,6 @@ package main
 import (
 	"bufio"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -21,25 +20,6 @@ import (
 	"github.com/assort-dev/assort/internal/client"
 	webapi "github.com/assort-dev/assort/web/api"
 )
-
-// showChange sends a change and shows the answer.
-func showChange[T any](ctx context.Context, c *cli, api *client.Client, method, path string, request any, forPerson func(*T)) error {
-	var answer json.RawMessage
-	if err := api.Send(ctx, method, path, request, &answer); err != nil {
-		return err
-	}
-	return show(c, answer, forPerson)
-}
-
-// listing returns a command that lists what is at path, with or without the word "list".
-func listing[T any](c *cli, name, short, path string, forPerson func(*T)) *cobra.Command {
-	list := c.calling(app.Reading, func(ctx context.Context, api *client.Client, _ []string) error {
-		return showPath(ctx, c, api, path, forPerson)
-	})
-	cmd := &cobra.Command{Use: name, Short: short, Args: cobra.NoArgs, RunE: list}
-	cmd.AddCommand(&cobra.Command{Use: "list", Short: "List the " + name, Args: cobra.NoArgs, RunE: list})
-	return cmd
-}
 
 func (c *cli) usersCommand() *cobra.Command {
 	cmd := listing(c, "users", "List, add, change and disable users", "/users", func(list *webapi.UserList) { c.printUsers(list.Users...) })

@@ -26,13 +26,13 @@ func (c *cli) webhooksCommand() *cobra.Command {
 		&cobra.Command{
 			Use: "secret NAME", Short: "Make a new secret; the old one signs too for a day", Args: cobra.ExactArgs(1),
 			RunE: c.calling(app.Changing, func(ctx context.Context, api *client.Client, args []string) error {
-				return callWebhook(ctx, c, api, http.MethodPost, webhookPath(args[0])+"/secret", nil, c.showSecret)
+				return showChange(ctx, c, api, http.MethodPost, webhookPath(args[0])+"/secret", nil, c.showSecret)
 			}),
 		},
 		&cobra.Command{
 			Use: "delete NAME", Short: "Delete a webhook, its log and whatever waits", Args: cobra.ExactArgs(1),
 			RunE: c.calling(app.Changing, func(ctx context.Context, api *client.Client, args []string) error {
-				return callWebhook(ctx, c, api, http.MethodDelete, webhookPath(args[0]), nil, func(t *webhook.Target) {
+				return showChange(ctx, c, api, http.MethodDelete, webhookPath(args[0]), nil, func(t *webhook.Target) {
 					say(c.out, "Deleted the webhook %s, with %d waiting", t.Name, t.Pending)
 				})
 			}),
@@ -43,14 +43,6 @@ func (c *cli) webhooksCommand() *cobra.Command {
 }
 
 func webhookPath(name string) string { return "/webhooks/" + url.PathEscape(name) }
-
-func callWebhook[T any](ctx context.Context, c *cli, api *client.Client, method, path string, request any, forPerson func(*T)) error {
-	var answer json.RawMessage
-	if err := api.Send(ctx, method, path, request, &answer); err != nil {
-		return err
-	}
-	return show(c, answer, forPerson)
-}
 
 func (c *cli) listWebhooksCommand() *cobra.Command {
 	return &cobra.Command{
@@ -124,7 +116,7 @@ func (c *cli) setWebhookCommand() *cobra.Command {
 		if flags.Changed("team") {
 			wanted.Teams = *teams
 		}
-		return callWebhook(ctx, c, api, http.MethodPut, webhookPath(args[0]), wanted, c.showSecret)
+		return showChange(ctx, c, api, http.MethodPut, webhookPath(args[0]), wanted, c.showSecret)
 	})
 	return cmd
 }
@@ -195,7 +187,7 @@ func (c *cli) deliveryCommand(verb, summary string) *cobra.Command {
 		Use: verb + " NAME ID", Short: summary, Args: cobra.ExactArgs(2),
 		RunE: c.calling(app.Changing, func(ctx context.Context, api *client.Client, args []string) error {
 			path := webhookPath(args[0]) + "/deliveries/" + url.PathEscape(args[1]) + "/" + verb
-			return callWebhook(ctx, c, api, http.MethodPost, path, nil, func(d *webhook.Delivery) {
+			return showChange(ctx, c, api, http.MethodPost, path, nil, func(d *webhook.Delivery) {
 				say(c.out, "Delivery %d is now %s", d.ID, d.State)
 			})
 		}),
