@@ -5,7 +5,6 @@ import (
 	"net/http"
 
 	"github.com/danielgtaylor/huma/v2"
-	"github.com/prometheus/client_golang/prometheus"
 
 	"github.com/assort-dev/assort/internal/auth"
 	"github.com/assort-dev/assort/internal/fleet"
@@ -64,44 +63,4 @@ func (s *server) engineLags(ctx context.Context) []upkeep.EngineLag {
 		return []upkeep.EngineLag{}
 	}
 	return s.Upkeep.Status(ctx)
-}
-
-var (
-	liveUpdates  = prometheus.NewDesc("assort_live_updates_total", "Live updates, by what became of them.", []string{"outcome"}, nil)
-	livePosition = prometheus.NewDesc("assort_live_position", "The last batch in the live log.", nil, nil)
-	liveBytes    = prometheus.NewDesc("assort_live_log_bytes", "The size of the live log.", nil, nil)
-	liveValues   = prometheus.NewDesc("assort_live_values", "Pairs of key and tag that have an update.", nil, nil)
-	liveWaiting  = prometheus.NewDesc("assort_live_waiting_keys", "Keys with updates and no product.", nil, nil)
-	liveBehind   = prometheus.NewDesc("assort_live_kafka_behind_records", "Records that wait in the topic of live updates.", nil, nil)
-	liveFailing  = prometheus.NewDesc("assort_live_kafka_failing", "1 while that topic cannot be read.", nil, nil)
-)
-
-type liveCollector struct{ live *live.Service }
-
-func (liveCollector) Describe(out chan<- *prometheus.Desc) {
-	for _, desc := range []*prometheus.Desc{liveUpdates, livePosition, liveBytes, liveValues, liveWaiting, liveBehind, liveFailing} {
-		out <- desc
-	}
-}
-
-func (l liveCollector) Collect(out chan<- prometheus.Metric) {
-	ctx, cancel := context.WithTimeout(context.Background(), readyTimeout)
-	defer cancel()
-	status, err := l.live.Figures(ctx)
-	if err != nil {
-		out <- prometheus.NewInvalidMetric(livePosition, err)
-		return
-	}
-	for outcome, count := range map[string]uint64{"applied": status.Applied, "stale": status.Stale, "rejected": status.Rejected} {
-		out <- prometheus.MustNewConstMetric(liveUpdates, prometheus.CounterValue, float64(count), outcome)
-	}
-	gauges := map[*prometheus.Desc]float64{
-		livePosition: float64(status.Position), liveBytes: float64(status.LogBytes), liveValues: float64(status.Values), liveWaiting: float64(status.Waiting),
-	}
-	if status.Kafka != nil {
-		gauges[liveBehind], gauges[liveFailing] = float64(status.Kafka.Behind), oneIf(status.Kafka.Error != "")
-	}
-	for desc, value := range gauges {
-		out <- prometheus.MustNewConstMetric(desc, prometheus.GaugeValue, value)
-	}
 }

@@ -12,8 +12,6 @@ import (
 	"github.com/prometheus/client_golang/prometheus/promhttp"
 
 	"github.com/assort-dev/assort/internal/fleet"
-	"github.com/assort-dev/assort/internal/meta"
-	"github.com/assort-dev/assort/selection/columns"
 )
 
 type metrics struct {
@@ -28,18 +26,9 @@ func newMetrics(deps Deps) *metrics {
 		Buckets: []float64{.00025, .001, .005, .025, .1, .5, 2.5, 10},
 	}, []string{"method", "route", "status"})
 	registry := prometheus.NewRegistry()
-	registry.MustRegister(requests, buildCollector{deps.Store},
-		collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
-	registry.MustRegister(deps.queryCollectors()...)
-	registry.MustRegister(deps.figureCollectors()...)
-	if deps.Cache != nil {
-		registry.MustRegister(cacheCollectors(deps.Cache)...)
-	}
-	if deps.Upkeep != nil {
-		registry.MustRegister(upkeepCollector{deps.Upkeep})
-	}
-	if deps.Live != nil {
-		registry.MustRegister(liveCollector{deps.Live})
+	registry.MustRegister(requests, collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
+	for _, read := range deps.allFigures() {
+		registry.MustRegister(read)
 	}
 	return &metrics{requests, promhttp.HandlerFor(registry, promhttp.HandlerOpts{ErrorHandling: promhttp.ContinueOnError})}
 }
@@ -59,59 +48,48 @@ func (m *metrics) observe(c *gin.Context) {
 	m.requests.WithLabelValues(method, route, strconv.Itoa(c.Writer.Status())).Observe(time.Since(began).Seconds())
 }
 
-var (
-	buildsTotal  = prometheus.NewDesc("assort_builds_total", "Builds begun in this data folder.", nil, nil)
-	buildState   = prometheus.NewDesc("assort_last_build_state", "1 for the state of the newest build.", []string{"state"}, nil)
-	buildSeconds = prometheus.NewDesc("assort_last_build_duration_seconds", "How long the newest build took, once it has ended.", nil, nil)
-	servingDay   = prometheus.NewDesc("assort_serving_day_timestamp_seconds", "The start of the day being served.", nil, nil)
-)
-
-// buildCollector reads the store at each scrape, so its figures outlive a restart.
-type buildCollector struct{ store *meta.Store }
-
-func (buildCollector) Describe(out chan<- *prometheus.Desc) {
-	for _, desc := range []*prometheus.Desc{buildsTotal, buildState, buildSeconds, servingDay} {
-		out <- desc
+// allFigures leaves out the parts that this process lacks.
+func (d Deps) allFigures() []figures {
+	all := []figures{d.newestBuildFigures, d.buildFigures, d.serverFigures, d.breakerFigures}
+	add := func(has bool, more ...figures) {
+		if has {
+			all = append(all, more...)
+		}
 	}
+	add(d.Lanes != nil, d.laneFigures, d.answerFigures)
+	add(d.Cache != nil, d.cacheFigures)
+	add(d.Live != nil, d.liveFigures)
+	add(d.Upkeep != nil, d.upkeepFigures)
+	add(d.Streams != nil, d.streamFigures)
+	add(d.Headroom != nil, d.headroomFigures)
+	add(d.Doctor != nil, d.engineFigures, d.clusterFigures)
+	return all
 }
 
-func (b buildCollector) Collect(out chan<- prometheus.Metric) {
+// figures is a collector that reads what it reports at each scrape. Its labels are
+// assort's own words, never the name of a source, stream or pool.
+type figures func(ctx context.Context, out sink) error
+
+type sink chan<- prometheus.Metric
+
+// gauge takes the names of its labels, and then their values.
+func (out sink) gauge(name, help string, value float64, label ...string) {
+	half := len(label) / 2
+	out <- prometheus.MustNewConstMetric(prometheus.NewDesc(name, help, label[:half], nil), prometheus.GaugeValue, value, label[half:]...)
+}
+
+func (out sink) counter(name, help string, value float64, label ...string) {
+	half := len(label) / 2
+	out <- prometheus.MustNewConstMetric(prometheus.NewDesc(name, help, label[:half], nil), prometheus.CounterValue, value, label[half:]...)
+}
+
+func (figures) Describe(chan<- *prometheus.Desc) {}
+
+func (f figures) Collect(out chan<- prometheus.Metric) {
 	ctx, cancel := context.WithTimeout(context.Background(), readyTimeout)
 	defer cancel()
-	gauge := func(desc *prometheus.Desc, value float64, labels ...string) {
-		out <- prometheus.MustNewConstMetric(desc, prometheus.GaugeValue, value, labels...)
-	}
-	if gen, err := b.store.Current(ctx); err == nil {
-		gauge(servingDay, float64(gen.Day.Start(gen.Zone.Location).Unix()))
-	}
-	builds, err := b.store.Builds(ctx, 1)
-	if err != nil {
-		out <- prometheus.NewInvalidMetric(buildsTotal, err)
-		return
-	}
-	last := &meta.Build{}
-	if len(builds) > 0 {
-		last = builds[0]
-	}
-	out <- prometheus.MustNewConstMetric(buildsTotal, prometheus.CounterValue, float64(last.ID))
-	for _, state := range []meta.State{meta.Running, meta.Published, meta.Held, meta.Failed} {
-		gauge(buildState, oneIf(state == last.State), string(state))
-	}
-	if last.Finished != nil {
-		gauge(buildSeconds, last.Finished.Sub(last.Started).Seconds())
-	}
-}
-
-func cacheCollectors(cache *columns.Cache) []prometheus.Collector {
-	return []prometheus.Collector{
-		prometheus.NewGaugeFunc(prometheus.GaugeOpts{Name: "assort_cache_bytes", Help: "Memory that the column cache holds."},
-			func() float64 { return float64(cache.Stats().Bytes) }),
-		prometheus.NewGaugeFunc(prometheus.GaugeOpts{Name: "assort_cache_warming", Help: "1 while it is filled from a new generation."},
-			func() float64 { return oneIf(cache.Stats().Warming) }),
-		prometheus.NewCounterFunc(prometheus.CounterOpts{Name: "assort_cache_hits_total", Help: "Questions that it answered."},
-			func() float64 { return float64(cache.Stats().Hits) }),
-		prometheus.NewCounterFunc(prometheus.CounterOpts{Name: "assort_cache_misses_total", Help: "Questions that it lacked a column for."},
-			func() float64 { return float64(cache.Stats().Misses) }),
+	if err := f(ctx, out); err != nil {
+		out <- prometheus.NewInvalidMetric(prometheus.NewInvalidDesc(err), err)
 	}
 }
 
