@@ -9,7 +9,6 @@ import (
 
 	"github.com/assort-dev/assort/internal/auth"
 	"github.com/assort-dev/assort/internal/export"
-	"github.com/assort-dev/assort/pool"
 	"github.com/assort-dev/assort/pool/proposals"
 )
 
@@ -59,10 +58,6 @@ type (
 	reviewInput struct {
 		PoolPath
 		Body proposals.Review
-	}
-	freezeInput struct {
-		PoolPath
-		Body *pool.FreezeRequest
 	}
 )
 
@@ -127,19 +122,4 @@ func (s *server) routeReviews() {
 		func(ctx context.Context, in *reviewInput) (*proposals.ReviewOutcome, error) {
 			return s.Proposals.Reject(ctx, in.name(), in.Body)
 		})
-}
-
-func (s *server) routeFreezing() {
-	add := func(verb, summary string, frozen bool) {
-		op := operation(auth.EditPools, http.MethodPost, "/pools/{name}/"+verb, verb+"-pool", summary)
-		op.Responses = map[string]*huma.Response{"202": responseOf[pool.Outcome](s, "Nothing changes until someone approves.")}
-		register(s, op, func(ctx context.Context, in *freezeInput) (*publishOutput, error) {
-			if in.Body == nil {
-				in.Body = &pool.FreezeRequest{}
-			}
-			return answerPublish(s.Pools.SetFrozen(ctx, in.name(), frozen, *in.Body))
-		})
-	}
-	add("freeze", "Keep a published pool's list and order through builds and live updates", true)
-	add("unfreeze", "Let a frozen pool choose its members again", false)
 }

@@ -33,6 +33,10 @@ type (
 		Status int
 		Body   *pool.Outcome
 	}
+	freezeInput struct {
+		PoolPath
+		Body *pool.FreezeRequest
+	}
 	decisionInput struct {
 		PoolPath
 		Body pool.Decision
@@ -94,4 +98,19 @@ func (s *server) routePublishing() {
 		func(ctx context.Context, in *decisionInput) (*pool.Approval, error) {
 			return s.Pools.Reject(ctx, in.name(), in.Body)
 		})
+}
+
+func (s *server) routeFreezing() {
+	add := func(verb, summary string, frozen bool) {
+		op := operation(auth.EditPools, http.MethodPost, "/pools/{name}/"+verb, verb+"-pool", summary)
+		op.Responses = map[string]*huma.Response{"202": responseOf[pool.Outcome](s, "Nothing changes until someone approves.")}
+		register(s, op, func(ctx context.Context, in *freezeInput) (*publishOutput, error) {
+			if in.Body == nil {
+				in.Body = &pool.FreezeRequest{}
+			}
+			return answerPublish(s.Pools.SetFrozen(ctx, in.name(), frozen, *in.Body))
+		})
+	}
+	add("freeze", "Keep a published pool's list and order through builds and live updates", true)
+	add("unfreeze", "Let a frozen pool choose its members again", false)
 }

@@ -9,7 +9,7 @@ import (
 	"github.com/assort-dev/assort/selection/target"
 )
 
-func (s *server) routeAdvice() {
+func (s *server) routeSuggestions() {
 	route(s, operation(auth.ReadCatalogue, http.MethodPost, "/similar", "find-similar", "Describe some products by a rule, and list others like them"),
 		func(ctx context.Context, in *jsonBody[similar.SimilarRequest]) (*similar.Suggestion, error) {
 			return similar.Find(ctx, s.Selection, in.Body)
