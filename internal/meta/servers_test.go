@@ -117,7 +117,7 @@ func TestOneThatStartsJustAfterAnOutageTakesNobodysPlace(t *testing.T) {
 	metatest.Exec(t, url, "UPDATE servers SET seen_ms = 0")
 	reconnect := sync.OnceFunc(func() {
 		leader.claim.mu.Unlock()
-		check(t, leader.claim.renew(t.Context(), never))
+		_ = leader.claim.renew(t.Context(), never) // its write, below, shows a failure
 	})
 	defer reconnect()
 	check(t, command.db.Callback().Row().After("gorm:row").Register("reconnect", func(tx *gorm.DB) {
