@@ -136,7 +136,7 @@ func catchUp(ctx context.Context, node clickhouse.Node, table string) error {
 	if !node.Replicated {
 		return nil
 	}
-	return node.Exec(clickhouse.WithSettings(ctx, clickhouse.Settings{"receive_timeout": int(time.Hour.Seconds())}), "SYSTEM SYNC REPLICA "+table)
+	return node.SyncReplica(ctx, table, clickhouse.Everything, time.Hour)
 }
 
 var errStillRead = errors.New("its copy is damaged, and could not be taken out of use")
@@ -181,7 +181,7 @@ func place(ctx context.Context, node clickhouse.Node, table clickhouse.Table, wa
 		return err
 	}
 	draft := draftName(table.Name)
-	if err := createDraft(ctx, node, table, draft); err != nil {
+	if err := node.CreateReplica(ctx, table.Name, node.LocalSQL(table, draft)); err != nil {
 		return err
 	}
 	defer func() {
@@ -203,19 +203,6 @@ func place(ctx context.Context, node clickhouse.Node, table clickhouse.Table, wa
 		return err
 	}
 	return node.Exec(ctx, "RENAME TABLE "+draft+" TO "+node.Local(table.Name))
-}
-
-// createDraft first has Keeper forget the server, if that still lists it from before it lost its disk.
-func createDraft(ctx context.Context, node clickhouse.Node, table clickhouse.Table, draft string) error {
-	const replicaExists = 253
-	err := node.Exec(ctx, node.LocalSQL(table, draft))
-	if clickhouse.Code(err) != replicaExists {
-		return err
-	}
-	if err := node.Exec(ctx, fmt.Sprintf("SYSTEM DROP REPLICA %s FROM ZKPATH %s", sqltext.String(node.Address), sqltext.String(node.KeeperPath(table.Name)))); err != nil {
-		return err
-	}
-	return node.Exec(ctx, node.LocalSQL(table, draft))
 }
 
 func dropDrafts(ctx context.Context, node clickhouse.Node, table string) error {

@@ -18,7 +18,8 @@ import (
 // No one engine at hand both knows today's SQL and replicates, so each shows its half.
 func TestReplicatedTables(t *testing.T) {
 	keeper := enginetest.ZooKeeper(t)
-	db := buildtest.Connect(t, enginetest.StartClusterOn(t, keeper, 2, 2).Config())
+	cluster := enginetest.StartClusterOn(t, keeper, 2, 2)
+	db := buildtest.Connect(t, cluster.Config())
 	key := &tags.Tag{Name: "sku", Type: tags.String, Storage: tags.Storage{Column: generation.KeyColumn, Form: tags.Text}}
 	gen := &generation.Generation{Names: generation.Names{Instance: "x", Build: 7}, Catalogue: tags.NewCatalogue(key)}
 	nodes, first, second := nodesOf(t, db), enginetest.StartOldClickHouse(t, keeper), enginetest.StartOldClickHouse(t, keeper)
@@ -34,6 +35,16 @@ func TestReplicatedTables(t *testing.T) {
 				t.Errorf("the engines and replicas of shard %d (-want +got):\n%s", group[0].Shard, diff)
 			}
 		}
+	})
+
+	t.Run("a server that has lost its disk takes its old place in Keeper", func(t *testing.T) {
+		cluster.RestartEmpty(t, 1, 1)
+		must(t, nodes[3].Reach(t.Context()))
+		statement := nodes[3].LocalSQL(chpush.Table(gen), "draft")
+		if err := nodes[3].Exec(t.Context(), statement); err == nil {
+			t.Fatal("Keeper had forgotten the server")
+		}
+		must(t, nodes[3].CreateReplica(t.Context(), gen.Table(), statement))
 	})
 
 	t.Run("an old engine replicates them, to a copy that joins late under another name", func(t *testing.T) {

@@ -122,18 +122,15 @@ func (t transfer) run(ctx context.Context) error {
 	case t.want.definition.IsDictionary():
 		return nil
 	case missing && t.replicated && t.to.Replicated:
-		// Keeper still knows a replica that has lost its disk. If it does not, there is nothing to drop.
-		path := t.to.KeeperPath(t.name)
-		_ = t.to.Exec(ctx, fmt.Sprintf("SYSTEM DROP REPLICA %s FROM ZKPATH %s", sqltext.String(t.to.Address), sqltext.String(path)))
-		if err := t.to.Exec(ctx, t.want.definition.createSQL(t.to.Node, t.name, t.name)); err != nil {
+		if err := t.to.CreateReplica(ctx, t.name, t.want.definition.createSQL(t.to.Node, t.name, t.name)); err != nil {
 			return err
 		}
-		t.has.path = path
+		t.has.path = t.to.KeeperPath(t.name)
 	case missing: // it gets its name only when it is whole
 		return t.draft(ctx, "1", func(draft string) error { return t.to.Exec(ctx, "RENAME TABLE "+draft+" TO "+t.name) })
 	}
 	if t.want.path != "" && t.want.path == t.has.path {
-		return t.to.Exec(ctx, "SYSTEM SYNC REPLICA "+t.name+" LIGHTWEIGHT")
+		return t.to.SyncReplica(ctx, t.name, clickhouse.NewParts, 5*time.Minute)
 	}
 	var strays []string
 	for partition := range t.has.rows {
@@ -226,8 +223,7 @@ func sendRevisions(ctx context.Context, from, to Copy, name string, revision uin
 			}
 		}
 		if paths[0] != "" && paths[0] == paths[1] {
-			waiting := clickhouse.WithSettings(ctx, clickhouse.Settings{"receive_timeout": int(3 * patience.Seconds())})
-			return to.Exec(waiting, fmt.Sprintf("SYSTEM SYNC REPLICA %s LIGHTWEIGHT FROM %s", name, sqltext.String(from.Address)))
+			return to.SyncReplica(ctx, name, clickhouse.NewPartsFrom(from.Node), 3*patience)
 		}
 	}
 	// No older row can replace one of these, so the granules that the index passes over need not be read.
