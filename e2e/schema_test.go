@@ -62,4 +62,6 @@ func TestTablesThatHaveDriftedAreReportedAndMendedWithoutLoss(t *testing.T) {
 	if found := drift(); found != nil {
 		t.Errorf("still: %q", found)
 	}
+	earlier := alter("^b1_.*_day$", "ADD COLUMN late UInt8")
+	wantText(t, strings.Join(drift(), "\n"), "warning: table "+earlier)
 }

@@ -11,6 +11,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
+	"sync"
 
 	"github.com/assort-dev/assort/internal/clickhouse"
 )
@@ -26,6 +28,8 @@ type Table struct {
 	// Sealed says that its rows were written with just these columns. One that
 	// was added or converted since would give wrong answers in place of errors.
 	Sealed bool
+	// Past says that it is of an earlier build, so no load depends on it.
+	Past bool
 	// ByName says that inserts name their columns, so another does no harm.
 	ByName bool
 }
@@ -35,8 +39,8 @@ type Difference struct {
 	Node, Table, Problem string
 	// Manual says what a person must do, and is empty if nobody need.
 	Manual string
-	// Rebuildable is the Table's, and Harmless says that the table can be used as it is.
-	Rebuildable, Harmless bool
+	// Rebuildable and Past are the Table's, and Harmless says that the table can be used as it is.
+	Rebuildable, Past, Harmless bool
 
 	statements []string
 }
@@ -45,7 +49,7 @@ func (d Difference) String() string {
 	return fmt.Sprintf("table %s on %s %s", d.Table, d.Node, d.Problem)
 }
 
-// Err is nil for a difference that does not stand in the way of a load.
+// Err is nil for a difference that does not stand in the way of the table's use.
 func (d Difference) Err() error {
 	if d.Manual == "" || d.Harmless {
 		return nil
@@ -73,22 +77,31 @@ func Mend(ctx context.Context, db *clickhouse.DB, tables []Table) ([]Difference,
 	return everywhere(ctx, db, tables, true)
 }
 
-func everywhere(ctx context.Context, db *clickhouse.DB, tables []Table, change bool) (all []Difference, failure error) {
+// everywhere takes a group's servers in turn, since replicas pass a change on to each other.
+func everywhere(ctx context.Context, db *clickhouse.DB, tables []Table, change bool) ([]Difference, error) {
+	var groups []clickhouse.Group
 	for _, cluster := range db.Clusters() {
-		topology, err := cluster.Topology(ctx)
-		if err != nil { // others report an outage
-			continue
+		if topology, err := cluster.Topology(ctx); err == nil { // others report an outage
+			groups = append(groups, topology.Groups...)
 		}
-		for _, group := range topology.Groups {
+	}
+	all, failures := make([][]Difference, len(groups)), make([]error, len(groups))
+	var walking sync.WaitGroup
+	for i, group := range groups {
+		walking.Go(func() {
 			for _, node := range group.Up() {
 				for _, table := range tables {
 					found, err := table.walk(ctx, node.DB, change)
-					all, failure = append(all, found...), errors.Join(failure, node.Wrap(err))
+					all[i], failures[i] = append(all[i], found...), errors.Join(failures[i], node.Wrap(err))
+					if clickhouse.Lost(err) || ctx.Err() != nil { // every other table would say the same
+						break
+					}
 				}
 			}
-		}
+		})
 	}
-	return all, failure
+	walking.Wait()
+	return slices.Concat(all...), errors.Join(failures...)
 }
 
 func (t Table) walk(ctx context.Context, db *clickhouse.DB, change bool) ([]Difference, error) {
@@ -100,7 +113,7 @@ func (t Table) walk(ctx context.Context, db *clickhouse.DB, change bool) ([]Diff
 	ctx = clickhouse.WithSettings(ctx, clickhouse.Settings{"mutations_sync": 1})
 	for i := range found {
 		d := &found[i]
-		d.Node, d.Rebuildable = db.Address(), t.Rebuildable
+		d.Node, d.Rebuildable, d.Past = db.Address(), t.Rebuildable, t.Past
 		if !change || d.Manual != "" {
 			continue
 		}

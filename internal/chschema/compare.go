@@ -109,6 +109,8 @@ func (t Table) compareColumns(ctx context.Context, db *clickhouse.DB, has actual
 		switch {
 		case t.Sealed && has.filled && t.Rebuildable:
 			d.Manual = "build again with `assort build --force`"
+		case t.Sealed && has.filled && t.Past && !db.Lone():
+			d.Manual = "if another server has it as it should be, drop it on this one, which is then given a copy; or else use `assort restore`"
 		case t.Sealed && has.filled:
 			d.Manual = "undo that change, or use `assort restore`"
 		case !there:

@@ -3,6 +3,7 @@ package doctor
 import (
 	"cmp"
 	"context"
+	"errors"
 
 	"github.com/assort-dev/assort/internal/chschema"
 	"github.com/assort-dev/assort/internal/clickhouse"
@@ -11,30 +12,45 @@ import (
 
 // drift compares the columns of the lasting tables, on every server, with what they should be.
 func (e *exam) drift(ctx context.Context, n *notes, db *clickhouse.DB) {
-	var streams, built []chschema.Table
-	if gen := e.served(ctx); gen != nil {
-		built = nightly.LastingTables(gen)
-	}
-	if e.Server != nil {
-		streams = e.Server.Streams.Tables(ctx)
-	}
-	for _, some := range []struct {
-		tables []chschema.Table
-		fix    string
-	}{{built, "the next build mends it"}, {streams, "restart assort, which then mends it"}} {
-		if some.tables == nil {
-			continue
-		}
-		found, err := chschema.Compare(ctx, db, some.tables)
+	const byBuild = "the next build mends it"
+	unseen := func(err error) {
 		if err != nil {
 			n.add(Warning, "grant the user SELECT on system.tables and system.columns", "%v", err)
 		}
-		for _, d := range found {
-			status := Warning
-			if d.Err() != nil {
-				status = Failure
-			}
-			n.add(status, cmp.Or(d.Manual, some.fix), "%s", d)
-		}
 	}
+	gen := e.served(ctx)
+	if gen != nil {
+		unseen(compareTables(ctx, n, db, nightly.LastingTables(gen), byBuild))
+	}
+	if e.Server != nil {
+		unseen(compareTables(ctx, n, db, e.Server.Streams.Tables(ctx), "restart assort, which then mends it"))
+	}
+	if gen == nil {
+		return
+	}
+	// There may be hundreds, and the check must not fail for their number.
+	ctx, cancel := context.WithTimeout(ctx, Patience/3)
+	defer cancel()
+	store, _ := e.store() // it has given the generation
+	past, err := nightly.PastTables(ctx, store, gen)
+	if err = errors.Join(err, compareTables(ctx, n, db, past, byBuild)); ctx.Err() == nil {
+		unseen(err)
+	} else {
+		n.well("there was no time to compare the columns of every archive, as each build does")
+	}
+}
+
+func compareTables(ctx context.Context, n *notes, db *clickhouse.DB, tables []chschema.Table, fix string) error {
+	if tables == nil {
+		return nil
+	}
+	found, err := chschema.Compare(ctx, db, tables)
+	for _, d := range found {
+		status := Warning
+		if d.Err() != nil {
+			status = Failure
+		}
+		n.add(status, cmp.Or(d.Manual, fix), "%s", d)
+	}
+	return err
 }

@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"maps"
 	"slices"
 	"time"
 
@@ -87,26 +86,14 @@ func standing(health clickhouse.Health) (words string) {
 }
 
 // spreadKept begins with the served build. It returns the first failure, and goes on past it.
-func (b *Builder) spreadKept(ctx context.Context, served *generation.Generation) (first error) {
-	kept, err := b.deps.Store.Kept(ctx)
-	if err != nil {
-		return err
-	}
+func (b *Builder) spreadKept(ctx context.Context, served *generation.Generation) error {
 	spreader := chpush.NewSpreader(ctx, b.deps.DB)
-	give := func(gen *generation.Generation, err error) {
-		if err == nil && gen != nil {
+	first := b.deliver(ctx, spreader, served)
+	for gen, err := range keptBeside(ctx, b.deps.Store, served) {
+		if err == nil {
 			err = b.deliver(ctx, spreader, gen)
 		}
 		first = cmp.Or(first, err)
-	}
-	give(served, nil)
-	for _, build := range slices.Backward(slices.Sorted(maps.Keys(kept.Generations))) {
-		if build != served.Names.Build {
-			give(b.deps.Store.Stored(ctx, build))
-		}
-	}
-	for _, build := range slices.Backward(slices.Sorted(maps.Keys(kept.Archives))) {
-		give(b.deps.Store.Archived(ctx, build))
 	}
 	return first
 }

@@ -7,7 +7,6 @@ import (
 	"time"
 
 	"github.com/assort-dev/assort/chpush"
-	"github.com/assort-dev/assort/internal/generation"
 	"github.com/assort-dev/assort/internal/headroom"
 )
 
@@ -32,12 +31,9 @@ func (b *Builder) mendCopies(ctx context.Context) error {
 		return nil
 	}
 	defer b.mending.Unlock()
-	kept, err := b.deps.Store.Kept(ctx)
+	keep, err := keptTables(ctx, b.deps.Store)
 	if err != nil {
 		return err
-	}
-	keep := func(build int64, role string) bool {
-		return role == generation.DayRole && kept.Generations[build] || role == generation.KeptRole && kept.Archives[build]
 	}
 	ctx, end := b.deps.Headroom.Begin(ctx, headroom.Background, nil)
 	defer end()

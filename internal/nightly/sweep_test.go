@@ -81,6 +81,13 @@ func TestSweepArchivesADayBeforeItsTableGoesAndExpiresItLater(t *testing.T) {
 	check(t, snapshots.Export(t.Context(), &out, first, export.CSV, []string{"price"}))
 	same(t, "lines exported", strings.Count(out.String(), "\n"), 2)
 
+	archive := generation.Names{Instance: s.deps.Store.Instance(), Build: first.Build}.Table(generation.KeptRole)
+	check(t, s.deps.DB.Exec(t.Context(), "ALTER TABLE "+archive+" ADD COLUMN spare UInt8, DROP COLUMN "+generation.LeafColumn))
+	where := "table " + archive + " on " + s.deps.DB.Address()
+	same(t, "what a build says of an archive that has drifted", s.build(Request{}, meta.Published).Warnings, []string{
+		where + " lacks column leaf; undo that change, or use `assort restore`", where + " has a column spare that assort does not use; that was mended",
+	})
+
 	s.limits.keepSnapshots = time.Nanosecond
 	s.sweep()
 	same(t, "the archive is kept", has(generation.KeptRole), false)
