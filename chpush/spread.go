@@ -10,6 +10,7 @@ import (
 
 	"github.com/assort-dev/assort/internal/clickhouse"
 	"github.com/assort-dev/assort/internal/generation"
+	"github.com/assort-dev/assort/internal/headroom"
 	"github.com/assort-dev/assort/internal/members"
 )
 
@@ -140,6 +141,9 @@ func carry(ctx context.Context, from clickhouse.Holders, rows string, to clickho
 	}
 	var writeErr error // which is not to be held against the holder
 	err = from.Do(ctx, func(reading context.Context, on *clickhouse.DB) error {
+		if err := headroom.Wait(reading, on.Address()); err != nil {
+			return err
+		}
 		if writeErr = to.Exec(ctx, "TRUNCATE TABLE "+table); writeErr != nil {
 			return nil // it is returned below
 		}

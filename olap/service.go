@@ -6,6 +6,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/assort-dev/assort/internal/headroom"
 	"github.com/assort-dev/assort/internal/querylog"
 	"github.com/assort-dev/assort/olap/rollup"
 	"github.com/assort-dev/assort/rule"
@@ -18,6 +19,9 @@ const answerBytes = 32 << 20
 
 // Service answers breakdowns.
 type Service struct {
+	// Headroom, if set before KeepWarm, pauses the warming of answers.
+	Headroom *headroom.Governor
+
 	deps     selection.Deps
 	provider Provider       // nil for none
 	zone     *time.Location // of the provider's rows, until there is a generation

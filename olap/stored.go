@@ -10,6 +10,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/assort-dev/assort/internal/headroom"
 	"github.com/assort-dev/assort/rule"
 	"github.com/assort-dev/assort/selection/answers"
 	"github.com/assort-dev/assort/tags"
@@ -121,7 +122,12 @@ func (s *Service) KeepWarm(ctx context.Context) {
 }
 
 func (s *Service) warm(ctx context.Context) {
+	ctx, end := s.Headroom.Begin(ctx, headroom.Warming, nil)
+	defer end()
 	for _, query := range s.habits.frequent() {
+		if headroom.Wait(ctx) != nil {
+			return
+		}
 		if _, err := s.query(ctx, query, false); err != nil && ctx.Err() == nil {
 			slog.DebugContext(ctx, "could not warm a query", "error", err)
 		}

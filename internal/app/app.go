@@ -127,7 +127,8 @@ func (a *App) wire(ctx context.Context, options Options, role Role, home *folder
 		return err
 	}
 
-	a.db = db
+	governor := headroom.New(settings.Throttle, db, settings.ClickHouse.Embedded())
+	a.db, a.copies.Headroom = db, governor
 	a.live = live.New(live.Deps{Config: settings.Live, Store: store, DB: db, Log: a.log})
 	a.onStop(a.live.Close)
 	if role == Serving {
@@ -144,7 +145,6 @@ func (a *App) wire(ctx context.Context, options Options, role Role, home *folder
 		return err
 	}
 
-	governor := headroom.New(settings.Throttle, db, settings.ClickHouse.Embedded())
 	engines := selection.Deps{Generations: store, DB: db}
 	building := nightly.Deps{
 		Headroom: governor, Brief: role != Serving,
@@ -203,6 +203,7 @@ func (a *App) wire(ctx context.Context, options Options, role Role, home *folder
 		return err
 	}
 	a.olap = olap.New(engines, olap.WithProvider(a.streams, settings.Timezone.Location), olap.WithRollups(rollups), olap.WithSharedAnswers(shared))
+	a.olap.Headroom = governor
 
 	a.selection = selection.New(engines)
 	a.handler = api.New(api.Deps{

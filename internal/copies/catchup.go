@@ -12,6 +12,7 @@ import (
 
 	"github.com/assort-dev/assort/internal/clickhouse"
 	"github.com/assort-dev/assort/internal/discard"
+	"github.com/assort-dev/assort/internal/headroom"
 )
 
 const (
@@ -82,6 +83,8 @@ func (s *Set) admit(ctx context.Context, lead Copy, node clickhouse.Node, oldTok
 	if err != nil {
 		return err
 	}
+	ctx, end := s.Headroom.Begin(ctx, headroom.Repair, nil)
+	defer end()
 	return s.take(ctx, func(ctx context.Context, from, to Copy) error {
 		revisions, err := s.revisions(ctx, from)
 		if err == nil {

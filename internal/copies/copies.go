@@ -19,11 +19,15 @@ import (
 
 	"github.com/assort-dev/assort/internal/clickhouse"
 	"github.com/assort-dev/assort/internal/fault"
+	"github.com/assort-dev/assort/internal/headroom"
 	"github.com/assort-dev/assort/internal/meta"
 )
 
 // Set is the copies of one installation's home tables.
 type Set struct {
+	// Headroom, if set before the first catching up, pauses that.
+	Headroom *headroom.Governor
+
 	db    *clickhouse.DB
 	store *meta.Store // nil if db is the only copy
 	log   *slog.Logger

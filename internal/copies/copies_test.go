@@ -14,6 +14,7 @@ import (
 	"github.com/assort-dev/assort/internal/copies"
 	"github.com/assort-dev/assort/internal/enginetest"
 	"github.com/assort-dev/assort/internal/fault"
+	"github.com/assort-dev/assort/internal/headroom"
 	"github.com/assort-dev/assort/internal/meta"
 	"github.com/assort-dev/assort/internal/meta/metatest"
 )
@@ -120,6 +121,26 @@ func TestCopies(t *testing.T) {
 			must(s, errors.Join(s.CatchUp(s.Context()), s.send("b")))
 			cluster.Kill(0, 1)
 			s.holds("a b x1")
+		},
+		"catching up gives way to a busy server between partitions, and writes do not": func(s *site) {
+			events := "rows_" + s.store.Instance() + "_e"
+			s.Headroom = headroom.Pressed(s.config.Addresses[0])
+			building, end := s.Headroom.Begin(s.Context(), headroom.Build, nil)
+			must(s, s.Make(building, copies.Built, func(ctx context.Context, on copies.Copy) error {
+				return on.Exec(ctx, "CREATE TABLE "+events+" ENGINE = MergeTree PARTITION BY day ORDER BY day AS SELECT toUInt8(number % 3) AS day FROM numbers(1800000)")
+			}))
+			end()
+			cluster.RestartEmpty(s, 0, 1)
+			must(s, s.CatchUp(s.Context()))
+			if paused := s.Headroom.Stats().Seconds; paused["repair"] < 0.2 || paused["build"] > 0 { // a pause is 0.1 s
+				s.Errorf("the pauses came to %v", paused)
+			}
+			cluster.Kill(0, 0)
+			var rows uint64
+			must(s, s.Read(s.Context(), func(ctx context.Context, on copies.Copy) error { return on.Row(ctx, "SELECT count() FROM "+events, &rows) }))
+			if rows != 1800000 {
+				s.Errorf("the copy has %d rows", rows)
+			}
 		},
 		"a write whose server dies before the other has it is made again there": func(s *site) {
 			must(s, s.send("a", func() { cluster.Kill(0, 0) }))

@@ -14,8 +14,12 @@ import (
 	"github.com/assort-dev/assort/internal/clickhouse"
 	"github.com/assort-dev/assort/internal/discard"
 	"github.com/assort-dev/assort/internal/fault"
+	"github.com/assort-dev/assort/internal/headroom"
 	"github.com/assort-dev/assort/internal/sqltext"
 )
+
+// rowsPerStep is after how many rows the copying of a table can be paused, at the end of a partition.
+const rowsPerStep = 1 << 20
 
 // levelling returns the step that gives a copy what it lacks of some tables.
 func (s *Set) levelling(chosen Choice) step {
@@ -127,7 +131,7 @@ func (t transfer) run(ctx context.Context) error {
 		}
 		t.has.path = t.to.KeeperPath(t.name)
 	case missing: // it gets its name only when it is whole
-		return t.draft(ctx, "1", func(draft string) error { return t.to.Exec(ctx, "RENAME TABLE "+draft+" TO "+t.name) })
+		return t.draft(ctx, slices.Collect(maps.Keys(t.want.rows)), func(draft string) error { return t.to.Exec(ctx, "RENAME TABLE "+draft+" TO "+t.name) })
 	}
 	if t.want.path != "" && t.want.path == t.has.path {
 		return t.to.SyncReplica(ctx, t.name, clickhouse.NewParts, 5*time.Minute)
@@ -159,7 +163,7 @@ func (t transfer) run(ctx context.Context) error {
 	if len(wrong) == 0 {
 		return nil
 	}
-	return t.draft(ctx, "_partition_id IN ("+sqltext.Strings(wrong)+")", func(draft string) error {
+	return t.draft(ctx, wrong, func(draft string) error {
 		return t.to.Exec(ctx, "ALTER TABLE "+t.name+" "+sqltext.Join(wrong, func(id string) string { return "REPLACE PARTITION ID " + sqltext.String(id) + " FROM " + draft }))
 	})
 }
@@ -169,6 +173,9 @@ func (t transfer) extend(ctx context.Context, partition string) (bool, error) {
 	rising, older := "0", partition
 	if t.rising != "" {
 		rising = t.rising
+	}
+	if err := t.giveWay(ctx); err != nil {
+		return false, err
 	}
 	var has, wants [3]uint64
 	tally := func(c Copy, where string, into *[3]uint64) error {
@@ -192,16 +199,33 @@ func (t transfer) rows(where string) string {
 	return t.name + " WHERE " + where
 }
 
-// draft fills a new table on the copy with some of the rows, and has it put in place.
-func (t transfer) draft(ctx context.Context, where string, place func(draft string) error) (err error) {
+// draft fills a new table on the copy with some of the partitions, and has it put in place.
+func (t transfer) draft(ctx context.Context, partitions []string, place func(draft string) error) (err error) {
 	draft := t.drafts + strings.ToLower(rand.Text())
 	if err := t.to.Exec(ctx, t.want.definition.createSQL(t.to.Node, t.name, draft)); err != nil {
 		return err
 	}
-	if err = relay(ctx, t.from, t.to, t.name, t.rows(where), draft); err == nil {
+	for len(partitions) > 0 && err == nil {
+		var step []string
+		for rows := uint64(0); rows < rowsPerStep && len(partitions) > 0; partitions = partitions[1:] {
+			step, rows = append(step, partitions[0]), rows+t.want.rows[partitions[0]]
+		}
+		if err = t.giveWay(ctx); err == nil {
+			err = relay(ctx, t.from, t.to, t.name, t.rows("_partition_id IN ("+sqltext.Strings(step)+")"), draft)
+		}
+	}
+	if err == nil {
 		err = place(draft)
 	}
 	return errors.Join(err, discard.Tables(ctx, t.to.DB, draft))
+}
+
+// giveWay pauses only the first filling of a copy. Once that is listed, a write may be waiting for the transfer.
+func (t transfer) giveWay(ctx context.Context) error {
+	if !t.exact {
+		return nil
+	}
+	return headroom.Wait(ctx, t.from.Address, t.to.Address)
 }
 
 // relay copies rows by way of this process, as the servers may be unable to reach each other.

@@ -9,7 +9,7 @@ import (
 	"github.com/assort-dev/assort/internal/clickhouse"
 )
 
-// ownMark is the log_comment of the statements of work that can be paused.
+// ownMark is in the log_comment of the statements of work that can be paused.
 const ownMark = "assort upkeep"
 
 const gaugePatience = 2 * time.Second
@@ -88,7 +88,7 @@ func (g *gauge) read(ctx context.Context) map[string]reading {
 
 func (g *gauge) readNode(ctx context.Context, db *clickhouse.DB) (r reading, err error) {
 	var ours, theirs, ourBytes float64
-	err = db.Row(ctx, `WITH Settings['log_comment'] = '`+ownMark+`' AS own
+	err = db.Row(ctx, `WITH position(Settings['log_comment'], '`+ownMark+`') > 0 AS own
 		SELECT toFloat64(countIf(own)), toFloat64(countIf(NOT own)), toFloat64(sumIf(memory_usage, own))
 		FROM system.processes WHERE query_id != queryID()`, &ours, &theirs, &ourBytes)
 	if err != nil {

@@ -34,7 +34,8 @@ func TestAServersFiguresAreReadAndItsOwnStatementsKnown(t *testing.T) {
 	go func() {
 		defer close(stopped)
 		for ctx.Err() == nil {
-			_ = db.Exec(ctx, "SELECT sleep(0.5)")
+			// As a warmed query is, it is logged with a comment of its own.
+			_ = db.Exec(clickhouse.WithSettings(ctx, clickhouse.Settings{"log_comment": `{"by":"` + Mark(ctx) + `"}`}), "SELECT sleep(0.5)")
 		}
 	}()
 	for deadline := time.Now().Add(time.Minute); ; time.Sleep(10 * time.Millisecond) {

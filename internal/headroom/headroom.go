@@ -22,11 +22,14 @@ type Priority int
 
 // The priorities, lowest first.
 const (
-	// Background work gives way to builds too, and may take five times as long.
+	// Background work gives way to repairs and builds too, and may take five times as long.
 	Background Priority = iota
 	// Warming may take three times as long. It does not give way to users'
 	// queries, which it is about to relieve the server of.
 	Warming
+	// Repair gives a server or a cluster a copy that it lacks. Until it ends one more
+	// loss may be an outage, so it gives way to no build, and may take twice as long.
+	Repair
 	// Build may take twice as long.
 	Build
 )
@@ -34,9 +37,12 @@ const (
 var priorities = [...]struct {
 	name string
 	rest int // the most, for each unit of work
-}{Background: {"background", 4}, Warming: {"warming", 2}, Build: {"build", 1}}
+}{Background: {"background", 4}, Warming: {"warming", 2}, Repair: {"repair", 1}, Build: {"build", 1}}
 
-const sampleEvery = time.Second
+const (
+	sampleEvery   = time.Second
+	shortestPause = sampleEvery / 10
+)
 
 // Governor watches the servers while there is work. A nil one never pauses any.
 type Governor struct {
@@ -58,6 +64,16 @@ func New(config Config, db *clickhouse.DB, embedded bool) *Governor {
 		g.machine = &machine{}
 	}
 	return &Governor{config: config, gauge: g.read}
+}
+
+// Pressed returns a Governor for tests, which finds these servers busy and pauses each step for a moment.
+func Pressed(addresses ...string) *Governor {
+	g := &Governor{config: Config{CPU: 1, Grace: -time.Hour, MaxPause: shortestPause}, readings: map[string]reading{}, unwatch: func() {}}
+	for _, address := range addresses {
+		g.readings[address] = reading{all: usage{cpu: 100}}
+	}
+	g.jobs[Background]++ // so that the readings stay
+	return g
 }
 
 // job is one piece of work, which may run in several goroutines.
@@ -105,6 +121,14 @@ func (g *Governor) Begin(ctx context.Context, priority Priority, tell func(reaso
 	})
 }
 
+// Mark returns what a log_comment must hold to keep a statement counted as ctx's own work, or "" if it has none.
+func Mark(ctx context.Context) string {
+	if ctx.Value(jobKey{}) == nil {
+		return ""
+	}
+	return ownMark
+}
+
 func (g *Governor) watch(ctx context.Context) {
 	for sleep(ctx, sampleEvery) == nil {
 		readings := g.gauge(ctx)
@@ -125,7 +149,7 @@ func Wait(ctx context.Context, addresses ...string) error {
 		return nil
 	}
 	reason, allowed := j.judge(addresses)
-	if reason == "" || allowed < sampleEvery/10 {
+	if reason == "" || allowed < shortestPause {
 		return nil
 	}
 	defer j.pause()()
@@ -157,7 +181,7 @@ func (j *job) judge(addresses []string) (reason string, allowed time.Duration) {
 	for _, address := range addresses {
 		r := j.readings[address]
 		used := r.others(j.priority != Warming)
-		if j.priority != Build && j.jobs[Build] > j.paused[Build] {
+		if j.priority < Repair && (j.jobs[Repair] > j.paused[Repair] || j.jobs[Build] > j.paused[Build]) {
 			used[cpu], used[load] = r.all[cpu], r.all[load]
 		}
 		for i, limit := range j.config.limits() {

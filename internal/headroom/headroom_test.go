@@ -28,7 +28,7 @@ func TestWorkGivesWayToOthersButNotToItselfAndAlwaysEnds(t *testing.T) {
 		reading     reading
 		priority    Priority
 		server      []string
-		besideBuild bool
+		beside      []Priority
 		steps, want int // seconds of work, and in all
 	}{
 		{name: "a build ignores its own load", reading: ownLoad, priority: Build, steps: 60, want: 60},
@@ -43,15 +43,18 @@ func TestWorkGivesWayToOthersButNotToItselfAndAlwaysEnds(t *testing.T) {
 		{name: "warming gives way to no query", reading: queried, priority: Warming, steps: 60, want: 60},
 		{name: "background work gives way most", reading: busy, steps: 60, want: 260},
 		{name: "background work ignores its own load", reading: ownLoad, steps: 60, want: 60},
-		{name: "background work gives way to a build", reading: ownLoad, besideBuild: true, steps: 60, want: 260},
+		{name: "background work gives way to a build", reading: ownLoad, beside: []Priority{Build}, steps: 60, want: 260},
+		{name: "and to a repair", reading: ownLoad, beside: []Priority{Repair}, steps: 60, want: 260},
+		{name: "a repair at most doubles", reading: queried, priority: Repair, steps: 60, want: 110},
+		{name: "a repair gives way to no build", reading: ownLoad, priority: Repair, beside: []Priority{Build}, steps: 60, want: 60},
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			synctest.Test(t, func(t *testing.T) {
 				var r atomic.Pointer[reading]
 				r.Store(&c.reading)
 				g, began := governor(&r), time.Now()
-				if c.besideBuild {
-					_, end := g.Begin(t.Context(), Build, nil)
+				for _, other := range c.beside {
+					_, end := g.Begin(t.Context(), other, nil)
 					defer end()
 				}
 				ctx, end := g.Begin(t.Context(), c.priority, nil)

@@ -11,6 +11,7 @@ import (
 	"github.com/assort-dev/assort/chpush"
 	"github.com/assort-dev/assort/internal/clickhouse"
 	"github.com/assort-dev/assort/internal/generation"
+	"github.com/assort-dev/assort/internal/headroom"
 	"github.com/assort-dev/assort/internal/meta"
 )
 
@@ -87,6 +88,8 @@ func standing(health clickhouse.Health) (words string) {
 
 // spreadKept begins with the served build. It returns the first failure, and goes on past it.
 func (b *Builder) spreadKept(ctx context.Context, served *generation.Generation) error {
+	ctx, end := b.deps.Headroom.Begin(ctx, headroom.Repair, nil)
+	defer end()
 	spreader := chpush.NewSpreader(ctx, b.deps.DB)
 	first := b.deliver(ctx, spreader, served)
 	for gen, err := range keptBeside(ctx, b.deps.Store, served) {

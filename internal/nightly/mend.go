@@ -35,7 +35,7 @@ func (b *Builder) mendCopies(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	ctx, end := b.deps.Headroom.Begin(ctx, headroom.Background, nil)
+	ctx, end := b.deps.Headroom.Begin(ctx, headroom.Repair, nil)
 	defer end()
 	for _, cluster := range b.deps.DB.Clusters() {
 		err = errors.Join(err, chpush.Mend(ctx, cluster, b.deps.Store.Instance(), keep, func(table, address string) {

@@ -12,6 +12,7 @@ import (
 
 	"github.com/assort-dev/assort/internal/clickhouse"
 	"github.com/assort-dev/assort/internal/fault"
+	"github.com/assort-dev/assort/internal/headroom"
 	"github.com/assort-dev/assort/internal/sqltext"
 )
 
@@ -28,7 +29,8 @@ type Note struct {
 }
 
 type comment struct {
-	Note Note `json:"assort"`
+	Note Note   `json:"assort"`
+	Mark string `json:"by,omitempty"` // of a query that no user waits for
 }
 
 type noteKey struct{}
@@ -44,7 +46,7 @@ func Settings(ctx context.Context) clickhouse.Settings {
 	if !noted {
 		return clickhouse.Settings{}
 	}
-	text, _ := json.Marshal(comment{note()}) // it is plain data
+	text, _ := json.Marshal(comment{note(), headroom.Mark(ctx)}) // it is plain data
 	return clickhouse.Settings{
 		"log_queries": 1, "log_comment": string(text), "log_queries_min_type": "QUERY_FINISH",
 		// A rule's products can make a statement of megabytes.

@@ -19,6 +19,7 @@ import (
 	"github.com/assort-dev/assort/internal/config"
 	"github.com/assort-dev/assort/internal/enginetest"
 	"github.com/assort-dev/assort/internal/generation"
+	"github.com/assort-dev/assort/internal/headroom"
 	"github.com/assort-dev/assort/olap"
 	"github.com/assort-dev/assort/olap/advisor"
 	"github.com/assort-dev/assort/olap/rollup"
@@ -127,6 +128,7 @@ func TestEverySuggestionCanBeAppliedAndIsThenNotMadeAgain(t *testing.T) {
 		query(service, "shop='s1'")
 		query(service, " shop  =  's1' ")
 		build()
+		service.Headroom = headroom.Pressed("a server")
 		go service.KeepWarm(t.Context())
 		for deadline := time.Now().Add(time.Minute); service.AnswerStats().Computed < 2 && time.Now().Before(deadline); {
 			time.Sleep(10 * time.Millisecond)
@@ -135,6 +137,9 @@ func TestEverySuggestionCanBeAppliedAndIsThenNotMadeAgain(t *testing.T) {
 		query(service, "shop = 's1'")
 		if after := service.AnswerStats().Computed; warmed != 2 || after != 2 {
 			t.Errorf("%d answers were computed by the end of warming, and %d after asking again", warmed, after)
+		}
+		if service.Headroom.Stats().Seconds["warming"] == 0 {
+			t.Error("warming did not give way to a busy server")
 		}
 	})
 }
