@@ -3,6 +3,9 @@ package chpush_test
 import (
 	"errors"
 	"fmt"
+	"os"
+	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 	"testing"
@@ -171,6 +174,37 @@ func TestTwoShardsOfTwoCopies(t *testing.T) {
 		wantWhole(t, db, gen.Table(), products)
 		must(t, mend(t, db, gen))
 		wantCopies(t, db, gen.Table(), a, a, b, b)
+	})
+
+	t.Run("a replica stands in for a writer whose disk is full", func(t *testing.T) {
+		full := cluster.Groups[1][0]
+		reserve := filepath.Join(full.Dir(), "config.d", "reserve.xml")
+		must(t, os.MkdirAll(filepath.Dir(reserve), 0o700))
+		must(t, os.WriteFile(reserve, fmt.Appendf(nil, "<clickhouse><storage_configuration><disks><first>%s</first><second>%[1]s</second></disks></storage_configuration></clickhouse>",
+			"<keep_free_space_ratio>1</keep_free_space_ratio>"), 0o600))
+		cluster.Restart(t, 1, 0)
+		next := load(t, db).Generation
+		wantCopies(t, db, next.Table(), a, a, -1, b)
+		must(t, chpush.Archive(t.Context(), db, gen, all))
+		wantCopies(t, db, archive, a, a, -1, b)
+		must(t, os.Remove(reserve))
+		cluster.Restart(t, 1, 0)
+		must(t, errors.Join(mend(t, db, next), mend(t, db, gen)))
+		wantCopies(t, db, next.Table(), a, a, b, b)
+		must(t, chpush.Archive(t.Context(), db, gen, members.SetOf(all.Bitmap().ToArray()[:archived]...)))
+	})
+
+	t.Run("a server with no room for a definition stops a load only if it is a writer", func(t *testing.T) {
+		own := config
+		own.Addresses, own.Folder = []string{last.Address}, "/proc" // which never has a free block
+		for replica, refused := range []bool{true, false} {
+			topology, err := db.Topology(t.Context())
+			must(t, err)
+			topology.Groups[1].Nodes[replica].DB = buildtest.Connect(t, own)
+			if err := topology.Distribute(t.Context(), chpush.Table(gen), 2); errors.Is(err, fault.ErrNoRoom) != refused && runtime.GOOS == "linux" {
+				t.Errorf("with replica %d full, got %v", replica+1, err)
+			}
+		}
 	})
 
 	t.Run("a new group leaves old tables readable, and takes its share of the next", func(t *testing.T) {

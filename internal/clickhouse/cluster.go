@@ -20,7 +20,7 @@ const reachTimeout = 10 * time.Second
 // Topology is a cluster as it stood at one moment. A single server is one group of one node.
 type Topology struct {
 	Groups []Group
-	asked  string // the address of the DB that it came from
+	own    string // the address of the Node's DB that it came from, if it did
 }
 
 // Group is a shard and its replicas.
@@ -40,6 +40,8 @@ type Node struct {
 	Replicated bool
 	// Down says why the server cannot be used, and is nil if it can.
 	Down error
+
+	cramped bool // another of its group has clearly more room on its disks
 }
 
 // Cluster returns the name of the cluster, or "" for a single server.
@@ -65,7 +67,10 @@ func (db *DB) Topology(ctx context.Context) (*Topology, error) {
 		}
 		reaching.Wait()
 	}
-	topology := &Topology{asked: db.Address()}
+	topology := &Topology{}
+	if db.pinned {
+		topology.own = db.Address()
+	}
 	for _, node := range nodes {
 		if node.Replica == 1 {
 			topology.Groups = append(topology.Groups, Group{Number: node.Shard})
@@ -73,6 +78,11 @@ func (db *DB) Topology(ctx context.Context) (*Topology, error) {
 		group := &topology.Groups[len(topology.Groups)-1]
 		group.Nodes = append(group.Nodes, node)
 	}
+	var measuring sync.WaitGroup
+	for _, group := range topology.Groups {
+		measuring.Go(func() { group.markCramped(ctx) })
+	}
+	measuring.Wait()
 	return topology, context.Cause(ctx)
 }
 
@@ -139,22 +149,34 @@ func (t *Topology) Nodes() (nodes []Node) {
 	return nodes
 }
 
-// Up returns the group's servers that answered.
+// Up returns the group's servers that answered, those with the most room first.
 func (g Group) Up() []Node {
-	return slices.DeleteFunc(slices.Clone(g.Nodes), func(node Node) bool { return node.Down != nil })
+	var roomy, cramped []Node
+	for _, node := range g.Nodes {
+		if node.cramped {
+			cramped = append(cramped, node)
+		} else if node.Down == nil {
+			roomy = append(roomy, node)
+		}
+	}
+	return append(roomy, cramped...)
 }
 
-// Writers returns a server that answered for each group: the DB's own, or else the first. It fails if a group has none.
+// Writers returns a server that answered for each group: a Node's own, or else the first of Up. It fails if a group has none.
 func (t *Topology) Writers() ([]Node, error) {
 	writers := make([]Node, len(t.Groups))
 	for i, group := range t.Groups {
-		up := group.Up()
-		if len(up) == 0 {
+		if len(group.Up()) == 0 {
 			return nil, fault.Unavailable("no server of ClickHouse's shard %d can be used: %w", group.Number, group.Nodes[0].Down)
 		}
-		writers[i] = up[max(0, slices.IndexFunc(up, func(node Node) bool { return node.Address == t.asked }))]
+		writers[i] = t.writerOf(group)
 	}
 	return writers, nil
+}
+
+func (t *Topology) writerOf(group Group) Node {
+	up := group.Up()
+	return up[max(0, slices.IndexFunc(up, func(node Node) bool { return node.Address == t.own }))]
 }
 
 // EachNode visits every server that answers, in turn. The error names each

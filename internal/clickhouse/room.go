@@ -1,6 +1,7 @@
 package clickhouse
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -15,6 +16,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"github.com/assort-dev/assort/internal/fault"
+	"github.com/assort-dev/assort/internal/sqltext"
 )
 
 // notEnoughSpace is the Code of a write for which the server could reserve no room.
@@ -76,6 +78,30 @@ func (w *writeCheck) err() error {
 		return nil
 	}
 	return fault.NoRoom("ClickHouse", errors.New("a write failed"))
+}
+
+// markCramped goes by a ratio, since nothing says how much the next write needs. A
+// server that does not tell its room is taken to have enough.
+func (g Group) markCramped(ctx context.Context) {
+	const nearlyAsMuch = 0.9
+	if len(g.Up()) < 2 {
+		return
+	}
+	ctx, cancel := context.WithTimeout(ctx, reachTimeout)
+	defer cancel()
+	rooms, most := map[int]float64{}, 0.0
+	for i, node := range g.Nodes {
+		var room float64
+		// Tables are defined on the default disk, wherever their rows are.
+		query := `SELECT least(sumIf(toFloat64(free_space), name = 'default'), sumIf(toFloat64(free_space), name IN
+			(SELECT arrayJoin(disks) FROM system.storage_policies WHERE policy_name = ` + sqltext.String(cmp.Or(node.config.StoragePolicy, "default")) + "))) FROM system.disks"
+		if node.Down == nil && node.Row(ctx, query, &room) == nil {
+			rooms[i], most = room, max(most, room)
+		}
+	}
+	for i, room := range rooms {
+		g.Nodes[i].cramped = room < nearlyAsMuch*most
+	}
 }
 
 // FullestDisk describes the disk with the least room of all that answer, or returns "".

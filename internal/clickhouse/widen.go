@@ -9,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/assort-dev/assort/internal/fault"
 	"github.com/assort-dev/assort/internal/sqltext"
 )
 
@@ -16,10 +17,15 @@ import (
 const StandIn = "empty"
 
 // Distribute makes the Distributed table on every server that is up, once the first so many groups have its local one.
+// One with a full disk is left to Widen, unless it is a writer.
 func (t *Topology) Distribute(ctx context.Context, table Table, groups int) error {
-	for _, node := range t.Nodes() {
-		if node.Down == nil && node.Cluster() != "" {
-			if err := node.distribute(ctx, node.DistributedSQL(table, groups), groups); err != nil {
+	for _, group := range t.Groups {
+		for _, node := range group.Up() {
+			if node.Cluster() == "" {
+				continue
+			}
+			err := node.distribute(ctx, node.DistributedSQL(table, groups), groups)
+			if err != nil && (!errors.Is(err, fault.ErrNoRoom) || node.Address == t.writerOf(group).Address) {
 				return node.Wrap(err)
 			}
 		}
