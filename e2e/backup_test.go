@@ -143,6 +143,19 @@ func TestABackupRestoresOntoAnEmptyMachine(t *testing.T) {
 		restored.end(syscall.SIGTERM)
 	}
 
+	// That is the only way between one server and a cluster.
+	onCluster.write(map[string]string{"assort.yaml": strings.Replace(onCluster.read("assort.yaml"), " cluster:", " # cluster:", 1)})
+	wantText(t, onCluster.refuse("build"), "were built with `cluster`", "`assort restore`")
+	wantText(t, onCluster.diagnose(1), "clickhouse failure the tables at")
+	unsharded := emptyShop(t)
+	unsharded.clickHouse = onCluster.clickHouse
+	access := object{"addresses": onCluster.clickHouse.Addresses, "database": "unsharded", "user": onCluster.clickHouse.User, "password": "${TEST_PASSWORD}"}
+	unsharded.configure(backedUpWith(object{"clickhouse": access}))
+	unsharded.run("restore", file)
+	access["cluster"] = onCluster.clickHouse.Cluster
+	unsharded.configure(backedUpWith(object{"clickhouse": access}))
+	wantText(t, unsharded.refuse("build"), "were built without `cluster`", "`assort restore`")
+
 	whole, err := os.ReadFile(file)
 	must(t, err)
 	flipped := append([]byte{}, whole...)

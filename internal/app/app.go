@@ -123,6 +123,9 @@ func (a *App) wire(ctx context.Context, options Options, role Role, home *folder
 	}
 	db.Lanes, db.QueryMemory = lanes.New(settings.Queries.Config), int64(settings.Queries.Memory)
 
+	if err := nightly.CheckLayout(ctx, store, db); err != nil {
+		return err
+	}
 	if err := a.keepCopies(ctx, store, db, role); err != nil {
 		return err
 	}

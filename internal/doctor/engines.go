@@ -71,6 +71,9 @@ func (e *exam) clickHouse(ctx context.Context, n *notes) {
 	if clickhouse.Code(err) == clickhouse.UnknownDatabase {
 		fix = "name the database that the builds were made in as clickhouse.database, or use `assort restore`"
 	}
+	if e.Server == nil && !e.layout(ctx, n, db) { // a server has checked that as it started
+		return
+	}
 	if !db.Lone() && (err == nil || clickhouse.Code(err) == 0) {
 		if err = nil; !e.clusters(ctx, n, db) {
 			return

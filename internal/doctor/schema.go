@@ -4,11 +4,28 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"strings"
 
 	"github.com/assort-dev/assort/internal/chschema"
 	"github.com/assort-dev/assort/internal/clickhouse"
+	"github.com/assort-dev/assort/internal/fault"
 	"github.com/assort-dev/assort/internal/nightly"
 )
+
+// layout reports whether the config's `cluster` settings are those that the tables were built with.
+func (e *exam) layout(ctx context.Context, n *notes, db *clickhouse.DB) bool {
+	if e.served(ctx) == nil {
+		return true
+	}
+	store, _ := e.store() // it has given the generation
+	err := nightly.CheckLayout(ctx, store, db)
+	if !errors.Is(err, fault.ErrInvalid) { // a store at fault has its own check
+		return true
+	}
+	found, fix, _ := strings.Cut(err.Error(), "; ")
+	n.add(Failure, fix, "%s", found)
+	return false
+}
 
 // drift compares the columns of the lasting tables, on every server, with what they should be.
 func (e *exam) drift(ctx context.Context, n *notes, db *clickhouse.DB) {

@@ -6,6 +6,8 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/assort-dev/assort/chpush"
+	"github.com/assort-dev/assort/internal/clickhouse"
 	"github.com/assort-dev/assort/internal/generation"
 	"github.com/assort-dev/assort/internal/meta"
 )
@@ -39,4 +41,13 @@ func keptTables(ctx context.Context, store *meta.Store) (func(build int64, role 
 	return func(build int64, role string) bool {
 		return role == generation.DayRole && kept.Generations[build] || role == generation.KeptRole && kept.Archives[build]
 	}, err
+}
+
+// CheckLayout fails if the config's `cluster` settings cannot read the tables that are kept.
+func CheckLayout(ctx context.Context, store *meta.Store, db *clickhouse.DB) error {
+	keep, err := keptTables(ctx, store)
+	if err != nil {
+		return err
+	}
+	return chpush.CheckLayout(ctx, db, store.Instance(), keep)
 }
