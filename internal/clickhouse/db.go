@@ -227,6 +227,11 @@ func exception(err error) (code int, message string) {
 	return 0, ""
 }
 
+var errNoAnswer = errors.New("ClickHouse does not answer")
+
+// Caused reports whether an error came from ClickHouse or the way to it, for work that uses another engine too.
+func Caused(err error) bool { return Code(err) != 0 || errors.Is(err, errNoAnswer) }
+
 // classify marks a lost connection as an outage.
 func classify(ctx context.Context, err error) error {
 	var broken *net.OpError
@@ -236,7 +241,7 @@ func classify(ctx context.Context, err error) error {
 	case ctx.Err() != nil:
 		return context.Cause(ctx)
 	case errors.As(err, &broken), errors.Is(err, io.EOF), errors.Is(err, io.ErrUnexpectedEOF):
-		return fault.Unavailable("ClickHouse does not answer: %w", err)
+		return fault.Unavailable("%w: %w", errNoAnswer, err)
 	case lacksRoom(err):
 		return fault.NoRoom("ClickHouse", err)
 	}

@@ -3,10 +3,12 @@ package nightly
 import (
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 
 	"github.com/assort-dev/assort/chpush"
 	"github.com/assort-dev/assort/espush"
+	"github.com/assort-dev/assort/internal/clickhouse"
 	"github.com/assort-dev/assort/internal/fault"
 	"github.com/assort-dev/assort/internal/generation"
 	"github.com/assort-dev/assort/internal/meta"
@@ -68,8 +70,15 @@ func (r *run) push(ctx context.Context, merge *widetable.Merge) ([]meta.Category
 		}
 		r.noteRepairs(inIndex)
 	}
+	if r.whyIndicesLate != "" {
+		// The push may have been the first to meet an outage, and what is served must not give way to a table that cannot be read.
+		if _, _, err := db.Holding(gen.Need()).Pick(ctx); err != nil {
+			return nil, err
+		}
+		r.warn("%s%s", withoutIndices, r.whyIndicesLate)
+	}
 	if inIndex.Counts == nil {
-		if gen.Indices = nil; !r.indicesLate {
+		if gen.Indices = nil; r.whyIndicesLate == "" {
 			gen.PlannedIndices = 0
 		}
 	}
@@ -98,7 +107,7 @@ func (r *run) index(ctx context.Context, gen *generation.Generation, loaded <-ch
 		err = client.Ping(ctx)
 	}
 	if err != nil {
-		return nil, r.doWithoutSearch(ctx, err)
+		return nil, r.doWithoutSearch(ctx, "the search engine", err)
 	}
 	if client == nil {
 		return nil, nil
@@ -115,21 +124,23 @@ func (r *run) index(ctx context.Context, gen *generation.Generation, loaded <-ch
 	return pusher, nil
 }
 
-// unlessUnreachable returns err if the search engine is well and has refused. One
-// that has gone away, lost a shard or filled its disk delays the indices, and not the build.
+// unlessUnreachable returns err if an engine is well and has refused. A search engine that has gone away, lost
+// a shard or filled its disk delays the indices, and not the build; and so does a read of the day table that broke off.
 func (r *run) unlessUnreachable(ctx context.Context, err error) error {
-	if !errors.Is(err, fault.ErrUnavailable) && r.readySearch(ctx) != nil {
+	switch {
+	case clickhouse.Caused(err) && clickhouse.Lost(err):
+		return r.doWithoutSearch(ctx, "a read from ClickHouse", err)
+	case clickhouse.Caused(err), !errors.Is(err, fault.ErrUnavailable) && r.readySearch(ctx) != nil:
 		return err
 	}
-	return r.doWithoutSearch(ctx, err)
+	return r.doWithoutSearch(ctx, "the search engine", err)
 }
 
-func (r *run) doWithoutSearch(ctx context.Context, cause error) error {
+func (r *run) doWithoutSearch(ctx context.Context, culprit string, cause error) error {
 	if ctx.Err() != nil {
 		return errors.Join(cause, ctx.Err())
 	}
-	r.indicesLate = true
-	r.warn("%sthe search engine failed: %v", withoutIndices, cause)
+	r.whyIndicesLate = fmt.Sprintf("%s failed: %v", culprit, cause)
 	return nil
 }
 

@@ -3,16 +3,21 @@ package nightly
 import (
 	"context"
 	"errors"
+	"io"
+	"net"
 	"net/http"
 	"net/http/httptest"
 	"net/http/httputil"
 	"net/url"
+	"regexp"
 	"strings"
 	"sync/atomic"
 	"testing"
 
 	"github.com/elastic/go-elasticsearch/v8/esapi"
 
+	"github.com/assort-dev/assort/internal/clickhouse"
+	"github.com/assort-dev/assort/internal/enginetest"
 	"github.com/assort-dev/assort/internal/generation"
 	"github.com/assort-dev/assort/internal/meta"
 	"github.com/assort-dev/assort/internal/search"
@@ -103,4 +108,47 @@ func TestBuildIsPublishedOnClickHouseAlone(t *testing.T) {
 			same(t, "indices to catch up", gen.PlannedIndices, c.warnings)
 		})
 	}
+}
+
+// hangUpOn puts a relay before ClickHouse, which breaks each connection that is sent a statement like the pattern.
+func (s *shop) hangUpOn(pattern string) {
+	config, listener, doomed := enginetest.ClickHouse(s.t), must(net.Listen("tcp", "127.0.0.1:0")), regexp.MustCompile(pattern)
+	s.t.Cleanup(func() { _ = listener.Close() })
+	server := config.Addresses[0]
+	go func() {
+		for near, err := listener.Accept(); err == nil; near, err = listener.Accept() {
+			far, err := net.Dial("tcp", server)
+			if err != nil {
+				return
+			}
+			go func() { _, _ = io.Copy(near, far); _ = near.Close() }()
+			go func() {
+				defer far.Close()
+				sent := make([]byte, 1<<16)
+				for n, err := near.Read(sent); err == nil && !doomed.Match(sent[:n]); n, err = near.Read(sent) {
+					_, _ = far.Write(sent[:n])
+				}
+			}()
+		}
+	}()
+	config.Addresses = []string{listener.Addr().String()}
+	s.deps.DB = must(clickhouse.Open(s.t.Context(), config))
+	s.t.Cleanup(s.deps.DB.Close)
+}
+
+func TestAnOutageOfClickHouseInThePushIsNotBlamedOnTheSearchEngine(t *testing.T) {
+	t.Run("one that passes delays the indices", func(t *testing.T) {
+		s := newShop(t).withSearch()
+		s.hangUpOn(`groupBitmapState\(number\) AS String`)
+		if warnings := s.open().build(Request{}, meta.Published).Warnings; len(warnings) != 1 || !strings.HasPrefix(warnings[0], withoutIndices+"a read from ClickHouse failed") {
+			t.Errorf("got warnings %q", warnings)
+		}
+	})
+	t.Run("one that lasts fails the build", func(t *testing.T) {
+		s := newShop(t).withSearch()
+		s.hangUpOn(`SELECT count\(\) FROM \w+_day`)
+		if build := s.open().build(Request{}, meta.Failed); !strings.HasPrefix(build.Error, "ClickHouse does not answer") || build.Warnings != nil {
+			t.Errorf("got error %q and warnings %q", build.Error, build.Warnings)
+		}
+	})
 }

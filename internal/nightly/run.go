@@ -27,7 +27,7 @@ type run struct {
 	day   tags.Date
 
 	force, skipSearch bool
-	indicesLate       bool // the search engine failed, and is to catch up
+	whyIndicesLate    string // "" unless the search engine is to catch up
 
 	cancel context.CancelCauseFunc
 	done   chan struct{} // closed once the build has been swept up after
