@@ -200,3 +200,33 @@ func TestCopies(t *testing.T) {
 		})
 	}
 }
+
+func TestCopiesOnTwoClusters(t *testing.T) {
+	t.Parallel()
+	east, config := enginetest.StartCluster(t, 2, 1), enginetest.ClickHouse(t)
+	wide := east.Config()
+	config.Clusters, config.Addresses = []clickhouse.ClusterConfig{
+		{Name: "east", Addresses: wide.Addresses, Cluster: wide.Cluster, User: wide.User, Password: wide.Password}, {Name: "west", Addresses: config.Addresses},
+	}, nil
+	s := newSite(t, config)
+
+	east.Kill(1, 0)
+	must(t, s.Derive(t.Context(), copies.Built, func(_ context.Context, on copies.Copy) error {
+		if on.Name() != "west" {
+			return errors.New("work that reads day tables was given to a cluster that lacks a shard")
+		}
+		return nil
+	}))
+
+	east.Kill(0, 0)
+	var err error
+	s.Set, err = s.attach(config)
+	must(t, err)
+	for want := range 2 { // before it has missed a write, and after
+		must(t, s.CatchUp(t.Context()))
+		if behind, err := s.Behind(t.Context()); err != nil || behind != want {
+			t.Errorf("with a cluster down from the start, %d copies are behind (%v), want %d", behind, err, want)
+		}
+		must(t, s.send("a"))
+	}
+}

@@ -37,7 +37,8 @@ func (s server) wanted() bool { return s.Shard == 1 }
 // sighting is the last look at the servers.
 type sighting struct {
 	servers atomic.Pointer[[]server]
-	partial atomic.Bool // a cluster gave no list
+	// unlisted counts the clusters that have given no list since this process started.
+	unlisted atomic.Int64
 }
 
 func (s *Set) servers(ctx context.Context) []server {
@@ -75,7 +76,7 @@ func (s *Set) survey(ctx context.Context) []server {
 	servers := slices.Concat(found...)
 	if ctx.Err() == nil && len(servers) > 0 {
 		s.seen.servers.Store(&servers)
-		s.seen.partial.Store(slices.ContainsFunc(found, func(listed []server) bool { return len(listed) == 0 }))
+		s.seen.unlisted.Store(int64(len(clusters) - len(slices.DeleteFunc(found, func(listed []server) bool { return len(listed) == 0 }))))
 	}
 	return servers
 }
@@ -183,7 +184,7 @@ func (s *Set) adopt(ctx context.Context) (entries []entry, err error) {
 		if err := s.store.DB(ctx).Raw("SELECT (SELECT count(*) FROM generations) + (SELECT count(*) FROM streams WHERE revision > 0)").Scan(&held).Error; err != nil {
 			return nil, err
 		}
-		if holder = fresh; fresh == nil || held > 0 && (unseen != nil || s.seen.partial.Load()) {
+		if holder = fresh; fresh == nil || held > 0 && (unseen != nil || s.seen.unlisted.Load() > 0) {
 			return nil, fault.Unavailable("no ClickHouse server that answers has the product numbers, events and streams: %w", cmp.Or(unseen, errors.New("a cluster is down")))
 		}
 	}

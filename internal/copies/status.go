@@ -44,17 +44,24 @@ func (s *Set) Status(ctx context.Context) (standings []Standing, err error) {
 }
 
 // Behind counts the servers that should hold a copy and are not listed as in step. It waits for none of them.
+// A cluster that has never said which servers it has counts as one.
 func (s *Set) Behind(ctx context.Context) (behind int, err error) {
 	known := s.seen.servers.Load()
 	if known == nil {
 		return 0, nil
 	}
 	entries, err := listEntries(s.store.DB(ctx))
+	if len(entries) == 0 {
+		return 0, err
+	}
+	entries = slices.DeleteFunc(entries, func(e entry) bool { return e.Joining })
 	for _, found := range *known {
-		listed := slices.ContainsFunc(entries, func(e entry) bool { return !e.Joining && (e.Address == found.Address || e.Token == found.token) })
-		if found.wanted() && !listed && len(entries) > 0 {
+		before := len(entries)
+		entries = slices.DeleteFunc(entries, func(e entry) bool { return e.Address == found.Address || e.Token == found.token })
+		if found.wanted() && len(entries) == before {
 			behind++
 		}
 	}
-	return behind, err
+	// The entries that are left are of those clusters, and have missed nothing.
+	return behind + max(0, int(s.seen.unlisted.Load())-len(entries)), nil
 }

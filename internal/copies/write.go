@@ -88,6 +88,14 @@ func (s *Set) Add(ctx context.Context, tables Choice, task Task) error {
 	return s.write(ctx, task, s.levelling(tables))
 }
 
+// Derive is Add for a task that reads day tables, which a copy can do only while its cluster has all its groups.
+func (s *Set) Derive(ctx context.Context, tables Choice, task Task) error {
+	if _, err := s.leadInWholeCluster(ctx); err != nil {
+		return err
+	}
+	return s.Add(ctx, tables, task)
+}
+
 // Each runs a task, which must be safe to repeat, on every copy.
 func (s *Set) Each(ctx context.Context, task Task) error {
 	return s.write(ctx, task, func(ctx context.Context, _, to Copy) error { return task(ctx, to) })

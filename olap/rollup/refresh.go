@@ -102,7 +102,7 @@ func (s *Store) Refresh(ctx context.Context, gen *generation.Generation) (work W
 	s.dropCopies() // they are of other builds, which are seldom read again
 	ctx, end := s.Headroom.Begin(clickhouse.WithSettings(ctx, refreshSettings), headroom.Background, nil)
 	defer end()
-	err = copies.Of(s.db).Add(ctx, copies.Under(gen.Names.Table(generation.EventsRole)), func(ctx context.Context, on copies.Copy) (err error) {
+	err = copies.Of(s.db).Derive(ctx, copies.Under(gen.Names.Table(generation.EventsRole)), func(ctx context.Context, on copies.Copy) (err error) {
 		work, err = site{s, on.DB}.refresh(ctx, gen, outcome)
 		return err
 	})
