@@ -137,7 +137,9 @@ func TestCopies(t *testing.T) {
 			}
 			cluster.Kill(0, 0)
 			var rows uint64
-			must(s, s.Read(s.Context(), func(ctx context.Context, on copies.Copy) error { return on.Row(ctx, "SELECT count() FROM "+events, &rows) }))
+			must(s, s.Read(s.Context(), func(ctx context.Context, on copies.Copy) error {
+				return on.Row(ctx, "SELECT count() FROM "+events, &rows)
+			}))
 			if rows != 1800000 {
 				s.Errorf("the copy has %d rows", rows)
 			}
