@@ -176,6 +176,38 @@ func TestTwoShardsOfTwoCopies(t *testing.T) {
 		wantCopies(t, db, gen.Table(), a, a, b, b)
 	})
 
+	t.Run("a writer that is killed in mid-load carries on if it comes back with all its rows", func(t *testing.T) {
+		for _, loses := range []string{"nothing", "staged rows", "its disk"} {
+			merge, err := buildtest.Prepare(t, db, shop())
+			must(t, err)
+			gen, writer := merge.Generation, nodesOf(t, db)[2]
+			loaded := startLoad(t, db, merge, 2)
+			if loses == "staged rows" { // as in a power cut
+				var parts []string
+				must(t, writer.Row(t.Context(), "SELECT groupArray(path) FROM system.parts WHERE database = currentDatabase() AND startsWith(table, '"+gen.Names.Table("rows")+"')", &parts))
+				cluster.Kill(1, 0)
+				must(t, os.RemoveAll(parts[0]))
+			}
+			if loses == "its disk" {
+				must(t, cluster.Groups[1][0].Wipe())
+			}
+			cluster.Restart(t, 1, 0)
+			if err := <-loaded; loses != "nothing" {
+				if !clickhouse.Lost(err) || !strings.Contains(err.Error(), "without all the rows") {
+					t.Errorf("with a writer that has lost %s, the load gives %v", loses, err)
+				}
+				continue
+			} else if err != nil {
+				t.Fatal(err)
+			}
+			if result, err := chpush.Reconcile(t.Context(), db, gen, merge); err != nil || len(result.Repairs) > 0 {
+				t.Errorf("got repairs %+v and error %v", result.Repairs, err)
+			}
+			wantCopies(t, db, gen.Table(), a, a, b, b)
+		}
+		must(t, mend(t, db, gen))
+	})
+
 	t.Run("a replica stands in for a writer whose disk is full", func(t *testing.T) {
 		full := cluster.Groups[1][0]
 		reserve := filepath.Join(full.Dir(), "config.d", "reserve.xml")

@@ -1,6 +1,7 @@
 package chpush
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"errors"
@@ -44,7 +45,23 @@ func Load(ctx context.Context, gen *generation.Generation, source Source) error 
 
 func push(ctx context.Context, gen *generation.Generation, source Source, leaves []uint32) error {
 	ctx, rows := source.Select(ctx, leaves)
-	err := inTurns(ctx, source.Writers(), func(ctx context.Context, node clickhouse.Node) error { return loadShard(ctx, node, gen, rows) })
+	writers := source.Writers()
+	staged := make([]uint64, len(writers))
+	err := clickhouse.Together(ctx, writers, len(writers), func(ctx context.Context, node clickhouse.Node) (err error) {
+		staged[node.Shard-1], err = stagedRows(ctx, node, gen)
+		return err
+	})
+	if err == nil {
+		err = inTurns(ctx, writers, func(ctx context.Context, node clickhouse.Node) error {
+			failure := loadShard(ctx, node, gen, rows)
+			// Staged rows are not synced, so a power cut may take some. Those of a joined source would only be missing values.
+			left, err := stagedRows(ctx, node, gen)
+			if err == nil && left < staged[node.Shard-1] {
+				return fault.Unavailable("it has restarted without all the rows that this build gave it; build again")
+			}
+			return cmp.Or(failure, err)
+		})
+	}
 	if err != nil {
 		return fmt.Errorf("load table %s: %w", gen.Table(), err)
 	}
@@ -83,6 +100,16 @@ func loadShard(ctx context.Context, node clickhouse.Node, gen *generation.Genera
 		}
 	}
 	return err
+}
+
+// stagedRows counts what a writer holds for the build, apart from the day table.
+func stagedRows(ctx context.Context, node clickhouse.Node, gen *generation.Generation) (rows uint64, err error) {
+	err = node.Row(ctx, "SELECT sum(ifNull(total_rows, 0)) FROM system.tables WHERE database = currentDatabase() AND engine = 'MergeTree' AND startsWith(name, "+
+		sqltext.String(gen.Names.Table(""))+")", &rows)
+	if clickhouse.Code(err) == clickhouse.UnknownDatabase {
+		return 0, nil
+	}
+	return rows, err
 }
 
 // passing reports whether the cause of an error may be gone in a moment.

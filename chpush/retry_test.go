@@ -13,12 +13,14 @@ import (
 	"github.com/assort-dev/assort/internal/buildtest"
 	"github.com/assort-dev/assort/internal/clickhouse"
 	"github.com/assort-dev/assort/internal/enginetest"
+	"github.com/assort-dev/assort/widetable"
 )
 
-// trickling is a source that gives a few rows at a time, over minutes, to a table that was empty.
+// trickling is a source that gives a few rows at a time, over half a minute, to a table that was empty.
 type trickling struct {
 	chpush.Source
 	table string
+	slow  string // the SQL that picks the server to which it does so
 }
 
 func (s trickling) Select(ctx context.Context, leaves []uint32) (context.Context, string) {
@@ -27,8 +29,26 @@ func (s trickling) Select(ctx context.Context, leaves []uint32) (context.Context
 		"max_block_size": 2, "min_joined_block_size_rows": 0, "min_joined_block_size_bytes": 0,
 		"min_insert_block_size_bytes": 1, "max_threads": 1, "query_plan_filter_push_down": 0,
 	})
-	return ctx, fmt.Sprintf(`SELECT merged.* FROM (SELECT toUInt32(number) AS paced FROM numbers(1, %d) WHERE NOT sleepEachRow(if((SELECT count() FROM %s) = 0, 0.4, 0))) AS pace
-		INNER JOIN (%s) AS merged ON merged.number = paced`, products, s.table, query)
+	return ctx, fmt.Sprintf(`SELECT merged.* FROM (SELECT toUInt32(number) AS paced FROM numbers(1, %d) WHERE NOT sleepEachRow(if(%s AND (SELECT count() FROM %s) = 0, 0.1, 0))) AS pace
+		INNER JOIN (%s) AS merged ON merged.number = paced`, products, s.slow, s.table, query)
+}
+
+// startLoad returns once one of the servers is in mid-load.
+func startLoad(t *testing.T, db *clickhouse.DB, merge *widetable.Merge, server int) <-chan error {
+	t.Helper()
+	gen, loaded := merge.Generation, make(chan error, 1)
+	must(t, chpush.Begin(t.Context(), db, gen, merge))
+	var id string
+	must(t, nodesOf(t, db)[server].Row(t.Context(), "SELECT toString(tcpPort())", &id))
+	source := trickling{merge, db.Local(gen.Table()), "tcpPort() = " + id}
+	go func() { loaded <- chpush.Load(t.Context(), gen, source) }()
+	for copiesOf(t, db, gen.Table())[server] <= 0 && len(loaded) == 0 {
+		time.Sleep(20 * time.Millisecond)
+	}
+	if len(loaded) > 0 {
+		t.Fatalf("the load ended before it could be broken: %v", <-loaded)
+	}
+	return loaded
 }
 
 // relay passes connections on to a server. cut breaks those that there are, and the server hears nothing of it.
@@ -64,15 +84,7 @@ func TestALoadThatBreaksOffIsCarriedOnAndDoublesNothing(t *testing.T) {
 	merge, err := buildtest.Prepare(t, db, shop())
 	must(t, err)
 	gen := merge.Generation
-	must(t, chpush.Begin(t.Context(), db, gen, merge))
-	loaded := make(chan error, 1)
-	go func() { loaded <- chpush.Load(t.Context(), gen, trickling{merge, gen.Table()}) }()
-	for copiesOf(t, direct, gen.Table())[0] == 0 && len(loaded) == 0 {
-		time.Sleep(20 * time.Millisecond)
-	}
-	if len(loaded) > 0 {
-		t.Fatalf("the load ended before it could be broken: %v", <-loaded)
-	}
+	loaded := startLoad(t, db, merge, 0)
 	cut()
 	must(t, <-loaded)
 

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"net/http"
+	"path/filepath"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -266,4 +267,17 @@ func TestAnswersStayRightWhileReplicasShardsAndClustersDie(t *testing.T) {
 	}
 	_, metrics := server.send("GET /metrics", nil)
 	wantText(t, metrics, `assort_clickhouse_cluster_ready{name="east"} 1`, `assort_breaker_open{breaker="clickhouse:west"}`, "assort_clickhouse_unserved_total 0")
+
+	// A backup needs only one of the clusters, and a restore fills them all.
+	file := filepath.Join(t.TempDir(), "shop.backup")
+	shop.run("backup", file)
+	server.end(syscall.SIGTERM)
+	west.Restart(t, 0, 0)
+	shop = failoverShop(t, object{"clusters": clusters, "database": "restored"})
+	shop.run("restore", file)
+	server = shop.serve("serve")
+	server.awaitClusters("[" + eastWell + ", {whole: true}]")
+	load.start(server)
+	load.through("the backup is restored, and the first cluster dies", east.Cluster.Kill)
+	load.stop()
 }
