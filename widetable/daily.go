@@ -78,7 +78,7 @@ func (l *eventLoad) computeFeatures(ctx context.Context, rows *table, events *ge
 			c.Storage.Column, rawSince = l.alias(&raw, c.sql()), min(rawSince, l.windowStart(feature))
 			return c, nil
 		}
-		merged, err := l.fromRollup(r, rows, feature, events.Visitors)
+		merged, err := l.fromRollup(r, rows, feature)
 		c.Storage.Column = l.alias(&rolled, merged)
 		return c, err
 	}
@@ -171,7 +171,7 @@ func (l *eventLoad) windowStart(feature Feature) tags.Date {
 }
 
 // fromRollup returns a feature as an aggregate over the rollup.
-func (l *eventLoad) fromRollup(r *rollup, rows *table, feature Feature, visitors map[string]string) (string, error) {
+func (l *eventLoad) fromRollup(r *rollup, rows *table, feature Feature) (string, error) {
 	days := "1"
 	if l.source.Time != "" {
 		days = fmt.Sprintf("%s BETWEEN %d AND %d", generation.DayColumn, int32(l.windowStart(feature)), int32(l.Day-1))
@@ -189,7 +189,7 @@ func (l *eventLoad) fromRollup(r *rollup, rows *table, feature Feature, visitors
 		count, _, err := over(fnCount, fnSum)
 		return count, err
 	case fnDistinct:
-		return l.distinctFromRollup(r, rows, feature, visitors, days)
+		return l.distinctFromRollup(r, rows, feature, days)
 	case fnAvg:
 		sum, scale, err := over(fnSum, fnSum)
 		if err != nil {
@@ -203,14 +203,14 @@ func (l *eventLoad) fromRollup(r *rollup, rows *table, feature Feature, visitors
 }
 
 // distinctFromRollup counts the values in the union of the days' sets.
-func (l *eventLoad) distinctFromRollup(r *rollup, rows *table, feature Feature, visitors map[string]string, days string) (string, error) {
+func (l *eventLoad) distinctFromRollup(r *rollup, rows *table, feature Feature, days string) (string, error) {
 	cond, err := l.compile(rows, feature.Where)
 	if err != nil {
 		return "", err
 	}
 	of := rows.lookup(feature.Of)
 	gather, merge, size, values := "groupUniqArray", mergeValues, "length", of.sql()
-	if numbers := visitors[of.Name]; numbers != "" {
+	if numbers := rows.visitors[of.Name]; numbers != "" {
 		gather, merge, size, values = "groupBitmapState", mergeNumbers, "bitmapCardinality", numbers
 	} else if of.Type == tags.List {
 		gather = mergeValues

@@ -246,5 +246,5 @@ func (b *build) numberValues(ctx context.Context, numbers, query string) (string
 	}
 	// Only the night's values are held in memory, and not every visitor there ever was.
 	known := fmt.Sprintf("(SELECT key, number FROM %s WHERE key IN (SELECT key FROM %s))", numbers, values)
-	return known, b.numberAgainst(ctx, numbers, "(SELECT key, key AS position FROM "+values+")", known)
+	return known, b.number(ctx, numbers, "(SELECT key, key AS position FROM "+values+")", known)
 }

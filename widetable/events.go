@@ -158,7 +158,7 @@ func (b *build) storeEvents(ctx context.Context, parts []*part) error {
 	products := parts[0]
 	listed := fmt.Sprintf("(SELECT %s AS key, %s AS position FROM (%s))", keyAlias, positionAlias,
 		products.query(fmt.Sprintf("%s AS %s, %s AS %s", products.key, keyAlias, products.position, positionAlias)))
-	if err := b.number(ctx, b.Names.NumbersTable(), listed); err != nil {
+	if err := b.numberProducts(ctx, listed); err != nil {
 		return fmt.Errorf("number the products: %w", products.readError(err))
 	}
 	group, ctx := errgroup.WithContext(ctx)
@@ -171,13 +171,23 @@ func (b *build) storeEvents(ctx context.Context, parts []*part) error {
 			group.Go(func() error {
 				b.step("storing %s", l.source.Name)
 				if err := l.complete(ctx, p); err != nil {
-					return fmt.Errorf("source %s: %w", l.source.Name, l.fresh.readError(err))
+					return fmt.Errorf("source %s: %w", l.source.Name, l.nameEmptyLookup(l.fresh.readError(err)))
 				}
 				return nil
 			})
 		}
 	}
 	return group.Wait()
+}
+
+// nameEmptyLookup adds the likely cause to a fault in the settings, since an empty file has no columns.
+func (l *eventLoad) nameEmptyLookup(err error) error {
+	for i, report := range l.report.Lookups {
+		if report.Rows == 0 && errors.Is(err, fault.ErrInvalid) {
+			return fmt.Errorf("%w; lookup %s is empty", err, l.source.Lookup[i].Path)
+		}
+	}
+	return err
 }
 
 func (l *eventLoad) complete(ctx context.Context, p *part) error {
@@ -202,7 +212,7 @@ func (l *eventLoad) complete(ctx context.Context, p *part) error {
 
 // describe fills in the columns of the stored rows, and returns those as a table.
 func (l *eventLoad) describe(events *generation.Events) (*table, error) {
-	rows := &table{name: l.source.Name, from: events.From, rowless: l.fresh.rowless}
+	rows := &table{name: l.source.Name, from: events.From, visitors: events.Visitors, rowless: l.fresh.rowless}
 	for _, c := range l.columns {
 		rows.columns = append(rows.columns, storedColumn(c.EventColumn))
 	}

@@ -39,6 +39,9 @@ func (b *build) aggregate(rows *table, source Source, feature Feature) (*column,
 		if of, err = rows.find("of", feature.Of, tags.Int); err != nil {
 			return nil, err
 		}
+		if numbers := rows.visitors[of.Name]; numbers != "" && feature.Fn == fnDistinct { // twice as quick as their text
+			return newColumn("", tags.Int, 0, fmt.Sprintf("toNullable(groupBitmapIf(%s, (%s) AND %[1]s != 0))", numbers, tosql.Where(cond))), nil
+		}
 	}
 	return feature.over(of, tosql.Where(cond))
 }

@@ -160,7 +160,7 @@ func (f *folding) startAnew(ctx context.Context) error {
 		definitions = append(definitions, partialName(i)+" "+chType)
 	}
 	f.now.Table = daystore.Name(f.Names, f.serial.Add(1))
-	if err := daystore.Create(ctx, f.db, f.now.Table, definitions, []string{"key"}); err != nil {
+	if err := daystore.Create(ctx, f.db, f.now.Table, definitions, nil); err != nil {
 		return err
 	}
 	f.now.Days, err = daystore.Write(ctx, f.db, f.now.Table, f.Names.Build, f.summed(f.events.Days, "1"))

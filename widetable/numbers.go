@@ -31,14 +31,19 @@ func (b *build) countNumbers(ctx context.Context) (count uint64, err error) {
 	return count, nil
 }
 
-// number gives each listed key that is new to a table of numbers the next one, for good.
-// Products get theirs in the file's order, so that the merge comes out nearly sorted.
-func (b *build) number(ctx context.Context, numbers, listed string) error {
-	return b.numberAgainst(ctx, numbers, listed, numbers)
+// numberProducts numbers the day's products, unless that has been done. They go
+// in the file's order, so that the merge comes out nearly sorted.
+func (b *build) numberProducts(ctx context.Context, listed string) error {
+	if b.productsNumbered {
+		return nil
+	}
+	b.productsNumbered = true
+	return b.number(ctx, b.Names.NumbersTable(), listed, b.Names.NumbersTable())
 }
 
-// numberAgainst is number for one who can select fewer rows that have all the listed keys with numbers.
-func (b *build) numberAgainst(ctx context.Context, numbers, listed, known string) error {
+// number gives each listed key that is new to a table of numbers the next one, for good.
+// known is that table, or fewer of its rows that include all the listed keys.
+func (b *build) number(ctx context.Context, numbers, listed, known string) error {
 	b.numbering.Lock()
 	defer b.numbering.Unlock()
 	err := b.db.Exec(ctx, "CREATE TABLE IF NOT EXISTS "+numbers+" ("+strings.Join(numberColumns, ", ")+`)

@@ -58,7 +58,8 @@ type build struct {
 	finder  locate.Finder
 	serial  atomic.Int64 // sets apart the names of staging tables and aliases
 
-	numbering sync.Mutex // two statements at once would give out the same numbers
+	numbering        sync.Mutex // two statements at once would give out the same numbers
+	productsNumbered bool
 
 	mu       sync.Mutex
 	warnings []string

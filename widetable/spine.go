@@ -42,7 +42,7 @@ func (b *build) makeSpine(ctx context.Context, p *plan) (*spine, error) {
 	if s.leaves, err = b.tallyLeaves(ctx, listed, p.catalogue.Category); err != nil {
 		return nil, err
 	}
-	if err := b.number(ctx, b.Names.NumbersTable(), listed); err != nil {
+	if err := b.numberProducts(ctx, listed); err != nil {
 		return nil, fmt.Errorf("number the products: %w", err)
 	}
 	s.table, err = b.materialise(ctx, "spine", fmt.Sprintf(`SELECT listed.key AS key, number, leaf FROM %s AS listed

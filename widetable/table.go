@@ -45,6 +45,8 @@ type table struct {
 	text     string // the row as people would read it
 	time     string // as of when it counts, in microseconds or NULL; "" if the source does not say
 
+	visitors map[string]string // of stored events: by a column's name, its values' numbers, which are 0 for none
+
 	rowless bool // the files hold no row, and so prove nothing about columns
 }
 

@@ -105,6 +105,18 @@
         features: {vip: {fn: count, where: "segment = 'VIP'"}}
   rows: {a: {vip: "1"}}
 
+- name: a lookup that is empty is named as why its column is unknown
+  files: {products.csv: "sku\na\n", orders.csv: "sku,customer_id\na,1\n", customers.csv: ""}
+  config:
+    products: {path: products.csv, key: sku}
+    sources:
+      - name: orders
+        path: orders.csv
+        key: sku
+        lookup: [{path: customers.csv, key: customer_id}]
+        features: {vip: {fn: count, where: "segment = 'VIP'"}}
+  error: 'unknown tag "segment"; lookup customers.csv is empty'
+
 - name: a Parquet column is renamed too, but not to the name of another
   written: {products.parquet: "SELECT 'a' AS code, 2 AS n, 3 AS m"}
   config:
