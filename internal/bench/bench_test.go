@@ -49,7 +49,7 @@ func TestWholeRun(t *testing.T) {
 	t.Log(r.report)
 
 	t.Run("every figure is measured, and every answer checked", func(t *testing.T) {
-		figures := 52
+		figures := 53
 		if runtime.GOOS != "linux" {
 			figures -= 4 // memory
 		}

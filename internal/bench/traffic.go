@@ -39,7 +39,8 @@ type TrafficCosts struct {
 	RollupBytes uint64 `json:"rollup_bytes"`
 	// Each is from the start of a build until its rollups are complete.
 	EarlyDaySeconds float64 `json:"early_day_seconds"` // one day, after a week
-	HistorySeconds  float64 `json:"history_seconds"`   // all the days between
+	MidDaySeconds   float64 `json:"mid_day_seconds"`   // one day, half way
+	HistorySeconds  float64 `json:"history_seconds"`   // the days between that and the last
 	LateDaySeconds  float64 `json:"late_day_seconds"`  // the last day
 	// ChurnSeconds is how long the rollups were behind once products had moved.
 	ChurnSeconds float64  `json:"churn_seconds"`
@@ -105,7 +106,11 @@ func (t *trafficRun) load(ctx context.Context) error {
 	for _, step := range []struct {
 		days    int
 		seconds *float64
-	}{{shortHistory, new(float64)}, {shortHistory + 1, &t.costs.EarlyDaySeconds}, {traffic.Days - 1, &t.costs.HistorySeconds}, {traffic.Days, &t.costs.LateDaySeconds}} {
+	}{
+		{shortHistory, new(float64)}, {shortHistory + 1, &t.costs.EarlyDaySeconds},
+		{traffic.Days/2 - 1, new(float64)}, {traffic.Days / 2, &t.costs.MidDaySeconds},
+		{traffic.Days - 1, &t.costs.HistorySeconds}, {traffic.Days, &t.costs.LateDaySeconds},
+	} {
 		for ; t.loaded < step.days && err == nil; t.loaded++ {
 			file := t.shop.DayFile(t.loaded)
 			err = os.Link(file, filepath.Join(t.server.dir, traffic.Source, filepath.Base(file)))
@@ -254,8 +259,9 @@ func (r *Report) judgeTraffic() {
 	}
 	r.add(Figure{Name: "disk, rollups", Unit: "MB", Assort: float64(costs.RollupBytes) / megabyte, Baseline: float64(costs.PlainBytes) / megabyte, Scale: Percent, Floor: 30, AtMost: true})
 	r.add(Figure{Name: "a day's events, after 7 days", Unit: "s", Assort: costs.EarlyDaySeconds})
+	r.add(Figure{Name: "a day's events, after 44 days", Unit: "s", Assort: costs.MidDaySeconds})
 	r.add(Figure{Name: "a day's events, after 89 days", Unit: "s", Assort: costs.LateDaySeconds})
-	r.add(Figure{Name: "81 days' events at once", Unit: "s", Assort: costs.HistorySeconds})
+	r.add(Figure{Name: "44 days' events at once", Unit: "s", Assort: costs.HistorySeconds})
 	r.add(Figure{Name: "rollups behind, after a night's moves", Unit: "s", Assort: costs.ChurnSeconds})
 }
 
