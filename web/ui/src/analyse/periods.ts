@@ -5,7 +5,7 @@ export type Grain = (typeof grains)[number]
 
 export const presets = ['1d', '7d', '30d', '90d', '365d', 'month', 'last-month', 'all'] as const
 
-export interface Span {
+interface Span {
   from?: string
   to?: string
 }

@@ -1,8 +1,8 @@
 import { useMutation } from '@tanstack/react-query'
 import { Button, type ButtonProps } from 'antd'
-import { useId, useState, type ReactNode } from 'react'
+import { useState, type ReactNode } from 'react'
 import { queries } from '../api/client'
-import { Dialog } from './Dialog'
+import { FormDialog } from './Dialog'
 
 /** What a form's inputs hold, by their names. */
 export interface Answers {
@@ -37,7 +37,6 @@ export function Ask({ button, ...props }: Props) {
 }
 
 function Question({ label, title, ok, danger, children, close, ...now }: Omit<Props, 'button'> & { close: () => void }) {
-  const form = useId()
   // A list may refresh behind the dialog, which must still be about the row that it was opened for.
   const [subject] = useState({ title, act: now.act, children })
   const acting = useMutation({
@@ -54,29 +53,13 @@ function Question({ label, title, ok, danger, children, close, ...now }: Omit<Pr
     },
   })
   return (
-    <Dialog
-      title={subject.title}
-      width={480}
-      onCancel={close}
-      okText={ok ?? label}
-      okButtonProps={{ htmlType: 'submit', form, danger, loading: acting.isPending }}
-    >
-      <form
-        id={form}
-        className="stack"
-        onSubmit={(event) => {
-          event.preventDefault()
-          event.stopPropagation()
-          if (!acting.isPending) acting.mutate(new FormData(event.currentTarget))
-        }}
-      >
+    <FormDialog title={subject.title} ok={ok ?? label} danger={danger} pending={acting.isPending} onSubmit={acting.mutate} onCancel={close}>
         {subject.children}
         {acting.error && (
           <p role="alert" className="bad">
             {acting.error.message}
           </p>
         )}
-      </form>
-    </Dialog>
+    </FormDialog>
   )
 }

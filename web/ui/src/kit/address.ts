@@ -1,19 +1,16 @@
 import { useCallback, useMemo, useRef, useSyncExternalStore } from 'react'
 import { useLocation, useNavigate } from 'react-router'
+import { listeners } from './listeners'
 
 /** Longer state goes in the fragment, since proxies refuse long addresses. */
 const longestQuery = 4000
 /** Changes to one parameter that come closer than this are one step back. */
 const burstMs = 800
 
-const listeners = new Set<() => void>()
+const { subscribe, notify } = listeners()
 export const addressNow = () => (location.search || location.hash).slice(1)
-function subscribe(listener: () => void) {
-  listeners.add(listener)
-  return () => listeners.delete(listener)
-}
 
-export type AddressChange = Record<string, string | string[] | undefined>
+type AddressChange = Record<string, string | string[] | undefined>
 
 /**
  * A screen's state, kept in the address so that links share it and Back undoes it. Unlike the router's
@@ -40,7 +37,7 @@ export function useAddress(): [URLSearchParams, (change: AddressChange, how?: { 
         names !== '' && names === last.current.names && before === last.current.query && at - last.current.at < burstMs
       last.current = { names, query, at }
       void navigate({ pathname: location.pathname, [query.length > longestQuery ? 'hash' : 'search']: query }, { replace })
-      listeners.forEach((listener) => listener())
+      notify()
     },
     [navigate],
   )

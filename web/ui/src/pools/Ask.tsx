@@ -1,7 +1,7 @@
 import { useMutation } from '@tanstack/react-query'
 import { Input } from 'antd'
-import { useId, useState, type ReactNode } from 'react'
-import { Dialog } from '../kit/Dialog'
+import { useState, type ReactNode } from 'react'
+import { FormDialog } from '../kit/Dialog'
 import { Notice } from './Notice'
 
 interface AskProps {
@@ -17,25 +17,10 @@ interface AskProps {
 
 /** A dialog that asks before it acts, and stays open with the reason if the server refuses. */
 export function Ask({ title, ok, danger, note, act, onClose, children }: AskProps) {
-  const form = useId()
   const [words, setWords] = useState('')
   const acting = useMutation({ mutationFn: (fields: FormData) => act(words.trim(), fields), onSuccess: onClose })
   return (
-    <Dialog
-      title={title}
-      width={480}
-      onCancel={onClose}
-      okText={ok}
-      okButtonProps={{ htmlType: 'submit', form, danger, loading: acting.isPending, disabled: note?.required && !words.trim() }}
-    >
-      <form
-        id={form}
-        className="stack"
-        onSubmit={(event) => {
-          event.preventDefault()
-          if (!acting.isPending) acting.mutate(new FormData(event.currentTarget))
-        }}
-      >
+    <FormDialog title={title} ok={ok} danger={danger} disabled={note?.required && !words.trim()} pending={acting.isPending} onSubmit={acting.mutate} onCancel={onClose}>
         {children}
         {note && (
           <label className="field">
@@ -44,7 +29,6 @@ export function Ask({ title, ok, danger, note, act, onClose, children }: AskProp
           </label>
         )}
         {acting.error && <Notice tone="bad">{acting.error.message}</Notice>}
-      </form>
-    </Dialog>
+    </FormDialog>
   )
 }

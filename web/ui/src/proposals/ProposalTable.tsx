@@ -6,7 +6,7 @@ import { useAddress } from '../kit/address'
 import { useFormat } from '../kit/format'
 import { Badge } from '../kit/layout'
 import { Empty, Loaded } from '../kit/states'
-import { usePoolMessages } from '../pools/messages'
+import { More } from '../pools/More'
 import { useProposalMessages } from './messages'
 import { filterOf, states, tones, type Proposal, type useProposals } from './proposals'
 
@@ -34,7 +34,6 @@ interface Props {
 /** Proposals under their filters, for staff and for merchants. */
 export function ProposalTable({ query, fields, leading, searches, selection, empty }: Props) {
   const t = useProposalMessages()
-  const { showMore } = usePoolMessages()
   const format = useFormat()
   const [address, change] = useAddress()
   const filter = filterOf(address)
@@ -114,13 +113,7 @@ export function ProposalTable({ query, fields, leading, searches, selection, emp
           )
         }
       </Loaded>
-      {query.hasNextPage && (
-        <div className="pool-more">
-          <Button type="link" loading={query.isFetchingNextPage} onClick={() => query.fetchNextPage()}>
-            {showMore}
-          </Button>
-        </div>
-      )}
+      {query.hasNextPage && <More query={query} />}
     </>
   )
 }

@@ -1,4 +1,4 @@
-export interface Branch {
+interface Branch {
   /** Its path, as JSON. */
   value: string
   name: string

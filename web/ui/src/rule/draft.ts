@@ -45,7 +45,7 @@ export function draftOf(tree: Tree, id = ''): Draft {
 export const takesList = (op: string) => op === 'in' || op.startsWith('has ')
 
 /** How many values an operator takes; for a list, the least. */
-export const arity = (op: string) => (op === '' || op === 'is missing' ? 0 : op === 'between' ? 2 : 1)
+const arity = (op: string) => (op === '' || op === 'is missing' ? 0 : op === 'between' ? 2 : 1)
 
 /** The value as a rule can hold it, or undefined while it is half typed. */
 export function finished(value?: Value): Value | undefined {
@@ -88,7 +88,7 @@ export function operatorsFor(tag?: Tag): string[] {
   return [...own, 'is missing', 'not is missing']
 }
 
-export function blankValue(op: string, tag?: Tag): Value {
+function blankValue(op: string, tag?: Tag): Value {
   if (op === 'within' || isNumeric(tag)) return { kind: 'number', text: '' }
   return tag?.type === 'bool' ? { kind: 'bool', text: 'true' } : { kind: 'text', text: '' }
 }

@@ -1,6 +1,5 @@
 import { queryOptions } from '@tanstack/react-query'
-import { api, ask } from '../api/client'
-import { countBands } from '../tags/bands'
+import { countBands, percentiles } from '../tags/bands'
 import type { Tag } from '../tags/catalogue'
 
 /** About twenty round steps that cover a range. */
@@ -18,9 +17,8 @@ export const histogramQuery = (tag: Tag, day: string) =>
     queryKey: ['histogram', tag.name, day],
     staleTime: tag.live ? 10_000 : 300_000,
     queryFn: async () => {
-      const measures = [0.01, 0.99].map((p, i) => ({ name: `_${i}`, fn: 'percentile', of: tag.name, p }))
-      const { total } = await ask(api.POST('/api/v1/query', { body: { measures, limit: 0 } }))
-      const edges = total._0 == null ? [] : evenEdges(Number(total._0), Number(total._1), tag.type === 'int')
+      const [low, high] = await percentiles(tag, [0.01, 0.99])
+      const edges = low === undefined || high === undefined ? [] : evenEdges(low, high, tag.type === 'int')
       return { edges, counts: await countBands('', tag, edges.slice(0, -1)) }
     },
   })

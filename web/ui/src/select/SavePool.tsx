@@ -1,9 +1,8 @@
 import { useMutation } from '@tanstack/react-query'
 import { App, Input } from 'antd'
-import { useId } from 'react'
 import { useNavigate } from 'react-router'
 import { api, ask, codeOf, queries } from '../api/client'
-import { Dialog } from '../kit/Dialog'
+import { FormDialog } from '../kit/Dialog'
 import type { DialogProps } from './Actions'
 import { useSelectMessages } from './messages'
 import { ruleNow } from './state'
@@ -12,7 +11,6 @@ export default function SavePool({ state, onClose }: DialogProps) {
   const t = useSelectMessages().save
   const { message } = App.useApp()
   const navigate = useNavigate()
-  const form = useId()
   const saving = useMutation({
     mutationFn: async (fields: FormData) => {
       const field = (name: string) => String(fields.get(name)).trim().normalize('NFC')
@@ -36,21 +34,7 @@ export default function SavePool({ state, onClose }: DialogProps) {
     },
   })
   return (
-    <Dialog
-      title={t.button}
-      width={460}
-      onCancel={onClose}
-      okText={t.save}
-      okButtonProps={{ htmlType: 'submit', form, loading: saving.isPending }}
-    >
-      <form
-        id={form}
-        className="stack"
-        onSubmit={(event) => {
-          event.preventDefault()
-          saving.mutate(new FormData(event.currentTarget))
-        }}
-      >
+    <FormDialog title={t.button} width={460} ok={t.save} pending={saving.isPending} onSubmit={saving.mutate} onCancel={onClose}>
         <p className="muted">{t.about}</p>
         <label className="field">
           {t.name}
@@ -69,7 +53,6 @@ export default function SavePool({ state, onClose }: DialogProps) {
             {codeOf(saving.error) === 'stale_edit' ? t.taken : saving.error.message}
           </p>
         )}
-      </form>
-    </Dialog>
+    </FormDialog>
   )
 }

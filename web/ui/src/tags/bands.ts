@@ -22,15 +22,20 @@ export async function countBands(rule: string, tag: Tag, edges: Edge[], signal?:
   return atLeast.map((count, i) => count - (atLeast[i + 1] ?? 0))
 }
 
+/** A number's values at some shares of the catalogue, or none if no product has it. */
+export async function percentiles(tag: Tag, shares: number[]): Promise<number[]> {
+  const measures = shares.map((p, i) => ({ name: `_${i}`, fn: 'percentile', of: tag.name, p }))
+  const { total } = await ask(api.POST('/api/v1/query', { body: { measures, limit: 0 } }))
+  return total._0 == null ? [] : measures.map(({ name }) => Number(total[name]))
+}
+
 async function findEdges(tag: Tag, shares: number[]): Promise<Edge[]> {
   if (!isNumeric(tag)) {
     const { histogram } = await ask(api.GET('/api/v1/tags/{name}', { params: { path: { name: tag.name } } }))
     return [...new Set(histogram?.filter((_, i) => i % 3 === 0).map((bucket) => String(bucket.from).slice(0, 10)))]
   }
-  const measures = [0, ...shares].map((p, i) => ({ name: `_${i}`, fn: 'percentile', of: tag.name, p }))
-  const { total } = await ask(api.POST('/api/v1/query', { body: { measures, limit: 0 } }))
-  if (total._0 == null) return []
-  return roundEdges(measures.map(({ name }) => Number(total[name])).slice(1), Number(total._0), tag.type === 'int')
+  const [least, ...near] = await percentiles(tag, [0, ...shares])
+  return least === undefined ? [] : roundEdges(near, least, tag.type === 'int')
 }
 
 /** The catalogue, in bands of a tag that begin near these shares of its values. Even widths would put most of a shop's prices in one. */

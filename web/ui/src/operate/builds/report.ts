@@ -10,7 +10,7 @@ export const rejectedIn = (build: Report) => sourcesOf(build).reduce((sum, sourc
 export const secondsOf = ({ started, finished }: Report) =>
   Math.max(0, (finished ? Date.parse(finished) : Date.now()) - Date.parse(started)) / 1000
 
-export const stageOrder = [
+const stageOrder = [
   'sweep',
   'read sources',
   'create tables',
@@ -24,7 +24,7 @@ export const stageOrder = [
   'publish',
 ] as const
 
-export interface Step {
+interface Step {
   name: string
   state: 'done' | 'running' | 'failed' | 'waiting'
   seconds?: number

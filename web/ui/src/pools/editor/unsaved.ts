@@ -1,14 +1,11 @@
 import { useSyncExternalStore } from 'react'
 import { useMe } from '../../app/session'
+import { listeners } from '../../kit/listeners'
 import type { Edit } from './edits'
 
 const edits = new Map<string, Edit>()
-const listeners = new Set<() => void>()
+const { subscribe, notify } = listeners()
 
-function subscribe(listener: () => void) {
-  listeners.add(listener)
-  return () => listeners.delete(listener)
-}
 
 addEventListener('beforeunload', (event) => edits.size > 0 && event.preventDefault())
 
@@ -19,7 +16,7 @@ export function useUnsaved(pool: string) {
     const edit = typeof next === 'function' ? next(edits.get(key)) : next
     if (edit) edits.set(key, edit)
     else edits.delete(key)
-    listeners.forEach((listener) => listener())
+    notify()
   }
   return [useSyncExternalStore(subscribe, () => edits.get(key)), set] as const
 }

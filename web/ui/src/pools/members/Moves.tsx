@@ -1,12 +1,12 @@
 import { useInfiniteQuery } from '@tanstack/react-query'
-import { Button, Segmented, Table } from 'antd'
+import { Segmented, Table } from 'antd'
 import { api, ask } from '../../api/client'
 import { useAddress } from '../../kit/address'
 import { useFormat } from '../../kit/format'
 import { Badge } from '../../kit/layout'
 import { Empty, Loaded } from '../../kit/states'
 import { useProductMessages } from '../../products/messages'
-import { usePoolMessages } from '../messages'
+import { More } from '../More'
 import { about, type Pool } from '../pool'
 import { useTitles } from './items'
 import { useMemberMessages } from './messages'
@@ -15,7 +15,6 @@ import { useReasons } from './reasons'
 /** Who joined and who left between two days, and why. */
 export function Moves({ pool, from, to }: { pool: Pool; from: string; to: string }) {
   const t = useMemberMessages()
-  const { showMore } = usePoolMessages()
   const { product } = useProductMessages()
   const format = useFormat()
   const reasons = useReasons()
@@ -90,13 +89,7 @@ export function Moves({ pool, from, to }: { pool: Pool; from: string; to: string
                 },
               ]}
             />
-            {moves.length < total && (
-              <div className="pool-more">
-                <Button type="link" loading={query.isFetchingNextPage} onClick={() => query.fetchNextPage()}>
-                  {showMore}
-                </Button>
-              </div>
-            )}
+            {moves.length < total && <More query={query} />}
           </>
         )
       }

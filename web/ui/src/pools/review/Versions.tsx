@@ -9,6 +9,7 @@ import { Loaded } from '../../kit/states'
 import { useEditorMessages } from '../editor/messages'
 import { usePoolMessages } from '../messages'
 import { Ask } from '../Ask'
+import { More } from '../More'
 import { about, refresh, useMayEdit, type Pool } from '../pool'
 import { Changes } from './Changes'
 import { Facts } from './Definition'
@@ -77,13 +78,7 @@ export function Versions({ pool }: { pool: Pool }) {
             />
           )}
         </Loaded>
-        {query.hasNextPage && (
-          <div className="pool-more">
-            <Button type="link" loading={query.isFetchingNextPage} onClick={() => query.fetchNextPage()}>
-              {words.showMore}
-            </Button>
-          </div>
-        )}
+        {query.hasNextPage && <More query={query} />}
       </Card>
       <div className="stack">
         {others.length > 0 && (
