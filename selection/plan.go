@@ -13,6 +13,7 @@ import (
 type plan struct {
 	gen      *generation.Generation
 	members  uint64 // the digest of the pools in view
+	text     string // of the rule
 	compiled *rule.Compiled
 	cond     rule.Cond   // lowered
 	steps    []rule.Cond // lowered; none unless a funnel is wanted
@@ -24,12 +25,15 @@ type plan struct {
 	after    *Position
 }
 
-func newPlan(view *View, request Request, from *cursor) (p *plan, err error) {
-	p = &plan{gen: view.Gen, members: view.digest}
+// newPlan takes what it can from the plan of the page before, which may be nil.
+func newPlan(view *View, request Request, from *cursor, before *plan) (p *plan, err error) {
+	p = &plan{gen: view.Gen, members: view.digest, text: request.Rule}
 	if p.limit, err = CheckLimit(request.Limit, DefaultLimit, MaxLimit); err != nil {
 		return nil, err
 	}
-	if p.compiled, err = view.Compile(request.Rule); err != nil {
+	if before != nil && before.text == p.text && before.gen.Catalogue == p.gen.Catalogue && before.members == p.members {
+		p.compiled = before.compiled
+	} else if p.compiled, err = view.Compile(request.Rule); err != nil {
 		return nil, err
 	}
 	p.cond = rule.Lower(rule.All(view.Within, p.compiled.Cond))

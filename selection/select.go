@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 	"sync"
+	"sync/atomic"
 
 	"github.com/assort-dev/assort/rule"
 	"github.com/assort-dev/assort/tags"
@@ -11,7 +12,23 @@ import (
 
 // Select answers a request.
 func (s *Service) Select(ctx context.Context, request Request) (*Answer, error) {
+	return s.Pager().Select(ctx, request)
+}
+
+// Pager answers the pages of one selection. It reads the rule only once, which
+// for a long list of keys is half of a page's work.
+type Pager struct {
+	service *Service
+	last    atomic.Pointer[plan]
+}
+
+// Pager returns a Pager that has answered nothing yet.
+func (s *Service) Pager() *Pager { return &Pager{service: s} }
+
+// Select answers as Service.Select would.
+func (pager *Pager) Select(ctx context.Context, request Request) (*Answer, error) {
 	var (
+		s      = pager.service
 		from   *cursor
 		pinned memberships
 		err    error
@@ -32,7 +49,11 @@ func (s *Service) Select(ctx context.Context, request Request) (*Answer, error) 
 	if err != nil {
 		return nil, err
 	}
-	planned := sync.OnceValues(func() (*plan, error) { return newPlan(view, request, from) })
+	planned := sync.OnceValues(func() (*plan, error) {
+		p, err := newPlan(view, request, from, pager.last.Load())
+		pager.last.Store(p)
+		return p, err
+	})
 	compute := func(ctx context.Context) (*Answer, error) {
 		p, err := planned()
 		if err != nil {

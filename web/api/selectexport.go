@@ -28,8 +28,9 @@ func (s *server) routeSelectExport() {
 			if err != nil {
 				return file{}, err
 			}
+			pager := s.Selection.Pager()
 			found, err := sheet.Begin(in.Body, served.Catalogue.Key, in.Format, func(page selection.Request) (*selection.Answer, error) {
-				return s.Selection.Select(ctx, page)
+				return pager.Select(ctx, page)
 			})
 			if err != nil {
 				return file{}, err
