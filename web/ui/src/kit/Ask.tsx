@@ -53,13 +53,20 @@ function Question({ label, title, ok, danger, children, close, ...now }: Omit<Pr
     },
   })
   return (
-    <FormDialog title={subject.title} ok={ok ?? label} danger={danger} pending={acting.isPending} onSubmit={acting.mutate} onCancel={close}>
-        {subject.children}
-        {acting.error && (
-          <p role="alert" className="bad">
-            {acting.error.message}
-          </p>
-        )}
+    <FormDialog
+      title={subject.title}
+      ok={ok ?? label}
+      danger={danger}
+      pending={acting.isPending}
+      onSubmit={acting.mutate}
+      onCancel={close}
+    >
+      {subject.children}
+      {acting.error && (
+        <p role="alert" className="bad">
+          {acting.error.message}
+        </p>
+      )}
     </FormDialog>
   )
 }

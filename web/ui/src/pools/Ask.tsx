@@ -20,15 +20,23 @@ export function Ask({ title, ok, danger, note, act, onClose, children }: AskProp
   const [words, setWords] = useState('')
   const acting = useMutation({ mutationFn: (fields: FormData) => act(words.trim(), fields), onSuccess: onClose })
   return (
-    <FormDialog title={title} ok={ok} danger={danger} disabled={note?.required && !words.trim()} pending={acting.isPending} onSubmit={acting.mutate} onCancel={onClose}>
-        {children}
-        {note && (
-          <label className="field">
-            {note.label}
-            <Input maxLength={500} value={words} onChange={(event) => setWords(event.target.value)} />
-          </label>
-        )}
-        {acting.error && <Notice tone="bad">{acting.error.message}</Notice>}
+    <FormDialog
+      title={title}
+      ok={ok}
+      danger={danger}
+      disabled={note?.required && !words.trim()}
+      pending={acting.isPending}
+      onSubmit={acting.mutate}
+      onCancel={onClose}
+    >
+      {children}
+      {note && (
+        <label className="field">
+          {note.label}
+          <Input maxLength={500} value={words} onChange={(event) => setWords(event.target.value)} />
+        </label>
+      )}
+      {acting.error && <Notice tone="bad">{acting.error.message}</Notice>}
     </FormDialog>
   )
 }

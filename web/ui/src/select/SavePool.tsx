@@ -35,24 +35,24 @@ export default function SavePool({ state, onClose }: DialogProps) {
   })
   return (
     <FormDialog title={t.button} width={460} ok={t.save} pending={saving.isPending} onSubmit={saving.mutate} onCancel={onClose}>
-        <p className="muted">{t.about}</p>
-        <label className="field">
-          {t.name}
-          <Input name="name" required pattern=".*[^\s.].*" maxLength={64} autoComplete="off" />
-        </label>
-        <label className="field">
-          {t.description}
-          <Input.TextArea name="description" rows={2} maxLength={2000} />
-        </label>
-        <label className="field">
-          {t.limit}
-          <Input name="limit" type="number" min={1} />
-        </label>
-        {saving.error && (
-          <p role="alert" className="bad">
-            {codeOf(saving.error) === 'stale_edit' ? t.taken : saving.error.message}
-          </p>
-        )}
+      <p className="muted">{t.about}</p>
+      <label className="field">
+        {t.name}
+        <Input name="name" required pattern=".*[^\s.].*" maxLength={64} autoComplete="off" />
+      </label>
+      <label className="field">
+        {t.description}
+        <Input.TextArea name="description" rows={2} maxLength={2000} />
+      </label>
+      <label className="field">
+        {t.limit}
+        <Input name="limit" type="number" min={1} />
+      </label>
+      {saving.error && (
+        <p role="alert" className="bad">
+          {codeOf(saving.error) === 'stale_edit' ? t.taken : saving.error.message}
+        </p>
+      )}
     </FormDialog>
   )
 }

@@ -6,7 +6,6 @@ import type { Edit } from './edits'
 const edits = new Map<string, Edit>()
 const { subscribe, notify } = listeners()
 
-
 addEventListener('beforeunload', (event) => edits.size > 0 && event.preventDefault())
 
 /** The user's unsaved edit of a pool. It outlasts a visit to another screen, and the browser asks before dropping it. */
