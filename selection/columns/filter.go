@@ -50,7 +50,7 @@ const (
 
 // Counts implements selection.Engine.
 func (c *Cache) Counts(ctx context.Context, gen *generation.Generation, steps []rule.Cond) ([]uint64, error) {
-	v, err := c.borrowAll(ctx, gen, appendParts(nil, steps...))
+	v, err := c.borrowAll(ctx, gen, partsOf(steps...))
 	if err != nil {
 		return nil, err
 	}
@@ -67,8 +67,8 @@ func (c *Cache) Counts(ctx context.Context, gen *generation.Generation, steps []
 	return counts, context.Cause(ctx)
 }
 
-// appendParts appends the parts that conditions read.
-func appendParts(parts []part, conds ...rule.Cond) []part {
+// partsOf returns the parts that conditions read.
+func partsOf(conds ...rule.Cond) (parts []part) {
 	for leaf := range rule.Leaves(rule.And(conds)) {
 		_, matches := leaf.(rule.Match)
 		for _, tag := range rule.Tags(leaf) {

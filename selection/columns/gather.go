@@ -19,7 +19,7 @@ const firstBatch = 4096
 
 // Matching implements selection.Gatherer.
 func (c *Cache) Matching(ctx context.Context, gen *generation.Generation, cond rule.Cond) (*roaring.Bitmap, error) {
-	v, err := c.borrowAll(ctx, gen, appendParts(nil, cond))
+	v, err := c.borrowAll(ctx, gen, partsOf(cond))
 	if err != nil {
 		return nil, err
 	}
@@ -47,7 +47,7 @@ func (l *layout) bitmap(set bitset.Set) *roaring.Bitmap {
 // Gather implements selection.Gatherer. It picks the first matches by a race,
 // and reads the values of the rest only if those are not enough.
 func (c *Cache) Gather(ctx context.Context, gen *generation.Generation, query selection.ScanQuery, take func(selection.Batch) bool) error {
-	parts := appendParts(nil, query.Cond)
+	parts := partsOf(query.Cond)
 	for _, level := range query.Order {
 		parts = append(parts, part{tag: level.Tag})
 	}

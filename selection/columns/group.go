@@ -34,7 +34,7 @@ func (c *Cache) Group(ctx context.Context, gen *generation.Generation, query sel
 			read = append(read, measure.Of)
 		}
 	}
-	parts := appendParts(nil, query.Cond)
+	parts := partsOf(query.Cond)
 	for i, tag := range read {
 		if liveText := i < len(query.Dimensions) && tag.Live && tag.Type == tags.String; !tag.Storage.Coded() && !liveText {
 			return selection.Groups{}, selection.ErrUnsupported

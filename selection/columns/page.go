@@ -19,7 +19,7 @@ var races = sync.Pool{New: func() any { return new(bitset.Race) }}
 
 // Page implements selection.Engine.
 func (c *Cache) Page(ctx context.Context, gen *generation.Generation, query selection.PageQuery) (selection.Page, error) {
-	parts := appendParts(nil, query.Cond)
+	parts := partsOf(query.Cond)
 	for _, level := range query.Order {
 		parts = append(parts, part{tag: level.Tag})
 	}
