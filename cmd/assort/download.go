@@ -27,9 +27,16 @@ func (c *cli) download(ctx context.Context, api *client.Client, path string, que
 	query.Set("format", string(format))
 	path += "?" + query.Encode()
 	if out != "" {
-		defer c.progress.end()
-		return export.Replace(out, func(w io.Writer) error { return api.Download(ctx, path, c.progress.counted(out, w)) })
+		return c.save(ctx, api, path, nil, out)
 	}
 	screen := transform.NewWriter(c.out, runes.Map(harmless))
 	return errors.Join(api.Download(ctx, path, screen), screen.Close())
+}
+
+// save replaces the file out with a route's answer, once that is whole.
+func (c *cli) save(ctx context.Context, api *client.Client, path string, question any, out string) error {
+	defer c.progress.end()
+	return api.Save(ctx, path, question, func(fill func(io.Writer) error) error {
+		return export.Replace(out, func(w io.Writer) error { return fill(c.progress.counted(out, w)) })
+	})
 }

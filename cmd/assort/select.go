@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -46,15 +47,15 @@ func (c *cli) selectCommand() *cobra.Command {
 		if cmd.Flags().Changed("limit") {
 			request.Limit = &limit
 		}
+		if out != "" {
+			return c.selectToFile(ctx, api, request, out)
+		}
 		// An answer does not say which tag is the key, and chosen columns may lack it.
 		var catalogue selection.TagList
-		if len(request.Columns) > 0 && (out != "" || !c.json) {
+		if len(request.Columns) > 0 && !c.json {
 			if err := api.Get(ctx, "/tags", &catalogue); err != nil {
 				return err
 			}
-		}
-		if out != "" {
-			return c.selectToFile(ctx, api, request, catalogue.Key, out)
 		}
 		return showAnswer(ctx, c, api, "/select", request, func(answer *selection.Answer) { c.printSelection(answer, catalogue.Key) })
 	})
@@ -105,32 +106,23 @@ func (c *cli) printSelection(answer *selection.Answer, key string) {
 	}
 }
 
-func (c *cli) selectToFile(ctx context.Context, api *client.Client, request selection.Request, key, path string) error {
+func (c *cli) selectToFile(ctx context.Context, api *client.Client, request selection.Request, path string) error {
 	format, err := export.FormatOf(path)
 	if err != nil {
 		return err
 	}
-	var read int64
-	found, err := sheet.Begin(request, key, format, func(request selection.Request) (*selection.Answer, error) {
-		var page selection.Answer
-		err := api.Ask(ctx, "/select", request, &page)
-		if read += int64(len(page.Items)); page.Next != "" {
-			c.progress.step(path, count(read).of("product"), read, int64(page.Count))
-		}
-		return &page, err
-	})
-	if err == nil {
-		err = export.Replace(path, found.Write)
+	if !slices.Contains(export.Untyped, format) {
+		return export.ErrNeedsTypes
 	}
-	if c.progress.end(); err != nil {
+	counting := request
+	counting.Limit, request.Funnel = new(0), false
+	var summary json.RawMessage
+	if err := api.Ask(ctx, "/select", counting, &summary); err != nil {
 		return err
 	}
-	say(c.progress, "wrote %s to %s", count(found.Rows).of("product"), path)
-	first := found.First
-	first.Items, first.Next = []selection.Item{}, ""
-	summary, err := json.Marshal(first)
-	if err != nil {
+	if err := c.save(ctx, api, "/select/export?format="+string(format), request, path); err != nil {
 		return err
 	}
-	return show(c, summary, func(answer *selection.Answer) { c.printSelection(answer, key) })
+	say(c.progress, "wrote %s", path)
+	return show(c, summary, func(answer *selection.Answer) { c.printSelection(answer, "") })
 }

@@ -76,7 +76,37 @@ func (c *Client) Send(ctx context.Context, method, path string, request, answer 
 
 // Download copies the answer at path to w as it arrives.
 func (c *Client) Download(ctx context.Context, path string, w io.Writer) error {
-	return c.exchange(ctx, http.MethodGet, path, payload{}, func(body io.Reader) error {
+	return c.download(ctx, path, nil, w)
+}
+
+// Save is Download into a file that replace fills and puts in place. It posts
+// the question if there is one, and begins again if the process that was answering has gone.
+func (c *Client) Save(ctx context.Context, path string, question any, replace func(fill func(io.Writer) error) error) error {
+	for {
+		before, err := c.locate(ctx)
+		if err != nil {
+			return err
+		}
+		err = replace(func(w io.Writer) error { return c.download(ctx, path, question, w) })
+		if !errors.Is(err, io.ErrUnexpectedEOF) {
+			return err
+		}
+		if now, failure := c.locate(ctx); failure != nil || now == before {
+			return errors.Join(err, failure)
+		}
+	}
+}
+
+func (c *Client) download(ctx context.Context, path string, question any, w io.Writer) error {
+	method := http.MethodGet
+	if question != nil {
+		method = http.MethodPost
+	}
+	sent, err := payloadOf(question)
+	if err != nil {
+		return err
+	}
+	return c.exchange(ctx, method, path, sent, func(body io.Reader) error {
 		if _, err := io.Copy(w, body); err != nil {
 			return fmt.Errorf("download %s: %w", path, err)
 		}
@@ -91,17 +121,10 @@ func Decode(text []byte, answer any) error {
 	return decoder.Decode(answer)
 }
 
-func (c *Client) call(ctx context.Context, method, path string, request, answer any, repeatable bool) (err error) {
-	body := payload{kind: "application/json"}
-	if file, isFile := request.(File); isFile {
-		if len(file) == 0 {
-			return errors.New("the file is empty")
-		}
-		body = payload{file, "application/octet-stream"}
-	} else if request != nil {
-		if body.data, err = json.Marshal(request); err != nil {
-			return err
-		}
+func (c *Client) call(ctx context.Context, method, path string, request, answer any, repeatable bool) error {
+	body, err := payloadOf(request)
+	if err != nil {
+		return err
 	}
 	return c.exchange(ctx, method, path, body, func(body io.Reader) error {
 		text, err := io.ReadAll(body)
@@ -119,6 +142,19 @@ func (c *Client) call(ctx context.Context, method, path string, request, answer 
 type payload struct {
 	data []byte
 	kind string
+}
+
+func payloadOf(request any) (body payload, err error) {
+	body.kind = "application/json"
+	if file, isFile := request.(File); isFile {
+		if len(file) == 0 {
+			return body, errors.New("the file is empty")
+		}
+		body = payload{file, "application/octet-stream"}
+	} else if request != nil {
+		body.data, err = json.Marshal(request)
+	}
+	return body, err
 }
 
 // lostError is an exchange that broke off.
@@ -157,9 +193,7 @@ func (c *Client) attempt(ctx context.Context, method, path string, body payload,
 		return err
 	}
 	request.Header.Set("Authorization", "Bearer "+endpoint.Token)
-	if body.kind != "" {
-		request.Header.Set("Content-Type", body.kind)
-	}
+	request.Header.Set("Content-Type", body.kind)
 	response, err := c.http.Do(request)
 	if err != nil {
 		return lostError{err}

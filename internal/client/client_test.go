@@ -7,6 +7,7 @@ import (
 	"io"
 	"net/http"
 	"net/http/httptest"
+	"strings"
 	"sync/atomic"
 	"testing"
 )
@@ -31,6 +32,28 @@ func TestQuestionIsPutAgainWhenItsAnswerBreaksOff(t *testing.T) {
 	var answer map[string]any
 	if err := client.Ask(t.Context(), "/select", nil, &answer); err != nil || answer["price"] != json.Number("12345678901234567.10") {
 		t.Errorf("got %v, %v", answer, err)
+	}
+}
+
+func TestFileIsBegunAgainOnlyWithAnotherProcess(t *testing.T) {
+	for _, succeeded := range []bool{false, true} {
+		client, requests := flaky(t)
+		locate := client.locate
+		client.locate = func(ctx context.Context) (Endpoint, error) {
+			endpoint, err := locate(ctx)
+			if succeeded && requests.Load() > 0 {
+				endpoint.Token = "the next owner's"
+			}
+			return endpoint, err
+		}
+		var file strings.Builder
+		err := client.Save(t.Context(), "/select/export", struct{}{}, func(fill func(io.Writer) error) error {
+			file.Reset()
+			return fill(&file)
+		})
+		if whole := json.Valid([]byte(file.String())); whole != succeeded || (err == nil) != succeeded {
+			t.Errorf("with a successor %v: got %s, %v", succeeded, &file, err)
+		}
 	}
 }
 

@@ -30,6 +30,9 @@ const (
 // Untyped are the formats that Write takes.
 var Untyped = []Format{CSV, TSV, XLSX, JSONLines}
 
+// ErrNeedsTypes refuses a format that is not Untyped.
+var ErrNeedsTypes = fault.Invalid("only a pool can be exported as Parquet; use csv, tsv, jsonl or xlsx")
+
 // MediaType returns the format's Content-Type, or "" if there is no such format.
 func (f Format) MediaType() string {
 	return map[Format]string{
@@ -97,7 +100,7 @@ func Write(w io.Writer, format Format, columns []string, rows Rows) error {
 	case XLSX:
 		return writeWorkbook(w, columns, rows)
 	case Parquet:
-		return fault.Invalid("only a pool can be exported as Parquet; use csv, tsv, jsonl or xlsx")
+		return ErrNeedsTypes
 	}
 	return fault.Invalid("unknown format %q; use csv, tsv, jsonl or xlsx", format)
 }

@@ -3,10 +3,13 @@
 package sheet
 
 import (
+	"cmp"
 	"encoding/json"
 	"io"
 	"slices"
 	"strconv"
+
+	"golang.org/x/sync/errgroup"
 
 	"github.com/assort-dev/assort/internal/export"
 	"github.com/assort-dev/assort/selection"
@@ -82,21 +85,34 @@ func (s *Sheet) page(cursor string, size int) (*selection.Answer, error) {
 }
 
 // Write follows the cursor, so the file is of one generation even if a build is published meanwhile.
+// Each page is answered while the one before it is written.
 func (s *Sheet) Write(w io.Writer) error {
 	const cellsPerPage = selection.MaxCells / 4
-	return export.Write(w, s.format, s.layout.Headings, func(emit func([]any) error) (err error) {
-		for page, left := s.First, s.Rows; ; {
-			for _, item := range page.Items {
-				if err := emit(s.layout.Row(item)); err != nil {
-					return err
-				}
+	return export.Write(w, s.format, s.layout.Headings, func(emit func([]any) error) error {
+		for page, left := s.First, s.Rows; page != nil; {
+			var (
+				writing errgroup.Group
+				next    *selection.Answer
+				err     error
+			)
+			writing.Go(func() error { return s.emitPage(page, emit) })
+			if left -= len(page.Items); page.Next != "" && left > 0 {
+				next, err = s.page(page.Next, min(left, selection.MaxLimit, cellsPerPage/len(s.layout.Headings)))
 			}
-			if left -= len(page.Items); page.Next == "" || left <= 0 {
-				return nil
-			}
-			if page, err = s.page(page.Next, min(left, selection.MaxLimit, cellsPerPage/len(s.layout.Headings))); err != nil {
+			if err := cmp.Or(writing.Wait(), err); err != nil {
 				return err
 			}
+			page = next
 		}
+		return nil
 	})
+}
+
+func (s *Sheet) emitPage(page *selection.Answer, emit func([]any) error) error {
+	for _, item := range page.Items {
+		if err := emit(s.layout.Row(item)); err != nil {
+			return err
+		}
+	}
+	return nil
 }
