@@ -14,7 +14,10 @@ const (
 	// smallCatalogue is the most cells (products × tags) at which every tag is
 	// indexed in full unasked.
 	smallCatalogue = 20_000_000
-	maxIndices     = 256
+	// spareText is the most bytes of free text that are indexed unasked, besides
+	// the title. Descriptions would otherwise take most of a build's time.
+	spareText  = 32 << 20
+	maxIndices = 256
 )
 
 // Plan decides what the search engine holds of each tag, and which index holds
@@ -53,19 +56,24 @@ func chooseIndexing(gen *generation.Generation, wanted search.Tags) (warnings []
 		}
 		inFull[tag] = true
 	}
-	all := wanted.All || gen.Products*uint64(len(catalogue.Tags)) <= smallCatalogue
-	for _, tag := range catalogue.Tags {
-		coded := tag.Storage.Coded()
+	small, spare := gen.Products*uint64(len(catalogue.Tags)) <= smallCatalogue, int64(spareText)
+	shortestFirst := func(a, b *tags.Tag) int { return cmp.Compare(a.TextBytes, b.TextBytes) }
+	for _, tag := range slices.SortedStableFunc(slices.Values(catalogue.Tags), shortestFirst) {
+		named := func(name string) bool { return catalogue.Lookup(name) == tag }
+		coded, affordable := tag.Storage.Coded(), small
 		text := tag.Storage.Form == tags.Text && tag.Type == tags.String
+		if text && !named(catalogue.Title) && !inFull[tag] {
+			spare -= int64(tag.TextBytes)
+			affordable = small && spare >= 0
+		}
 		switch {
 		case coded && tag.Type == tags.List:
 			tag.Search = tags.Indexing{Packed: true}
-		case all || inFull[tag]:
+		case wanted.All || affordable || inFull[tag]:
 			tag.Search = tags.Indexing{Field: true, Text: text}
 		case coded && (tag.Type == tags.Bool || tag.Storage.Form == tags.Dictionary):
 			tag.Search = tags.Indexing{Packed: true}
 		default:
-			named := func(name string) bool { return catalogue.Lookup(name) == tag }
 			tag.Search = tags.Indexing{
 				Field: named(catalogue.Key) || slices.ContainsFunc(catalogue.Category, named),
 				Text:  text && named(catalogue.Title),

@@ -64,6 +64,21 @@ func TestPlanChoosesWhatToIndex(t *testing.T) {
 	}
 }
 
+func TestLongTextIsIndexedOnlyOnRequest(t *testing.T) {
+	for _, asked := range [][]string{nil, {"notes"}} {
+		gen := unplanned(100_000)
+		for name, size := range map[string]uint64{"sku": 1 << 20, "title": 2 * spareText, "notes": spareText} {
+			gen.Catalogue.Lookup(name).TextBytes = size
+		}
+		Plan(gen, search.Config{Index: search.Tags{Names: asked}})
+		for name, want := range map[string]bool{"sku": true, "title": true, "notes": asked != nil} {
+			if got := gen.Catalogue.Lookup(name).Search; got != (tags.Indexing{Field: want, Text: want}) {
+				t.Errorf("with index %v, %s is held as %+v", asked, name, got)
+			}
+		}
+	}
+}
+
 func TestAnAbsentTagToIndexGivesAWarning(t *testing.T) {
 	warnings := Plan(unplanned(1), search.Config{Index: search.Tags{Names: []string{"prise"}}})
 	if len(warnings) != 1 || !strings.Contains(warnings[0], `search.index: unknown tag "prise"; did you mean "price"?`) {

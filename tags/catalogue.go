@@ -28,6 +28,8 @@ type Tag struct {
 	Storage Storage  `json:"storage"`
 	Search  Indexing `json:"search,omitzero"`
 	Stats   Stats    `json:"stats,omitzero"`
+	// TextBytes is the length of a string tag's values together. Only the build that read them knows it.
+	TextBytes uint64 `json:"-"`
 }
 
 // Indexing says what the search engine holds of a tag. The zero value is

@@ -63,11 +63,16 @@ func (p *plan) entriesOf(source *part) []*entry {
 }
 
 func (b *build) narrowEntries(ctx context.Context, p *plan, source *part, entries []*entry) error {
-	var profiles [][]string
-	if err := b.db.Row(ctx, source.query("["+sqltext.Join(entries, (*entry).profileSQL)+"]"), &profiles); err != nil {
+	var (
+		profiles [][]string
+		lengths  []uint64
+	)
+	measures := fmt.Sprintf("[%s], [%s]", sqltext.Join(entries, (*entry).profileSQL), sqltext.Join(entries, (*entry).lengthSQL))
+	if err := b.db.Row(ctx, source.query(measures), &profiles, &lengths); err != nil {
 		return source.readError(err)
 	}
 	for i, e := range entries {
+		e.tag.TextBytes = lengths[i]
 		// Text that seldom repeats gains nothing from a dictionary.
 		repeats := e.tag.Type == tags.List || uint64(len(profiles[i]))*2 <= source.report.Loaded+4
 		searched := e.tag.Name == p.catalogue.Key || e.tag.Name == p.catalogue.Title
@@ -109,6 +114,13 @@ func (e *entry) profileSQL() string {
 	spellings := fmt.Sprintf("%s(%d)(%s)", collect, maxDictionaryValues+1, cmp.Or(c.raw, c.sql()))
 	return fmt.Sprintf("if(length(%s) > %d OR length(arrayStringConcat(%[1]s)) > %[3]d, [], arrayPushFront(%[1]s, ''))",
 		spellings, maxDictionaryValues, maxDictionaryBytes)
+}
+
+func (e *entry) lengthSQL() string {
+	if e.column.Type != tags.String {
+		return "toUInt64(0)"
+	}
+	return fmt.Sprintf("sum(ifNull(length(%s), 0))", cmp.Or(e.column.raw, e.column.sql()))
 }
 
 // likelyStep is the coarser unit that the values may all be multiples of: whole seconds, or cents.
