@@ -16,9 +16,8 @@ const urgency = { failure: 0, warning: 1, ok: 2 }
 /** Why the server is not ready, or '' if it is. */
 async function readiness(): Promise<string> {
   const answer = await fetch('/readyz')
-  if (answer.ok) return ''
   const problem = (await answer.json().catch(() => ({}))) as { detail?: string }
-  return problem.detail ?? `HTTP ${answer.status}`
+  return answer.ok ? '' : (problem.detail ?? `HTTP ${answer.status}`)
 }
 
 export function Health() {
