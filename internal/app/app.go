@@ -164,9 +164,6 @@ func (a *App) wire(ctx context.Context, options Options, role Role, home *folder
 		cache.Headroom = governor
 		a.onStop(cache.Close)
 		engines.Cache, building.OnPublish = cache, cache.Warm
-		if served, err := store.Current(ctx); err == nil {
-			cache.Warm(served)
-		}
 	}
 
 	a.readLive(&engines, cache, role, settings.Search.On())
@@ -174,6 +171,9 @@ func (a *App) wire(ctx context.Context, options Options, role Role, home *folder
 	reader := selection.NewReader(db, engines.Cache)
 	reader.UseLiveTable(engines.LiveTable)
 	engines.Reader = reader
+	if cache != nil {
+		startWarming(ctx, cache, reader, store)
+	}
 	snapshots := snapshot.New(snapshot.Deps{Meta: store, DB: db, Reader: reader, Scratch: building.Scratch})
 	building.Snapshots = snapshots
 	proposed := proposals.Source{Store: store, Reader: reader}

@@ -23,12 +23,16 @@ import (
 type Cache struct {
 	// Headroom may pause the first fills of a generation. It is set before Warm, or never.
 	Headroom *headroom.Governor
+	// Warmed is called when those are over, if the generation's keys fit. It is set likewise,
+	// and its context ends when the cache lets go of the generation.
+	Warmed func(context.Context, *generation.Generation)
 
 	db    *clickhouse.DB
 	limit int64
 	wake  chan struct{} // holds a signal while there may be something to fill
 	stop  context.CancelFunc
 	done  chan struct{}
+	calls sync.WaitGroup // of Warmed
 
 	mu       sync.Mutex
 	shelf    *shelf        // nil before Warm and after Close
@@ -99,6 +103,7 @@ func (c *Cache) Close() {
 	c.shelf, c.closed = nil, true
 	c.mu.Unlock()
 	<-c.done
+	c.calls.Wait()
 }
 
 // Stats describes the cache as it is now.

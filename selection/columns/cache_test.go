@@ -1,10 +1,12 @@
 package columns_test
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -95,6 +97,24 @@ func TestWarmingLoadsEveryTagThatFits(t *testing.T) {
 		if !answers(t, cache, gen, tag) {
 			t.Errorf("declined t%d", tag)
 		}
+	}
+}
+
+func TestTheEndOfWarmingIsToldOnceIfTheKeysFit(t *testing.T) {
+	for size, want := range map[columns.Bytes]int32{all: 1, 100_000: 0} {
+		t.Run(fmt.Sprint(size, " bytes"), func(t *testing.T) {
+			cache, _, gen := open(t, size)
+			var calls atomic.Int32
+			cache.Warmed = func(context.Context, *generation.Generation) { calls.Add(1) }
+			cache.Warm(gen)
+			for tag := range 2 {
+				answers(t, cache, gen, tag)
+				settle(t, cache)
+			}
+			if cache.Close(); calls.Load() != want {
+				t.Errorf("told %d times, want %d", calls.Load(), want)
+			}
+		})
 	}
 }
 

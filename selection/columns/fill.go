@@ -59,6 +59,9 @@ func (c *Cache) claim() *job {
 			}
 			return &job{shelf: s, entry: e, reader: reader{c.db, s.gen, s.layout()}, misses: c.counts.Misses}
 		}
+		if !s.warm && c.Warmed != nil && s.layout() != nil {
+			c.calls.Go(func() { c.Warmed(s.ctx, s.gen) })
+		}
 		s.warm = true
 		s.warmed()
 	}
