@@ -25,17 +25,21 @@ func New(codes []uint64, groups *Groups) *Column {
 	c := &Column{groups: groups, below: make([]uint32, len(codes)), others: make([]uint32, groups.Len())}
 	ranker := rankers.Get().(*ranker)
 	defer rankers.Put(ranker)
+	if ranker.tabulate(codes, c) {
+		return c
+	}
 	for group := range c.others {
-		var ranked int
 		if groups == nil {
-			ranked = ranker.rankAll(codes, c.below)
+			c.setRanked(group, ranker.rankAll(codes, c.below))
 		} else {
-			ranked = ranker.rankSome(codes, groups.members(group), c.below)
+			c.setRanked(group, ranker.rankSome(codes, groups.members(group), c.below))
 		}
-		c.others[group] = uint32(max(ranked, 2) - 1)
 	}
 	return c
 }
+
+// setRanked notes how many of a group have a value.
+func (c *Column) setRanked(group, ranked int) { c.others[group] = uint32(max(ranked, 2) - 1) }
 
 // Standing returns a product's percent rank, which is 0 if it has no value.
 func (c *Column) Standing(number uint32) Standing {

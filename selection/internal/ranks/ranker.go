@@ -29,6 +29,34 @@ type entry struct {
 // Fresh memory costs more than the counting does.
 var rankers = sync.Pool{New: func() any { return &ranker{counts: make([]uint32, mostCells)} }}
 
+// tabulate fills a column from one table of counts by group and code, if that is
+// small enough. It reads the products in order, and copies none of them.
+func (r *ranker) tabulate(codes []uint64, c *Column) bool {
+	var top uint64
+	for _, code := range codes {
+		top = max(top, code)
+	}
+	if top >= uint64(min(cellsAnEntry*len(codes), mostCells)/len(c.others)) {
+		return false
+	}
+	width := top + 1
+	cells := r.counts[:width*uint64(len(c.others))]
+	cell := func(number int) *uint32 { return &cells[uint64(c.groups.Of(uint32(number)))*width+codes[number]] }
+	clear(cells)
+	for number := range codes {
+		*cell(number)++
+	}
+	for group := range c.others {
+		counts := cells[uint64(group)*width:][:width]
+		counts[0] = 0 // the missing are not ranked
+		c.setRanked(group, int(accumulate(counts)))
+	}
+	for number := range codes {
+		c.below[number] = *cell(number)
+	}
+	return true
+}
+
 // rankAll fills below for the products that have a code, and returns how many do.
 func (r *ranker) rankAll(codes []uint64, below []uint32) int {
 	entries, n := sized(&r.entries, len(codes)), 0
@@ -108,9 +136,14 @@ func startsOf(cells []uint32, entries []entry, least uint64, shift uint) []uint3
 	for _, e := range entries {
 		cells[(e.code-least)>>(shift&63)]++
 	}
-	var sum uint32
-	for i, count := range cells {
-		cells[i], sum = sum, sum+count
-	}
+	accumulate(cells)
 	return cells
+}
+
+// accumulate replaces each count by the sum of those before it, and returns the sum of all.
+func accumulate(counts []uint32) (sum uint32) {
+	for i, count := range counts {
+		counts[i], sum = sum, sum+count
+	}
+	return sum
 }
