@@ -115,7 +115,7 @@ func (c *cli) selectToFile(ctx context.Context, api *client.Client, request sele
 		return export.ErrNeedsTypes
 	}
 	counting := request
-	counting.Limit, request.Funnel = new(0), false
+	counting.Limit = new(0)
 	var summary json.RawMessage
 	if err := api.Ask(ctx, "/select", counting, &summary); err != nil {
 		return err

@@ -53,8 +53,8 @@ func (l Layout) Row(item selection.Item) []any {
 // Sheet is a selection whose first page has been answered, and so is known to have no fault.
 type Sheet struct {
 	First *selection.Answer
-	Rows  int // that Write writes
 
+	rows    int // that Write writes
 	format  export.Format
 	layout  Layout
 	request selection.Request
@@ -72,15 +72,15 @@ func Begin(request selection.Request, key string, format export.Format, ask func
 	if s.First, err = s.page("", size); err != nil {
 		return nil, err
 	}
-	if s.layout, s.Rows = LayoutOf(s.First, key), int(s.First.Count); wanted != nil {
-		s.Rows = min(s.Rows, *wanted)
+	if s.layout, s.rows = LayoutOf(s.First, key), int(s.First.Count); wanted != nil {
+		s.rows = min(s.rows, *wanted)
 	}
-	return s, format.Check(s.Rows)
+	return s, format.Check(s.rows)
 }
 
 func (s *Sheet) page(cursor string, size int) (*selection.Answer, error) {
 	request := s.request
-	request.Cursor, request.Limit, request.Cache, request.Funnel = cursor, &size, new(false), request.Funnel && cursor == ""
+	request.Cursor, request.Limit, request.Cache, request.Funnel = cursor, &size, new(false), false
 	return s.ask(request)
 }
 
@@ -89,7 +89,7 @@ func (s *Sheet) page(cursor string, size int) (*selection.Answer, error) {
 func (s *Sheet) Write(w io.Writer) error {
 	const cellsPerPage = selection.MaxCells / 4
 	return export.Write(w, s.format, s.layout.Headings, func(emit func([]any) error) error {
-		for page, left := s.First, s.Rows; page != nil; {
+		for page, left := s.First, s.rows; page != nil; {
 			var (
 				writing errgroup.Group
 				next    *selection.Answer
