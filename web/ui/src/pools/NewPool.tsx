@@ -1,9 +1,10 @@
 import { useQuery } from '@tanstack/react-query'
-import { Input, Select } from 'antd'
+import { Select } from 'antd'
 import { useState } from 'react'
 import { useNavigate } from 'react-router'
 import { api, ask, codeOf } from '../api/client'
 import { useMe } from '../app/session'
+import { PoolNaming } from '../products/PoolNaming'
 import { fieldsOf } from './editor/edits'
 import { usePoolMessages } from './messages'
 import { Ask } from './Ask'
@@ -28,14 +29,7 @@ export function NewPool({ like, onClose }: { like?: Pool; onClose: () => void })
   return (
     <Ask title={like ? t.copy(like.name) : t.title} ok={t.ok} act={create} onClose={onClose}>
       <p className="muted">{like?.proposals ? t.noProposals : t.about}</p>
-      <label className="field">
-        {t.name}
-        <Input name="name" required pattern=".*[^\s.].*" maxLength={64} autoComplete="off" />
-      </label>
-      <label className="field">
-        {t.description}
-        <Input.TextArea name="description" rows={2} maxLength={2000} defaultValue={like?.description} />
-      </label>
+      <PoolNaming labels={t} description={like?.description} />
       <TeamField team={team} onChange={setTeam} />
     </Ask>
   )

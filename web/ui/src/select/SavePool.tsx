@@ -3,6 +3,7 @@ import { App, Input } from 'antd'
 import { useNavigate } from 'react-router'
 import { api, ask, codeOf, queries } from '../api/client'
 import { FormDialog } from '../kit/Dialog'
+import { PoolNaming } from '../products/PoolNaming'
 import type { DialogProps } from './Actions'
 import { useSelectMessages } from './messages'
 import { ruleNow } from './state'
@@ -36,14 +37,7 @@ export default function SavePool({ state, onClose }: DialogProps) {
   return (
     <FormDialog title={t.button} width={460} ok={t.save} pending={saving.isPending} onSubmit={saving.mutate} onCancel={onClose}>
       <p className="muted">{t.about}</p>
-      <label className="field">
-        {t.name}
-        <Input name="name" required pattern=".*[^\s.].*" maxLength={64} autoComplete="off" />
-      </label>
-      <label className="field">
-        {t.description}
-        <Input.TextArea name="description" rows={2} maxLength={2000} />
-      </label>
+      <PoolNaming labels={t} />
       <label className="field">
         {t.limit}
         <Input name="limit" type="number" min={1} />
